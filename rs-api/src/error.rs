@@ -1,0 +1,150 @@
+use std::{any::Any, error::Error as StdError, fmt, io, sync::Arc};
+
+type Cause = Box<dyn StdError + Send + Sync>;
+
+/// Why a stream failed.
+///
+/// Like [`io::Error`], it wraps any error and adds a [kind](ErrorKind). It is transparent: its
+/// message and its [`source`](StdError::source) are those of the error inside. Clones share that
+/// error, so one failure can reach many subscribers.
+///
+/// ```
+/// use rs_api::{Error, ErrorKind};
+/// use std::num::ParseIntError;
+///
+/// let error = Error::new("ten".parse::<u8>().unwrap_err());
+/// assert_eq!(error.kind(), ErrorKind::User);
+/// assert_eq!(error.to_string(), "invalid digit found in string");
+/// assert!(error.downcast_ref::<ParseIntError>().is_some());
+/// ```
+#[derive(Clone)]
+pub struct Error(Arc<Inner>);
+
+struct Inner {
+    kind: ErrorKind,
+    cause: Cause,
+}
+
+/// The broad reason for an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An error of the application, or of a library that it calls.
+    User,
+    /// The subscriber requested 0 elements (rule 3.9).
+    InvalidDemand,
+    /// Code in the stream panicked.
+    Panic,
+    /// The producer went away without ending the stream (rule R1).
+    Abandoned,
+    /// The stream was cancelled before it had a result.
+    Cancelled,
+    /// A part of the stream needs an asynchronous runtime and found none.
+    NoRuntime,
+    /// A publisher or subscriber broke one of [the rules](crate::spec).
+    Protocol,
+}
+
+impl Error {
+    /// Wraps an error or a message, with the kind [`ErrorKind::User`].
+    ///
+    /// An `Error` is returned as it is, also from inside an [`io::Error`], so that it keeps its
+    /// kind and its type through any number of bridges.
+    ///
+    /// ```
+    /// use rs_api::{Error, ErrorKind};
+    ///
+    /// let bridged = std::io::Error::other(Error::abandoned());
+    /// assert_eq!(Error::new(bridged).kind(), ErrorKind::Abandoned);
+    /// assert_eq!(Error::new(Error::invalid_demand()).kind(), ErrorKind::InvalidDemand);
+    /// ```
+    pub fn new(error: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        let cause = error.into();
+        let mut layer: &(dyn StdError + 'static) = &*cause;
+        while let Some(inner) = layer.downcast_ref().and_then(io::Error::get_ref) {
+            layer = inner;
+        }
+        match layer.downcast_ref::<Self>() {
+            Some(error) => error.clone(),
+            None => Self::with_kind(ErrorKind::User, cause),
+        }
+    }
+
+    /// Wraps an error or a message, with the given kind.
+    pub fn with_kind(kind: ErrorKind, error: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        Self(Arc::new(Inner { kind, cause: error.into() }))
+    }
+
+    /// The answer to `request(0)` (rule 3.9).
+    pub fn invalid_demand() -> Self {
+        Self::with_kind(
+            ErrorKind::InvalidDemand,
+            "a request must be for at least 1 element (rule 3.9)",
+        )
+    }
+
+    /// What a subscriber reports when it is dropped without a terminal signal (rule R1).
+    pub fn abandoned() -> Self {
+        Self::with_kind(ErrorKind::Abandoned, "the producer went away without ending the stream")
+    }
+
+    /// Turns a caught panic into an error that keeps its message.
+    ///
+    /// ```
+    /// let payload = std::panic::catch_unwind(|| panic!("out of {}", "tea")).unwrap_err();
+    /// assert_eq!(rs_api::Error::from_panic(payload).to_string(), "panicked: out of tea");
+    /// ```
+    pub fn from_panic(payload: Box<dyn Any + Send>) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let message = match text.or(payload.downcast_ref::<&str>().copied()) {
+            Some(text) => format!("panicked: {text}"),
+            None => "panicked".to_owned(),
+        };
+        Self::with_kind(ErrorKind::Panic, message)
+    }
+
+    /// The broad reason for this error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The error inside, if it is an `E`.
+    pub fn downcast_ref<E: StdError + 'static>(&self) -> Option<&E> {
+        self.0.cause.downcast_ref()
+    }
+
+    /// What caused the error inside. The same as [`StdError::source`], without the import.
+    pub fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        self.0.cause.source()
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Error").field("kind", &self.0.kind).field("cause", &self.0.cause).finish()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0.cause, f)
+    }
+}
+
+impl StdError for Error {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        Error::source(self)
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::new(error)
+    }
+}
+
+impl From<Cause> for Error {
+    fn from(error: Cause) -> Self {
+        Self::new(error)
+    }
+}
