@@ -1,0 +1,165 @@
+//! Blueprints whose types can be written down.
+
+use rs_api::{BoxPublisher, BoxSubscriber};
+
+use super::{Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef};
+use crate::engine::BoxOperator;
+
+/// Any [`Source`] of `T` with the materialized value `M`. Made by [`Source::boxed`].
+pub type BoxSource<T, M = ()> = Source<T, Boxed<Single<(BoxPublisher<T>, M)>>>;
+/// A [`BoxSource`] that is `Clone`. Made by [`Source::boxed_clone`].
+pub type BoxCloneSource<T, M = ()> = Source<T, Boxed<Cloning<(BoxPublisher<T>, M)>>>;
+/// Any [`Flow`] from `I` to `O` with the materialized value `M`. Made by [`Flow::boxed`].
+pub type BoxFlow<I, O, M = ()> = Flow<I, O, Boxed<Single<(BoxOperator<I, O>, M)>>>;
+/// A [`BoxFlow`] that is `Clone`. Made by [`Flow::boxed_clone`].
+pub type BoxCloneFlow<I, O, M = ()> = Flow<I, O, Boxed<Cloning<(BoxOperator<I, O>, M)>>>;
+/// Any [`Sink`] of `T` with the materialized value `M`. Made by [`Sink::boxed`].
+pub type BoxSink<T, M = ()> = Sink<T, Boxed<Single<(BoxSubscriber<T>, M)>>>;
+/// A [`BoxSink`] that is `Clone`. Made by [`Sink::boxed_clone`].
+pub type BoxCloneSink<T, M = ()> = Sink<T, Boxed<Cloning<(BoxSubscriber<T>, M)>>>;
+/// Any [`Runnable`] with the materialized value `M`. Made by [`Runnable::boxed`].
+pub type BoxRunnable<M = ()> = Runnable<Boxed<Single<M>>>;
+/// A [`BoxRunnable`] that is `Clone`. Made by [`Runnable::boxed_clone`].
+pub type BoxCloneRunnable<M = ()> = Runnable<Boxed<Cloning<M>>>;
+
+/// A definition that is only a function which builds.
+#[derive(Clone)]
+pub struct Boxed<B>(B);
+
+/// A function of any type that builds once.
+pub trait Build: Send + 'static {
+    type Built;
+
+    fn build(self) -> Self::Built;
+}
+
+pub struct Single<R>(Box<dyn FnOnce() -> R + Send>);
+
+pub struct Cloning<R>(Box<dyn CloneFn<R>>);
+
+trait CloneFn<R>: FnOnce() -> R + Send {
+    fn clone_box(&self) -> Box<dyn CloneFn<R>>;
+}
+
+impl<R, F: FnOnce() -> R + Clone + Send + 'static> CloneFn<R> for F {
+    fn clone_box(&self) -> Box<dyn CloneFn<R>> {
+        Box::new(self.clone())
+    }
+}
+
+impl<R> Clone for Cloning<R> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone_box())
+    }
+}
+
+impl<R: 'static> Build for Single<R> {
+    type Built = R;
+
+    fn build(self) -> R {
+        self.0()
+    }
+}
+
+impl<R: 'static> Build for Cloning<R> {
+    type Built = R;
+
+    fn build(self) -> R {
+        self.0()
+    }
+}
+
+impl<T, M, B> SourceDef for Boxed<B>
+where
+    T: Send + 'static,
+    M: Send + 'static,
+    B: Build<Built = (BoxPublisher<T>, M)>,
+{
+    type Item = T;
+    type Mat = M;
+    type Publisher = BoxPublisher<T>;
+
+    fn build(self) -> B::Built {
+        self.0.build()
+    }
+}
+
+impl<I: 'static, O, M, B> FlowDef<I> for Boxed<B>
+where
+    O: Send + 'static,
+    M: Send + 'static,
+    B: Build<Built = (BoxOperator<I, O>, M)>,
+{
+    type Item = O;
+    type Mat = M;
+    type Operator = BoxOperator<I, O>;
+
+    fn build(self) -> B::Built {
+        self.0.build()
+    }
+}
+
+impl<T: 'static, M: Send + 'static, B: Build<Built = (BoxSubscriber<T>, M)>> SinkDef<T>
+    for Boxed<B>
+{
+    type Mat = M;
+    type Subscriber = BoxSubscriber<T>;
+
+    fn build(self) -> B::Built {
+        self.0.build()
+    }
+}
+
+impl<B: Build<Built: Send + 'static>> RunnableDef for Boxed<B> {
+    type Mat = B::Built;
+
+    fn run(self) -> B::Built {
+        self.0.build()
+    }
+}
+
+/// The two boxing methods of a blueprint, from the one expression that builds it.
+macro_rules! boxing {
+    ($single:ty, $cloning:ty, |$def:ident| $build:expr) => {
+        /// Erases the stages from the type, at the cost of one dynamic call for each element.
+        pub fn boxed(self) -> $single {
+            let $def = self.def;
+            <$single>::from_def(Boxed(Single(Box::new(|| $build))))
+        }
+
+        /// Like [`boxed`](Self::boxed), and stays `Clone`.
+        pub fn boxed_clone(self) -> $cloning
+        where
+            D: Clone,
+        {
+            let $def = self.def;
+            <$cloning>::from_def(Boxed(Cloning(Box::new(|| $build))))
+        }
+    };
+}
+
+fn erase<P, B, M>((part, mat): (P, M), boxed: fn(P) -> B) -> (B, M) {
+    (boxed(part), mat)
+}
+
+impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
+    boxing!(BoxSource<T, D::Mat>, BoxCloneSource<T, D::Mat>, |def| {
+        erase(def.build(), BoxPublisher::new)
+    });
+}
+
+impl<I: 'static, O: 'static, D: FlowDef<I, Item = O>> Flow<I, O, D> {
+    boxing!(BoxFlow<I, O, D::Mat>, BoxCloneFlow<I, O, D::Mat>, |def| {
+        erase(def.build(), BoxOperator::new)
+    });
+}
+
+impl<T: 'static, D: SinkDef<T>> Sink<T, D> {
+    boxing!(BoxSink<T, D::Mat>, BoxCloneSink<T, D::Mat>, |def| {
+        erase(def.build(), BoxSubscriber::new)
+    });
+}
+
+impl<D: RunnableDef> Runnable<D> {
+    boxing!(BoxRunnable<D::Mat>, BoxCloneRunnable<D::Mat>, |def| def.run());
+}

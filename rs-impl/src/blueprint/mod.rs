@@ -1,0 +1,45 @@
+//! Blueprints: values that describe a stream, and do nothing until they are run.
+//!
+//! Each public type wraps a *definition*, whose `build` makes the running part (a publisher, an
+//! operator or a subscriber) and the materialized value. Everything is built, then it subscribes.
+
+/// `Clone` and `Debug` for a blueprint, with no bound on the types of its elements.
+macro_rules! blueprint {
+    ($name:ident $(, $item:ident)*) => {
+        impl<$($item,)* D> $name<$($item,)* D> {
+            pub(crate) fn from_def(def: D) -> Self {
+                Self { def, _items: std::marker::PhantomData }
+            }
+        }
+
+        impl<$($item,)* D: Clone> Clone for $name<$($item,)* D> {
+            fn clone(&self) -> Self {
+                Self::from_def(self.def.clone())
+            }
+        }
+
+        impl<$($item,)* D> std::fmt::Debug for $name<$($item,)* D> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+mod boxed;
+mod compose;
+mod flow;
+mod keep;
+mod runnable;
+mod sink;
+mod source;
+
+pub use boxed::{
+    BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable, BoxSink,
+    BoxSource,
+};
+pub use flow::{Flow, FlowDef};
+pub use keep::Keep;
+pub use runnable::{Runnable, RunnableDef};
+pub use sink::{Sink, SinkDef};
+pub use source::{Source, SourceDef};

@@ -1,0 +1,33 @@
+use std::marker::PhantomData;
+
+/// A blueprint of a whole stream, from source to sink.
+#[must_use = "a stream does nothing until it is run"]
+#[doc(alias = "RunnableGraph")]
+pub struct Runnable<D> {
+    pub(super) def: D,
+    _items: PhantomData<()>,
+}
+
+blueprint!(Runnable);
+
+/// The stages of a [`Runnable`]. Name it in signatures; only this crate implements it.
+pub trait RunnableDef: Send + 'static {
+    /// The materialized value: what each run gives to the code that starts it.
+    type Mat: Send + 'static;
+
+    #[doc(hidden)]
+    fn run(self) -> Self::Mat;
+}
+
+impl<D: RunnableDef> Runnable<D> {
+    /// Starts the stream, and returns its materialized value. The stream goes on if that is
+    /// dropped.
+    ///
+    /// A synchronous source starts on this thread. Inside Tokio it moves to a task after about
+    /// 200 µs, so this call returns. Outside Tokio it runs here until demand or input ends, and an
+    /// operator that needs Tokio fails the stream with
+    /// [`ErrorKind::NoRuntime`](rs_api::ErrorKind::NoRuntime).
+    pub fn run(self) -> D::Mat {
+        self.def.run()
+    }
+}

@@ -1,0 +1,117 @@
+//! A stage's view of its driver during one step.
+
+use std::{collections::VecDeque, iter, task::Waker};
+
+use rs_api::{Error, Subscriber};
+
+use super::{control::Control, guarded, pace::Pace, task};
+
+/// The driver, without its type.
+pub trait Host {
+    fn waker(&self) -> Waker;
+}
+
+/// The output of a stage. It emits only what was requested, whatever the stage offers (1.1).
+pub struct Context<'a, S> {
+    pub(super) host: &'a dyn Host,
+    pub(super) control: &'a Control,
+    pub(super) waker: &'a mut Option<Waker>,
+    pub(super) pace: &'a Pace,
+    pub(super) subscriber: &'a mut S,
+    pub(super) allowance: usize,
+    pub(super) tally: Tally,
+}
+
+/// What a step did.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub emitted: usize,
+    /// The panic of an iterator that was being emitted.
+    pub failure: Option<Error>,
+    /// Left true by a panic of the subscriber.
+    pub signalling: bool,
+}
+
+impl<S> Context<'_, S> {
+    /// How many elements this step may still emit.
+    #[inline]
+    pub fn demand(&self) -> usize {
+        self.allowance
+    }
+
+    /// Brings about another step.
+    pub fn waker(&mut self) -> &Waker {
+        self.waker.get_or_insert_with(|| self.host.waker())
+    }
+
+    /// Takes as many of `items` as may be emitted, and emits them. True if they ran out.
+    #[inline]
+    pub fn emit<I>(&mut self, items: &mut I) -> bool
+    where
+        I: Iterator,
+        S: Subscriber<I::Item>,
+    {
+        let at_most = items.size_hint().1.unwrap_or(usize::MAX);
+        if at_most == 0 || self.allowance == 0 {
+            return at_most == 0;
+        }
+        if self.pace.is_long(at_most.min(self.allowance)) {
+            task::share_woken();
+        }
+        let mut batch = Batch { items, left: self.allowance, end: None };
+        self.tally.signalling = true;
+        self.subscriber.on_next_batch(&mut batch);
+        self.tally.signalling = false;
+
+        let Batch { left, end, .. } = batch;
+        self.tally.emitted += self.allowance - left;
+        let ran_out = matches!(end, Some(Ok(())));
+        self.tally.failure = end.and_then(Result::err);
+        let stopped = self.tally.failure.is_some() || self.control.is_halted();
+        self.allowance = if stopped { 0 } else { left };
+        ran_out
+    }
+
+    /// Emits from the front of a queue.
+    #[inline]
+    pub fn emit_from<T>(&mut self, queue: &mut VecDeque<T>)
+    where
+        S: Subscriber<T>,
+    {
+        let waiting = queue.len();
+        self.emit(&mut iter::from_fn(|| queue.pop_front()).take(waiting));
+    }
+}
+
+/// R2: finite, within demand, and never unwinding.
+struct Batch<'a, I> {
+    items: &'a mut I,
+    left: usize,
+    end: Option<Result<(), Error>>,
+}
+
+impl<I: Iterator> Iterator for Batch<'_, I> {
+    type Item = I::Item;
+
+    #[inline]
+    fn next(&mut self) -> Option<I::Item> {
+        if self.left == 0 || self.end.is_some() {
+            return None;
+        }
+        match guarded(|| self.items.next()) {
+            Ok(Some(item)) => {
+                self.left -= 1;
+                Some(item)
+            }
+            end => {
+                self.end = Some(end.map(drop));
+                None
+            }
+        }
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (0, Some(self.left))
+    }
+}

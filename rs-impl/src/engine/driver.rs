@@ -1,0 +1,247 @@
+//! Runs a stage for one subscriber. The driver is the stage's subscription and its waker.
+//!
+//! Whoever changes something then takes the [`Turn`] and steps the stage, or leaves a note for
+//! whoever has it. So no call waits for another (3.2, 3.5), and none recurses (3.3).
+
+use std::{
+    sync::{Arc, OnceLock, Weak},
+    task::{Wake, Waker},
+};
+
+use rs_api::{Error, ErrorKind, Subscriber, Subscription};
+use tokio::runtime::Handle;
+
+use super::{
+    Context, Home, Stage, Step,
+    context::{Host, Tally},
+    control::{Control, Halt},
+    guarded,
+    pace::Pace,
+    sync::Mutex,
+    task::{self, Pause, Work},
+    turn::Turn,
+};
+
+pub struct Driver<G, S> {
+    me: Weak<Self>,
+    turn: Turn,
+    control: Control,
+    /// The stage's own task, if it has one.
+    task: OnceLock<Waker>,
+    /// Only the holder of the turn locks this, so it is safe to signal under. Empty after the end.
+    machine: Mutex<Option<Machine<G, S>>>,
+}
+
+struct Machine<G, S> {
+    stage: G,
+    subscriber: S,
+    demand: u64,
+    pace: Pace,
+    waker: Option<Waker>,
+}
+
+impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
+    /// A driver that only collects notes until it is started.
+    pub fn new() -> Arc<Self> {
+        Arc::new_cyclic(|me| Self {
+            me: me.clone(),
+            turn: Turn::taken(),
+            control: Control::default(),
+            task: OnceLock::new(),
+            machine: Mutex::new(None),
+        })
+    }
+
+    pub fn control(&self) -> &Control {
+        &self.control
+    }
+
+    pub fn start(self: Arc<Self>, stage: G, subscriber: S, home: Home) {
+        self.install(stage, subscriber);
+        match home {
+            Home::Caller => self.run_here(),
+            Home::Task(name) => match Handle::try_current() {
+                Ok(runtime) => drop(runtime.spawn(task::resident(self))),
+                Err(_) => {
+                    let message = format!("`{name}` must be run inside a Tokio runtime");
+                    self.abort(Error::with_kind(ErrorKind::NoRuntime, message));
+                }
+            },
+        }
+    }
+
+    /// Gives the subscriber its subscription (1.9). The turn stays with the caller.
+    pub fn install(self: &Arc<Self>, stage: G, mut subscriber: S) {
+        if let Err(panic) = guarded(|| subscriber.on_subscribe(self.clone())) {
+            self.subscriber_panicked(panic);
+        }
+        let machine = Machine { stage, subscriber, demand: 0, pace: Pace::new(), waker: None };
+        *self.machine.lock() = Some(machine);
+    }
+
+    fn notify(&self) {
+        if self.turn.notify() {
+            match self.task.get() {
+                Some(waker) => task::wake(waker),
+                None => self.run_here(),
+            }
+        }
+    }
+
+    fn run_here(&self) {
+        while self.work() == Pause::BudgetSpent {
+            if let Ok(runtime) = Handle::try_current() {
+                return drop(runtime.spawn(task::visiting(self.arc())));
+            }
+        }
+    }
+
+    fn arc(&self) -> Arc<Self> {
+        self.me.upgrade().expect("the caller holds the driver")
+    }
+
+    /// Steps the stage until it waits or the budget is spent. `None` means that it has ended.
+    fn run(&self, machine: &mut Machine<G, S>) -> Option<Pause> {
+        self.turn.read_note();
+        machine.add_demand(self.control.take_requested());
+        machine.pace.resume(machine.demand);
+        while !self.control.is_halted() {
+            let (step, emitted) = self.step(machine)?;
+            let noted = self.turn.read_note();
+            let in_budget = machine.pace.step(emitted);
+            match step {
+                Step::Complete => break,
+                Step::Wait if emitted == 0 && !noted => {
+                    machine.pace.pause();
+                    return Some(Pause::Idle);
+                }
+                _ if !in_budget => return Some(Pause::BudgetSpent),
+                _ => machine.add_demand(self.control.take_requested()),
+            }
+        }
+        None
+    }
+
+    /// One step, and the number of elements that it emitted. `None` if it halted the stage.
+    #[inline]
+    fn step(&self, machine: &mut Machine<G, S>) -> Option<(Step, usize)> {
+        let mut cx = Context {
+            host: self,
+            control: &self.control,
+            waker: &mut machine.waker,
+            pace: &machine.pace,
+            subscriber: &mut machine.subscriber,
+            allowance: machine.demand.min(machine.pace.credit() as u64) as usize,
+            tally: Tally::default(),
+        };
+        let step = guarded(|| machine.stage.step(&mut cx)).and_then(|step| step);
+        let Tally { emitted, failure, signalling } = cx.tally;
+        machine.demand -= emitted as u64;
+        match failure.map_or(step, Err) {
+            Ok(step) => return Some((step, emitted)),
+            Err(panic) if signalling => self.subscriber_panicked(panic),
+            Err(error) => self.control.halt(Halt::Fail(error)),
+        }
+        None
+    }
+
+    /// 2.13: a cancel, and not a hidden one.
+    fn subscriber_panicked(&self, panic: Error) {
+        tracing::error!(error = %panic, "a subscriber panicked, so its stream is cancelled");
+        self.control.silence(panic);
+    }
+
+    /// 1.6, 3.13: lets go of everything. The turn is never released, so later calls do nothing.
+    fn finish(&self, machine: Machine<G, S>) {
+        let Machine { stage, subscriber, .. } = machine;
+        if let Err(panic) = guarded(|| drop(stage)) {
+            self.control.halt(Halt::Fail(panic));
+        }
+        let signalled = guarded(|| match self.control.reason() {
+            None => subscriber.on_complete(),
+            Some(Halt::Fail(error)) => subscriber.on_error(error),
+            Some(Halt::Cancel(_)) => drop(subscriber),
+        });
+        if let Err(panic) = signalled {
+            self.subscriber_panicked(panic);
+        }
+    }
+
+    fn halt(&self, halt: Halt) {
+        self.control.halt(halt);
+        self.notify();
+    }
+}
+
+impl<G, S> Machine<G, S> {
+    #[inline]
+    fn add_demand(&mut self, n: u64) {
+        self.demand = self.demand.saturating_add(n);
+    }
+}
+
+impl<G: Stage, S: Subscriber<G::Item>> Work for Driver<G, S> {
+    fn work(&self) -> Pause {
+        loop {
+            let mut slot = self.machine.lock();
+            let Some(machine) = slot.as_mut() else { return Pause::Ended };
+            let pause = self.run(machine);
+            let ended = slot.take_if(|_| pause.is_none());
+            drop(slot);
+            if let Some(machine) = ended {
+                self.finish(machine);
+            }
+            match pause.unwrap_or(Pause::Ended) {
+                Pause::Idle if !self.turn.release() => {}
+                pause => return pause,
+            }
+        }
+    }
+
+    fn settle(&self, task: Waker) {
+        self.task.get_or_init(|| task);
+    }
+
+    fn is_due(&self) -> bool {
+        self.turn.is_taken()
+    }
+
+    fn abort(&self, error: Error) {
+        self.control.halt(Halt::Fail(error));
+        self.work();
+    }
+}
+
+impl<G: Stage, S: Subscriber<G::Item>> Subscription for Driver<G, S> {
+    fn request(&self, n: u64) {
+        if n == 0 {
+            return self.halt(Halt::Fail(Error::invalid_demand())); // 3.9
+        }
+        self.control.request(n);
+        self.notify();
+    }
+
+    fn cancel(&self) {
+        self.halt(Halt::Cancel(None));
+    }
+
+    fn cancel_with(&self, cause: Error) {
+        self.halt(Halt::Cancel(Some(cause)));
+    }
+}
+
+impl<G: Stage, S: Subscriber<G::Item>> Wake for Driver<G, S> {
+    fn wake(self: Arc<Self>) {
+        self.notify();
+    }
+
+    fn wake_by_ref(self: &Arc<Self>) {
+        self.notify();
+    }
+}
+
+impl<G: Stage, S: Subscriber<G::Item>> Host for Driver<G, S> {
+    fn waker(&self) -> Waker {
+        self.arc().into()
+    }
+}

@@ -1,0 +1,153 @@
+//! Where upstream's signals wait for a stage. Whole batches change hands, by swapping buffers.
+
+use std::{collections::VecDeque, mem, sync::Arc, task::Waker};
+
+use rs_api::{Error, ErrorKind, Subscriber, Subscription};
+
+use super::{Upstream, pace::MAX_BATCH, sync::Mutex};
+
+pub(super) struct Mailbox<T> {
+    pub upstream: Arc<Upstream>,
+    pub post: Mutex<Post<T>>,
+}
+
+pub(super) struct Post<T> {
+    /// Bounded by `allowed`, and so by the inlet's window.
+    pub items: VecDeque<T>,
+    pub end: Option<Result<(), Error>>,
+    /// Requested and not yet delivered.
+    pub allowed: usize,
+    /// Takes nothing more: the end has come, or the stage has lost interest.
+    pub closed: bool,
+    /// The stage has been woken, and has not looked yet.
+    pub unread: bool,
+    pub waker: Option<Waker>,
+}
+
+impl<T> Mailbox<T> {
+    pub fn new() -> Self {
+        let post = Post {
+            items: VecDeque::new(),
+            end: None,
+            allowed: 0,
+            closed: false,
+            unread: false,
+            waker: None,
+        };
+        Self { upstream: Arc::new(Upstream::new()), post: Mutex::new(post) }
+    }
+
+    /// Ends the stream, behind the elements that wait. The first end stands.
+    pub fn finish(&self, end: Result<(), Error>) {
+        let mut post = self.post.lock();
+        if mem::replace(&mut post.closed, true) {
+            return;
+        }
+        post.end = Some(end);
+        let waker = post.mark_unread().cloned();
+        drop(post);
+        waker.inspect(|waker| waker.wake_by_ref());
+    }
+
+    /// Gives up on an upstream that has broken a rule.
+    pub fn reject(&self, error: Error) {
+        self.finish(Err(error.clone()));
+        self.upstream.cancel_with(error);
+    }
+}
+
+impl<T> Post<T> {
+    /// The waker to call once the lock is released, unless the stage is on its way already.
+    fn mark_unread(&mut self) -> Option<&Waker> {
+        self.waker.as_ref().filter(|_| !mem::replace(&mut self.unread, true))
+    }
+}
+
+/// Moves all of `from` to the back of `to`, without copying if `to` is empty.
+pub(super) fn transfer<T>(from: &mut VecDeque<T>, to: &mut VecDeque<T>) {
+    if to.is_empty() { mem::swap(from, to) } else { to.append(from) }
+}
+
+/// The subscriber that fills an [`Inlet`](super::Inlet).
+pub struct Feeder<T> {
+    mailbox: Arc<Mailbox<T>>,
+    /// R2: a batch is read into here, with no lock held.
+    batch: VecDeque<T>,
+    /// A copy of the mailbox's, to call with no lock held.
+    waker: Option<Waker>,
+    ended: bool,
+}
+
+impl<T> Feeder<T> {
+    pub(super) fn new(mailbox: Arc<Mailbox<T>>) -> Self {
+        Self { mailbox, batch: VecDeque::new(), waker: None, ended: false }
+    }
+
+    /// Hands the batch over. False if the stream is cancelled.
+    fn post(&mut self) -> bool {
+        let mut post = self.mailbox.post.lock();
+        let (false, Some(allowed)) = (post.closed, post.allowed.checked_sub(self.batch.len()))
+        else {
+            drop(post);
+            self.batch.clear();
+            let message = "upstream delivered more elements than were requested (rule 1.1)";
+            self.mailbox.reject(Error::with_kind(ErrorKind::Protocol, message));
+            return false;
+        };
+        post.allowed = allowed;
+        transfer(&mut self.batch, &mut post.items);
+        let waker = post.mark_unread().map(|waker| self.waker.get_or_insert_with(|| waker.clone()));
+        drop(post);
+        if let Some(waker) = waker {
+            waker.wake_by_ref();
+        }
+        true
+    }
+
+    fn end(&mut self, end: Result<(), Error>) {
+        self.ended = true;
+        self.mailbox.upstream.disconnect();
+        self.mailbox.finish(end);
+    }
+}
+
+impl<T: Send + 'static> Subscriber<T> for Feeder<T> {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        self.mailbox.upstream.connect(subscription);
+    }
+
+    fn on_next(&mut self, item: T) {
+        self.batch.push_back(item);
+        self.post();
+    }
+
+    #[inline]
+    fn on_next_batch(&mut self, mut items: impl Iterator<Item = T>) {
+        // In parts, so that a publisher that floods cannot fill the memory before it is noticed.
+        loop {
+            let mut part = Vec::from(mem::take(&mut self.batch));
+            part.extend(items.by_ref().take(MAX_BATCH));
+            self.batch = part.into();
+            let read = self.batch.len();
+            if read == 0 || !self.post() || read < MAX_BATCH {
+                return;
+            }
+        }
+    }
+
+    fn on_error(mut self, error: Error) {
+        self.end(Err(error));
+    }
+
+    fn on_complete(mut self) {
+        self.end(Ok(()));
+    }
+}
+
+impl<T> Drop for Feeder<T> {
+    fn drop(&mut self) {
+        if !self.ended {
+            self.end(Err(Error::abandoned())); // R1
+        }
+    }
+}

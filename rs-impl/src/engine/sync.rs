@@ -1,0 +1,24 @@
+//! The standard primitives, or loom's in this crate's unit tests, which are all loom models.
+
+#[cfg(test)]
+use loom::sync as imp;
+#[cfg(not(test))]
+use std::sync as imp;
+use std::sync::PoisonError;
+
+pub use imp::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
+
+/// A mutex that ignores poison: `request` and `cancel` may not panic (3.15, 3.16).
+#[derive(Default)]
+pub struct Mutex<T>(imp::Mutex<T>);
+
+impl<T> Mutex<T> {
+    pub fn new(value: T) -> Self {
+        Self(imp::Mutex::new(value))
+    }
+
+    #[inline]
+    pub fn lock(&self) -> imp::MutexGuard<'_, T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,108 @@
+//! The Tokio tasks that run stages.
+
+use std::{
+    cell::Cell,
+    future::poll_fn,
+    sync::Arc,
+    task::{Poll, Waker},
+};
+
+use rs_api::{Error, ErrorKind};
+use tokio::runtime::{Handle, RuntimeFlavor};
+
+/// A driver, as its task sees it.
+pub trait Work: Send + Sync {
+    /// For the holder of the turn: runs the stage.
+    fn work(&self) -> Pause;
+    /// From now on, whoever takes the turn does so for this task, and wakes it.
+    fn settle(&self, task: Waker);
+    /// Whether someone has taken the turn.
+    fn is_due(&self) -> bool;
+    /// For the only one who may run the stage: fails it.
+    fn abort(&self, error: Error);
+}
+
+/// Why [`Work::work`] returned.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pause {
+    /// The turn is released.
+    Idle,
+    /// The turn is still the caller's, and there is more to do.
+    BudgetSpent,
+    Ended,
+}
+
+/// The task of a stage that runs nowhere else. It starts with the turn.
+pub fn resident(driver: Arc<dyn Work>) -> impl Future<Output = ()> {
+    let duty = Duty(Some(driver.clone()));
+    async move {
+        driver.settle(poll_fn(|cx| Poll::Ready(cx.waker().clone())).await);
+        while work_in_slices(&*driver).await == Pause::Idle {
+            poll_fn(|_| if driver.is_due() { Poll::Ready(()) } else { Poll::Pending }).await;
+        }
+        duty.done();
+    }
+}
+
+/// The task that takes the turn over from a caller whose budget is spent, until the stage is idle.
+pub fn visiting(driver: Arc<dyn Work>) -> impl Future<Output = ()> {
+    let duty = Duty(Some(driver.clone()));
+    async move {
+        work_in_slices(&*driver).await;
+        duty.done();
+    }
+}
+
+async fn work_in_slices(driver: &dyn Work) -> Pause {
+    loop {
+        WOKE_A_TASK.set(false);
+        match driver.work() {
+            Pause::BudgetSpent => {
+                share_woken();
+                tokio::task::yield_now().await;
+            }
+            pause => return pause,
+        }
+    }
+}
+
+/// R1: fails the stream if the runtime drops the task, whether or not it was ever polled.
+struct Duty(Option<Arc<dyn Work>>);
+
+impl Duty {
+    fn done(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Duty {
+    fn drop(&mut self) {
+        if let Some(driver) = self.0.take() {
+            let message = "the runtime shut down before the stream ended";
+            driver.abort(Error::with_kind(ErrorKind::Abandoned, message));
+        }
+    }
+}
+
+thread_local! {
+    static WOKE_A_TASK: Cell<bool> = const { Cell::new(false) };
+}
+
+pub fn wake(task: &Waker) {
+    WOKE_A_TASK.set(true);
+    task.wake_by_ref();
+}
+
+/// Lets another worker run the stage that this thread last woke. Call it before long work.
+///
+/// Tokio keeps a woken task in its waker's LIFO slot, where no other worker can steal it. That is
+/// ideal while the waker is about to go idle, and otherwise puts both sides of a boundary on one
+/// core. Spawning an empty task pushes the woken one out, into the shared queue.
+pub fn share_woken() {
+    if WOKE_A_TASK.replace(false)
+        && let Ok(runtime) = Handle::try_current()
+        && runtime.runtime_flavor() != RuntimeFlavor::CurrentThread
+    {
+        runtime.spawn(async {});
+    }
+}

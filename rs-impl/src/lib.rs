@@ -1,0 +1,79 @@
+//! Reference operators for Reactive Streams, in the manner of Akka Streams.
+//!
+//! A [`Source`], any number of [`Flow`]s and a [`Sink`] make a blueprint. Running it gives a
+//! *materialized value*, such as the [`Completion`] of a sink's result.
+//!
+//! ```
+//! use rs_impl::prelude::*;
+//!
+//! # #[tokio::main] async fn main() -> Result<(), Error> {
+//! let total: u64 = Source::from_iter(0..1_000u64)
+//!     .map(|x| x + 1)
+//!     .filter(|x| x % 2 == 0)
+//!     .async_boundary(256) // its own task from here on, with a buffer of 256
+//!     .map_async(16, |x| async move { x * 3 })
+//!     .flat_map_merge(8, |x| Source::from_iter(0..x % 4))
+//!     .run_with(Sink::fold(0, |sum, x| sum + x))
+//!     .await?;
+//! assert_eq!(total, 250);
+//! # Ok(()) }
+//! ```
+//!
+//! [`Operators`] lists what can be done to a source or a flow. The parts talk to each other only
+//! through the traits of [`rs_api`], so any other implementation can take the place of one:
+//!
+//! | blueprint | from the trait | to the trait |
+//! |---|---|---|
+//! | [`Source`] | [`Source::from_publisher`] | it is a `Publisher`; [`Source::into_publisher`] |
+//! | [`Flow`] | [`Flow::from_processor`] | it is a `Processor`; [`Flow::into_processor`] |
+//! | [`Sink`] | [`Sink::from_subscriber`] | [`Sink::into_subscriber`] |
+//!
+//! # What every operator does
+//!
+//! 1. Every buffer is bounded, and no element is dropped. An operator that waits for something
+//!    reads up to 64 elements ahead from each input, besides those that it is working on.
+//! 2. Completion and failure queue behind the elements already accepted; with none waiting they
+//!    need no demand. So a boundary never changes the output of operators that do not depend on
+//!    timing. Only invalid demand and a runtime that shuts down overtake elements.
+//! 3. A panic in a closure, a producer that is dropped and a runtime that shuts down are failures,
+//!    never completion and never a hang.
+//! 4. [`run`](Runnable::run) and [`run_with`](Source::run_with) start a stream, which goes on if its
+//!    handle is dropped. [`run_fold`](Source::run_fold) and the like are ordinary futures: dropping
+//!    one cancels its stream.
+//! 5. A batch has at most 1,024 elements, and shrinks to take about 20 µs. So a cancel is prompt,
+//!    and inside Tokio even an endless stream lets other tasks run.
+//! 6. Closures and iterators must not block.
+
+#![forbid(unsafe_code)]
+#![expect(missing_debug_implementations, reason = "the types of the stages cannot be named")]
+#![expect(clippy::type_complexity, reason = "a blueprint's type spells out its stages")]
+
+mod blueprint;
+mod concurrent;
+mod engine;
+mod fan_in;
+mod operators;
+mod sink;
+mod source;
+mod time;
+mod transform;
+
+pub use blueprint::{
+    BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable, BoxSink,
+    BoxSource, Flow, FlowDef, Keep, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
+};
+pub use operators::Operators;
+pub use sink::Completion;
+
+/// Everything that a pipeline needs, for `use rs_impl::prelude::*`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use rs_api::{Error, ErrorKind, Processor, Publisher, Subscriber, Subscription};
+
+    #[doc(no_inline)]
+    pub use crate::{
+        BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable,
+        BoxSink, BoxSource, Completion, Flow, FlowDef, Keep, Operators, Runnable, RunnableDef,
+        Sink, SinkDef, Source, SourceDef,
+    };
+}

@@ -1,0 +1,75 @@
+//! The one subscriber behind every sink that takes elements as fast as they come.
+
+use std::{iter, sync::Arc};
+
+use rs_api::{Error, Subscriber, Subscription};
+
+use super::completion::{Completion, Promise};
+use crate::{SinkDef, engine::guarded};
+
+/// What such a sink does with its elements. A panic fails the stream.
+pub trait Consumer<T>: Sized + Send + 'static {
+    type Output: Send + 'static;
+
+    /// Reads all of `items`.
+    fn consume(self, items: impl Iterator<Item = T>) -> Self;
+
+    fn finish(self) -> Self::Output;
+}
+
+/// A [`Consumer`] as a sink.
+#[derive(Clone)]
+pub struct Consume<C>(pub C);
+
+impl<T, C: Consumer<T>> SinkDef<T> for Consume<C> {
+    type Mat = Completion<C::Output>;
+    type Subscriber = Consuming<C, C::Output>;
+
+    fn build(self) -> (Self::Subscriber, Self::Mat) {
+        let (promise, completion) = Promise::new();
+        promise.upstream.request(u64::MAX);
+        (Consuming { consumer: Some(self.0), promise }, completion)
+    }
+}
+
+pub struct Consuming<C, R> {
+    /// Gone after a panic.
+    consumer: Option<C>,
+    promise: Promise<R>,
+}
+
+impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        self.promise.upstream.connect(subscription);
+    }
+
+    #[inline]
+    fn on_next(&mut self, item: T) {
+        self.on_next_batch(iter::once(item));
+    }
+
+    #[inline]
+    fn on_next_batch(&mut self, items: impl Iterator<Item = T>) {
+        let Some(consumer) = self.consumer.take() else { return };
+        match guarded(|| consumer.consume(items)) {
+            Ok(consumer) => self.consumer = Some(consumer),
+            Err(panic) => {
+                self.promise.upstream.cancel_with(panic.clone());
+                self.promise.keep(Err(panic));
+            }
+        }
+    }
+
+    fn on_error(mut self, error: Error) {
+        self.promise.upstream.disconnect();
+        drop(self.consumer);
+        self.promise.keep(Err(error));
+    }
+
+    fn on_complete(mut self) {
+        self.promise.upstream.disconnect();
+        if let Some(consumer) = self.consumer {
+            self.promise.keep(guarded(|| consumer.finish()));
+        }
+    }
+}

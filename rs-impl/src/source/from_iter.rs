@@ -1,0 +1,58 @@
+use rs_api::{Error, Subscriber};
+
+use crate::{
+    Source, SourceDef,
+    engine::{Context, Stage, Staged, Step},
+};
+
+impl<T: Send + 'static> Source<T> {
+    /// Emits the elements of an iterator that does not block.
+    ///
+    /// - **Emits** when there is demand. It never reads ahead.
+    /// - **Completes** when the iterator ends. Unless its `size_hint` says so, finding that out
+    ///   takes one more request.
+    /// - **Fails** if the iterator panics.
+    ///
+    /// ```
+    /// use rs_impl::prelude::*;
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// assert_eq!(Source::from_iter(1..=3).run_collect::<Vec<_>>().await?, [1, 2, 3]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias("iter", "fromIterator", "fromIterable"))]
+    #[expect(clippy::should_implement_trait, reason = "`FromIterator` cannot keep the iterator")]
+    pub fn from_iter<I>(items: I) -> Source<T, FromIter<I>>
+    where
+        I: IntoIterator<Item = T, IntoIter: Send + 'static> + Send + 'static,
+    {
+        Source::from_def(FromIter(items))
+    }
+}
+
+#[derive(Clone)]
+pub struct FromIter<I>(I);
+
+impl<I> SourceDef for FromIter<I>
+where
+    I: IntoIterator<Item: Send + 'static, IntoIter: Send + 'static> + Send + 'static,
+{
+    type Item = I::Item;
+    type Mat = ();
+    type Publisher = Staged<Iterate<I::IntoIter>>;
+
+    fn build(self) -> (Self::Publisher, ()) {
+        (Staged(Iterate(self.0.into_iter())), ())
+    }
+}
+
+pub struct Iterate<I>(I);
+
+impl<I: Iterator<Item: Send + 'static> + Send + 'static> Stage for Iterate<I> {
+    type Item = I::Item;
+
+    #[inline]
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<I::Item>>) -> Result<Step, Error> {
+        Ok(if cx.emit(&mut self.0) { Step::Complete } else { Step::Wait })
+    }
+}

@@ -1,0 +1,4 @@
+//! Where streams begin.
+
+mod ended;
+mod from_iter;
