@@ -1,10 +1,16 @@
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    ops::Range,
+    sync::{Arc, Weak},
+};
+
+use crate::harness::Scene;
 
 /// A numbered element whose copies the kit counts, to find those that leak (rule R4).
 #[derive(Clone)]
 pub struct Element {
     index: u64,
-    _token: Option<Arc<()>>,
+    _token: Option<Arc<Token>>,
 }
 
 impl Element {
@@ -28,5 +34,65 @@ impl PartialEq for Element {
 impl fmt::Debug for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Element({})", self.index)
+    }
+}
+
+/// The elements of one stream, numbered from 0. It is counted along with them.
+#[derive(Clone)]
+pub struct Elements {
+    indices: Range<u64>,
+    token: Arc<Token>,
+}
+
+impl Elements {
+    pub(crate) fn new(length: u64, scene: &Arc<Scene>) -> (Self, Census) {
+        let token = Arc::new(Token(Arc::downgrade(scene)));
+        let census = Census(Arc::downgrade(&token));
+        (Self { indices: 0..length, token }, census)
+    }
+
+    pub(crate) fn length(&self) -> u64 {
+        self.indices.end
+    }
+
+    pub(crate) fn get(&self, index: u64) -> Element {
+        Element { index, _token: Some(self.token.clone()) }
+    }
+}
+
+impl Iterator for Elements {
+    type Item = Element;
+
+    fn next(&mut self) -> Option<Element> {
+        self.indices.next().map(|index| self.get(index))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.indices.size_hint()
+    }
+}
+
+impl fmt::Debug for Elements {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Elements({:?})", self.indices)
+    }
+}
+
+/// Wakes the check when the last element is dropped.
+struct Token(Weak<Scene>);
+
+impl Drop for Token {
+    fn drop(&mut self) {
+        self.0.upgrade().inspect(|scene| scene.nudge());
+    }
+}
+
+/// Counts the elements of a stream that have not been dropped.
+#[derive(Clone)]
+pub(crate) struct Census(Weak<Token>);
+
+impl Census {
+    pub fn alive(&self) -> usize {
+        self.0.strong_count()
     }
 }

@@ -26,6 +26,21 @@ pub trait Owner: Send + Sync + 'static {
 /// No owner, and so no hooks.
 impl Owner for () {}
 
+#[async_trait]
+impl Owner for Box<dyn Owner> {
+    async fn ask_for_more(&self) -> Hook {
+        (**self).ask_for_more().await
+    }
+
+    async fn lose_interest(&self) -> Hook {
+        (**self).lose_interest().await
+    }
+
+    async fn outcome(&self) -> Option<Outcome> {
+        (**self).outcome().await
+    }
+}
+
 /// Whether a hook of an [`Owner`] did anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hook {

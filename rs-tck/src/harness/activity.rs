@@ -1,0 +1,60 @@
+//! The calls into the subject, and whose fault it is when one does not return normally.
+
+use crate::{
+    Rule,
+    oracle::{Action, Breach, Oracle, Place, Signal},
+};
+
+/// What the kit's own subscriber panics with.
+pub struct DeliberatePanic;
+
+#[derive(Clone, Copy)]
+pub enum Activity {
+    /// A call of `subscribe`.
+    Subscribe,
+    /// A call of a subscription.
+    Act(Action, Place),
+    /// The reading of a publisher's batch.
+    Read,
+    /// A call of a subscriber, perhaps from inside its own `request`.
+    Signal { signal: Signal, in_request: bool },
+    /// The kit's subscriber, between an element and its answer to it.
+    Answer,
+}
+
+impl Activity {
+    /// `oracle` is as it was when the call began. Without a panic, the call is stuck.
+    pub fn mishap(self, oracle: &Oracle, panic: Option<&str>) -> Breach {
+        let fate = panic.unwrap_or("did not return");
+        match self {
+            Self::Act(action, place) => oracle.mishap(action, place, panic),
+            Self::Subscribe => Breach::new(Rule::SubscribeFirst, format!("subscribe {fate}")),
+            Self::Read => Breach::new(Rule::Batches, format!("a batch's `next` {fate}"))
+                .also_if(oracle.plot.must_fail(), Rule::SignalsFailure),
+            // All that it calls of the subject, outside any other activity, is an element's drop.
+            Self::Answer => Breach::new(Rule::ExactlyOnce, format!("an element's drop {fate}")),
+            Self::Signal { signal, in_request } => {
+                let element = matches!(signal, Signal::Next | Signal::Batch);
+                let end = matches!(signal, Signal::Complete | Signal::Error);
+                let stuck_in_request = in_request && panic.is_none();
+                let place = if in_request { " inside request" } else { "" };
+                Breach::new(Rule::SignalsReturn, format!("{signal}{place} {fate}"))
+                    .also_if(signal == Signal::Batch, Rule::Batches)
+                    .also_if(signal == Signal::Drop, Rule::NoSilentDrop)
+                    .chiefly_if(element && oracle.cancelled, Rule::LateElements)
+                    .chiefly_if(element && stuck_in_request, Rule::DeliveryInRequest)
+                    .chiefly_if(end && stuck_in_request, Rule::EndInRequest)
+            }
+        }
+    }
+
+    /// Of several stuck calls, the likeliest to hold up the others has the highest rank.
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::Answer => 0,
+            Self::Subscribe | Self::Act(_, Place::Outside | Place::OtherThread) => 1,
+            Self::Read | Self::Signal { .. } => 2,
+            Self::Act(..) => 3,
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Runs a script on a thread of its own, and watches it from this one.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+        mpsc::{self, Receiver, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
+
+use super::{Played, Scene, Stage};
+use crate::{Rule, Verdict, settings::Settings};
+
+/// Patience is counted in ticks of this thread. So when the whole machine is slow or suspended,
+/// the subject's time does not run out.
+const TICKS: u32 = 80;
+
+/// Makes the attempts of one check.
+#[derive(Clone)]
+pub struct Runner {
+    pub settings: Arc<Settings>,
+    pub patience: Duration,
+    /// What is blamed when nothing else explains a hang.
+    rule: Rule,
+    abandoned: Arc<AtomicUsize>,
+}
+
+impl Runner {
+    pub fn new(settings: Arc<Settings>, rule: Rule) -> Self {
+        Self { patience: settings.patience(), settings, rule, abandoned: Arc::default() }
+    }
+
+    /// How many threads were left behind, stuck in the subject.
+    pub fn abandoned(&self) -> usize {
+        self.abandoned.load(Relaxed)
+    }
+
+    /// The script's result if the attempt passed, or else the verdict.
+    pub fn attempt<R: Send + 'static>(
+        &self,
+        script: impl FnOnce(&Stage) -> Played<R> + Send + 'static,
+    ) -> Result<R, Verdict> {
+        let scene = Arc::new(Scene::default());
+        let (sender, results) = mpsc::channel();
+        let (on_stage, settings, patience) = (scene.clone(), self.settings.clone(), self.patience);
+        let play = move || {
+            let stage = match Stage::new(on_stage.clone(), settings) {
+                Ok(stage) => stage,
+                Err(error) => return on_stage.conclude(cannot_start(&error)),
+            };
+            let entered = stage.runtime.enter();
+            let result = script(&stage);
+            _ = stage.end_round();
+            _ = result.map(|result| sender.send(result));
+            on_stage.conclude(Verdict::Passed(None));
+            drop(entered);
+            stage.runtime.shutdown_timeout(patience);
+        };
+        let builder = thread::Builder::new().name("rs-tck".to_owned());
+        let worker = builder.spawn(play).map_err(|error| cannot_start(&error))?;
+
+        let (result, exited) = self.watch(&scene, &results);
+        if exited {
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        } else {
+            self.abandoned.fetch_add(1, Relaxed);
+        }
+        match (scene.verdict(), result) {
+            (Some(Verdict::Passed(_)), Some(result)) => Ok(result),
+            (verdict, _) => Err(verdict.expect("an attempt that is over has a verdict")),
+        }
+    }
+
+    /// The script's result, and whether its thread has let go of everything.
+    fn watch<R>(&self, scene: &Scene, results: &Receiver<R>) -> (Option<R>, bool) {
+        let (mut result, mut progress) = (None, scene.progress());
+        let (mut total, mut idle, mut over) = (0, 0, 0);
+        loop {
+            match results.recv_timeout(self.patience / TICKS) {
+                Ok(value) => result = Some(value),
+                Err(RecvTimeoutError::Disconnected) => return (result, true),
+                Err(RecvTimeoutError::Timeout) if scene.is_over() => {
+                    over += 1;
+                    if over > if result.is_some() { TICKS } else { TICKS / 10 } {
+                        return (result, false);
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    let moved = std::mem::replace(&mut progress, scene.progress()) != progress;
+                    (total, idle) = (total + 1, if moved { 0 } else { idle + 1 });
+                    if idle == TICKS {
+                        scene.time_out(self.patience, self.rule);
+                    } else if moved && total > TICKS {
+                        scene.conclude(Verdict::NotChecked(TOO_SLOW.to_owned()));
+                    }
+                }
+            }
+        }
+    }
+}
+
+const TOO_SLOW: &str = "cut short, with no fault so far: the subject is too slow for it; \
+                        see `time_scale` and `Runtime::PausedClock`";
+
+fn cannot_start(error: &std::io::Error) -> Verdict {
+    Verdict::FixtureFailed(format!("the kit could not start a thread or a runtime: {error}"))
+}

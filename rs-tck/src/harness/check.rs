@@ -1,0 +1,106 @@
+//! A named check, and the order in which a suite's checks run.
+
+use std::{panic::resume_unwind, sync::Arc, thread, time::Instant};
+
+use super::{Played, Runner, Stage};
+use crate::{CheckResult, Report, Rule, Verdict, report::Suite, settings::Settings};
+
+/// An `Ok` may carry a measurement for the report.
+type Run = Box<dyn Fn(&Runner) -> Result<Option<String>, Verdict> + Send + Sync>;
+
+pub struct Check {
+    /// `group::check`.
+    pub name: &'static str,
+    /// What it is evidence for. It can find breaches of other rules too.
+    pub rules: &'static [Rule],
+    wave: Wave,
+    run: Run,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wave {
+    /// A subject that hangs here would hang everywhere, and leave a thread behind each time.
+    First,
+    /// Side by side, so that their waits overlap.
+    Main,
+    /// Side by side, if nothing has failed: a scripted failure is the easier one to read.
+    Search,
+    /// One at a time, if nothing has failed: a race needs the cores.
+    Alone,
+}
+
+impl Check {
+    pub fn new(
+        name: &'static str,
+        rules: &'static [Rule],
+        run: impl Fn(&Runner) -> Result<Option<String>, Verdict> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, rules, wave: Wave::Main, run: Box::new(run) }
+    }
+
+    /// A check of one attempt.
+    pub fn script<S: Send + Sync + ?Sized + 'static>(
+        name: &'static str,
+        rules: &'static [Rule],
+        subject: &Arc<S>,
+        script: fn(&Stage, &S) -> Played,
+    ) -> Self {
+        let subject = subject.clone();
+        Self::new(name, rules, move |runner| {
+            let subject = subject.clone();
+            runner.attempt(move |stage| script(stage, &subject)).map(|()| None)
+        })
+    }
+
+    pub fn in_wave(self, wave: Wave) -> Self {
+        Self { wave, ..self }
+    }
+
+    /// Unless `possible`, reports it as not checked.
+    pub fn requiring(self, possible: bool, reason: impl Into<String>) -> Self {
+        let skipped = Verdict::NotChecked(reason.into());
+        if possible { self } else { Self { run: Box::new(move |_| Err(skipped.clone())), ..self } }
+    }
+
+    /// The verdict, and whether the subject hung.
+    fn run(&self, settings: &Arc<Settings>) -> (Verdict, bool) {
+        let runner = Runner::new(settings.clone(), self.rules[0]);
+        let verdict = (self.run)(&runner).map_or_else(|verdict| verdict, Verdict::Passed);
+        (verdict, runner.abandoned() > 0)
+    }
+}
+
+pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> Report {
+    let (start, settings) = (Instant::now(), Arc::new(settings.with_environment()));
+    checks.retain(|check| check.name.starts_with(&settings.only));
+    let mut verdicts: Vec<Option<Verdict>> = vec![None; checks.len()];
+    let (mut failed, mut hung) = (false, false);
+
+    for wave in [Wave::First, Wave::Main, Wave::Search, Wave::Alone] {
+        let due: Vec<_> = (0..checks.len()).filter(|&index| checks[index].wave == wave).collect();
+        for together in due.chunks(if wave == Wave::Alone { 1 } else { usize::MAX }) {
+            if hung || (failed && wave != Wave::Main) {
+                break;
+            }
+            thread::scope(|scope| {
+                let (checks, settings) = (&checks, &settings);
+                let start =
+                    |&index: &usize| (index, scope.spawn(move || checks[index].run(settings)));
+                for (index, running) in together.iter().map(start).collect::<Vec<_>>() {
+                    let (verdict, stuck) = running.join().unwrap_or_else(|p| resume_unwind(p));
+                    (failed, hung) =
+                        (failed || verdict.is_failure(), hung || stuck && wave == Wave::First);
+                    verdicts[index] = Some(verdict);
+                }
+            });
+        }
+    }
+
+    let postponed = || Verdict::NotChecked("it runs once the earlier checks pass".to_owned());
+    let results = checks.iter().zip(verdicts).map(|(check, verdict)| CheckResult {
+        name: check.name,
+        rules: check.rules,
+        verdict: verdict.unwrap_or_else(postponed),
+    });
+    Report::new(suite, &settings, results.collect(), start.elapsed())
+}

@@ -1,0 +1,162 @@
+//! One stream of a scene, between the kit and the subject.
+
+use std::{
+    any::Any,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    thread::{self, ThreadId},
+    time::Instant,
+};
+
+use rs_api::Error;
+
+use super::{
+    Activity, DeliberatePanic, Scene,
+    scene::{Call, State},
+};
+use crate::{
+    oracle::{Action, Event, Oracle, Place},
+    rule::Party,
+};
+
+#[derive(Clone)]
+pub struct Link {
+    pub scene: Arc<Scene>,
+    pub(super) stream: usize,
+    pub(super) name: &'static str,
+    /// The subject's end. The kit's end may break rules on purpose.
+    pub(super) judged: Party,
+}
+
+thread_local! {
+    static THREAD: ThreadId = thread::current().id();
+}
+
+fn this_thread() -> ThreadId {
+    THREAD.with(|id| *id)
+}
+
+impl Link {
+    pub fn oracle(&self) -> Oracle {
+        self.scene.state().streams[self.stream]
+    }
+
+    /// Whether the publisher owes nothing, and no call on this stream is under way.
+    pub fn is_settled(&self) -> bool {
+        self.settled(&self.scene.state())
+    }
+
+    fn settled(&self, state: &State) -> bool {
+        state.streams[self.stream].owed().is_none()
+            && state.calls.iter().all(|call| call.stream != self.stream)
+    }
+
+    /// Has the oracle judge an event. True if the stream has been told to stop.
+    pub fn record(&self, event: Event) -> bool {
+        let mut state = self.scene.state();
+        self.judge(&mut state, event);
+        self.nudge_if_settled(&state);
+        state.streams[self.stream].is_stopping()
+    }
+
+    fn judge(&self, state: &mut State, event: Event) {
+        let oracle = &mut state.streams[self.stream];
+        let ruling = oracle.observe(&event);
+        match event {
+            Event::Next if oracle.is_stopping() && self.judged == Party::Publisher => {
+                state.straggler = Some((self.stream, Instant::now()));
+            }
+            Event::Act(_, Place::Outside) if self.judged == Party::Publisher => {
+                self.scene.advance()
+            }
+            Event::Act(..) | Event::CancelReturned | Event::Batch => {}
+            _ => self.scene.advance(),
+        }
+        match ruling {
+            Err(breach) if event.party() == self.judged && !self.passes_on_zero(state, &event) => {
+                state.trace.push_alone(self.name, event);
+                self.scene.fail_with(state, breach);
+            }
+            _ if self.stream >= state.round => state.trace.push(self.name, event),
+            _ => {}
+        }
+    }
+
+    /// A processor may leave it to upstream to answer the `request(0)` of the kit's subscriber.
+    fn passes_on_zero(&self, state: &State, event: &Event) -> bool {
+        let mut streams = state.streams.iter().enumerate();
+        matches!(event, Event::Act(Action::Request(0), _))
+            && streams.any(|(stream, oracle)| stream != self.stream && oracle.zero_requested)
+    }
+
+    fn nudge_if_settled(&self, state: &State) {
+        if self.judged == Party::Publisher && self.settled(state) {
+            self.scene.nudge();
+        }
+    }
+
+    /// Where the subject is, if it calls the kit's subscription now.
+    pub fn place(&self) -> Place {
+        let (state, thread) = (self.scene.state(), this_thread());
+        match state.calls.iter().rfind(|call| call.thread == thread) {
+            Some(&Call { stream, activity: Activity::Signal { signal, .. }, .. })
+                if stream == self.stream =>
+            {
+                Place::Inside(signal)
+            }
+            _ => Place::Outside,
+        }
+    }
+
+    /// Records that the kit's subscriber was dropped. If a panic did that, and is on its way to a
+    /// [`guard`](Self::guard), the panic is the better story and is told first.
+    pub fn record_drop(&self) {
+        let (mut state, thread) = (self.scene.state(), this_thread());
+        match state.calls.iter_mut().rfind(|call| call.thread == thread) {
+            Some(call) if thread::panicking() => call.dropped.push(self.clone()),
+            _ => {
+                drop(state);
+                self.record(Event::Dropped);
+            }
+        }
+    }
+
+    /// Records `events` and calls the subject. A panic is a breach, unless it is the kit's own.
+    pub fn guard<R>(
+        &self,
+        activity: Activity,
+        events: impl IntoIterator<Item = Event>,
+        call: impl FnOnce() -> R,
+    ) -> Result<R, Box<dyn Any + Send>> {
+        let (mut state, thread) = (self.scene.state(), this_thread());
+        let before = state.streams[self.stream];
+        state.calls.push(Call {
+            thread,
+            stream: self.stream,
+            activity,
+            before,
+            dropped: Vec::new(),
+        });
+        events.into_iter().for_each(|event| self.judge(&mut state, event));
+        drop(state);
+
+        let result = catch_unwind(AssertUnwindSafe(call)).map_err(|payload| {
+            if payload.is::<DeliberatePanic>() {
+                return payload;
+            }
+            let panic = Error::from_panic(payload).to_string();
+            self.scene.fail_at(&panic, activity.mishap(&before, Some(&panic)));
+            Box::new(DeliberatePanic)
+        });
+
+        let mut state = self.scene.state();
+        if let Some(innermost) = state.calls.iter().rposition(|call| call.thread == thread) {
+            for link in state.calls.remove(innermost).dropped {
+                link.judge(&mut state, Event::Dropped);
+                self.scene.nudge();
+            }
+        }
+        self.nudge_if_settled(&state);
+        result
+    }
+}

@@ -1,0 +1,179 @@
+//! The shared record of one attempt.
+
+use std::{
+    sync::{
+        Arc, Mutex, MutexGuard,
+        atomic::{AtomicBool, AtomicU64, Ordering::*},
+    },
+    thread::ThreadId,
+    time::{Duration, Instant},
+};
+
+use tokio::sync::Notify;
+
+use super::{Activity, Link, lock};
+use crate::{
+    Failure, Rule, Verdict,
+    oracle::{Breach, Oracle, Plot, Trace},
+    rule::Party,
+};
+
+#[derive(Default)]
+pub struct Scene {
+    state: Mutex<State>,
+    changed: Notify,
+    /// Counts what shows that the subject is still on its way.
+    progress: AtomicU64,
+    over: AtomicBool,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub streams: Vec<Oracle>,
+    /// The first stream of the current round.
+    pub round: usize,
+    pub trace: Trace,
+    /// The calls into the subject that have not returned, oldest first.
+    pub calls: Vec<Call>,
+    /// The stream that last had an element after it was stopped, and when.
+    pub straggler: Option<(usize, Instant)>,
+    /// What it means if the script waits in vain.
+    awaited: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
+    /// Rules that any breach from now on breaks too.
+    at_stake: Vec<Rule>,
+    verdict: Option<Verdict>,
+}
+
+pub(super) struct Call {
+    pub thread: ThreadId,
+    pub stream: usize,
+    pub activity: Activity,
+    pub before: Oracle,
+    /// The streams whose subscribers a panic dropped during it.
+    pub dropped: Vec<Link>,
+}
+
+impl Scene {
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// Adds a stream, of which the subject is the `judged` end.
+    pub fn link(self: &Arc<Self>, name: &'static str, judged: Party, plot: Plot) -> Link {
+        let mut state = self.state();
+        state.streams.push(Oracle::new(plot));
+        Link { scene: self.clone(), stream: state.streams.len() - 1, name, judged }
+    }
+
+    /// Starts the trace afresh, for another stream in the same attempt.
+    pub fn next_round(&self) {
+        let mut state = self.state();
+        state.round = state.streams.len();
+        state.trace = Trace::default();
+        state.at_stake.clear();
+        self.advance();
+    }
+
+    pub fn remark(&self, text: impl Into<String>) {
+        self.state().trace.remark(text);
+    }
+
+    pub fn trace(&self) -> Vec<String> {
+        self.state().trace.lines()
+    }
+
+    pub fn put_at_stake(&self, rule: Rule) {
+        let at_stake = &mut self.state().at_stake;
+        if !at_stake.contains(&rule) {
+            at_stake.push(rule);
+        }
+    }
+
+    pub fn advance(&self) {
+        self.progress.fetch_add(1, Relaxed);
+    }
+
+    pub(super) fn progress(&self) -> u64 {
+        self.progress.load(Relaxed)
+    }
+
+    /// Has the script look again at what it waits for.
+    pub fn nudge(&self) {
+        self.changed.notify_one();
+    }
+
+    /// For one waiter at a time. It also returns when the attempt is over.
+    pub async fn until(&self, mut done: impl FnMut() -> bool) {
+        while !self.is_over() && !done() {
+            self.changed.notified().await;
+        }
+    }
+
+    /// An `Err` is the reason why the check could not be made.
+    pub(super) fn awaiting(
+        &self,
+        in_vain: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
+    ) {
+        let _earlier = std::mem::replace(&mut self.state().awaited, in_vain);
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.over.load(Acquire)
+    }
+
+    /// Ends the attempt. The first verdict stands.
+    pub fn conclude(&self, verdict: Verdict) {
+        self.conclude_with(&mut self.state(), verdict);
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.state().verdict.clone()
+    }
+
+    /// Ends the attempt with a breach, which the last line of the trace shows.
+    pub fn fail(&self, breach: Breach) {
+        self.fail_with(&mut self.state(), breach);
+    }
+
+    /// Ends the attempt with a breach that no event shows.
+    pub fn fail_at(&self, remark: &str, breach: Breach) {
+        let mut state = self.state();
+        state.trace.remark(remark);
+        self.fail_with(&mut state, breach);
+    }
+
+    pub(super) fn fail_with(&self, state: &mut State, breach: Breach) {
+        if state.verdict.is_none() {
+            let breach = state.at_stake.iter().fold(breach, |breach, &rule| breach.also(rule));
+            let failure = Failure::new(breach, state.trace.lines());
+            self.conclude_with(state, Verdict::Failed(Box::new(failure)));
+        }
+    }
+
+    fn conclude_with(&self, state: &mut State, verdict: Verdict) {
+        state.verdict.get_or_insert(verdict);
+        self.over.store(true, Release);
+        self.nudge();
+    }
+
+    /// Ends an attempt that has made no progress for `patience`.
+    pub(super) fn time_out(&self, patience: Duration, fallback: Rule) {
+        let state = self.state();
+        let flood = state.straggler.filter(|(_, when)| when.elapsed() < patience / 2);
+        if let Some((stream, _)) = flood {
+            let reading = state.calls.iter().any(|call| matches!(call.activity, Activity::Read));
+            let breach = state.streams[stream].flood().also_if(reading, Rule::Batches);
+            drop(state);
+            return self.fail_at(&format!("still going after {patience:.1?}"), breach);
+        }
+        let stuck = state.calls.iter().max_by_key(|call| call.activity.rank());
+        let stuck = stuck.map(|call| call.activity.mishap(&call.before, None));
+        let awaited = state.awaited.clone();
+        drop(state);
+        let blocked = || Ok(Breach::new(fallback, "the subject blocked the runtime's thread"));
+        match stuck.map(Ok).or_else(|| awaited.map(|in_vain| in_vain())).unwrap_or_else(blocked) {
+            Ok(breach) => self.fail_at(&format!("no answer within {patience:.1?}"), breach),
+            Err(reason) => self.conclude(Verdict::NotChecked(reason)),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Plays generated cases, and shrinks the first that fails.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::Instant,
+};
+
+use proptest::{
+    strategy::{Strategy, ValueTree},
+    test_runner::{Config, RngAlgorithm, TestRng, TestRunner},
+};
+
+use super::{Played, Runner, Stage};
+use crate::Verdict;
+
+const CASES: usize = 256;
+
+/// Each try that hangs the subject leaves a thread behind, which may spin.
+const MOST_ABANDONED: usize = 8;
+
+type Play<C> = Arc<dyn Fn(&Stage, &C) -> Played + Send + Sync>;
+
+/// `snippet` gives the code that replays a case.
+pub fn search<C: Clone + Send + 'static>(
+    runner: &Runner,
+    cases: impl Strategy<Value = C>,
+    snippet: fn(&C) -> String,
+    play: impl Fn(&Stage, &C) -> Played + Send + Sync + 'static,
+) -> Result<Option<String>, Verdict> {
+    let play: Play<C> = Arc::new(play);
+    let random =
+        TestRng::from_seed(RngAlgorithm::ChaCha, &runner.settings.seed.to_le_bytes().repeat(4));
+    let mut source = TestRunner::new_with_rng(Config::default(), random);
+    let mut total = 0;
+    for count in runner.settings.portions(CASES) {
+        let grow = |_| cases.new_tree(&mut source).expect("no strategy of the kit rejects a value");
+        let mut trees: Vec<_> = (0..count).map(grow).collect();
+        let (played, result) =
+            play_all(runner, &play, trees.iter().map(ValueTree::current).collect());
+        total += played;
+        if let Err(Verdict::Failed(first)) = result {
+            let tree = trees.swap_remove(played.min(count - 1));
+            let original = tree.current();
+            let (case, mut failure) = match shrink(runner, &play, tree) {
+                Some((case, Verdict::Failed(failure))) => (case, failure),
+                _ => (original, first),
+            };
+            failure.replay = Some(snippet(&case));
+            return Err(Verdict::Failed(failure));
+        }
+        result?;
+    }
+    Ok(Some(format!("{total} schedules from seed {}", runner.settings.seed)))
+}
+
+/// How many passed before one failed or the time was up, and the outcome.
+fn play_all<C: Send + 'static>(
+    runner: &Runner,
+    play: &Play<C>,
+    cases: Vec<C>,
+) -> (usize, Result<(), Verdict>) {
+    let passed = Arc::new(AtomicUsize::new(0));
+    let (play, count) = (play.clone(), passed.clone());
+    let result = runner.attempt(move |stage| {
+        let deadline = Instant::now() + stage.settings.search_time() * 4;
+        for case in &cases {
+            play(stage, case)?;
+            count.fetch_add(1, Relaxed);
+            if Instant::now() > deadline {
+                break;
+            }
+        }
+        Ok(())
+    });
+    (passed.load(Relaxed), result)
+}
+
+/// Shrinks with little patience, and so confirms the result with all of it.
+fn shrink<C: Clone + Send + 'static>(
+    runner: &Runner,
+    play: &Play<C>,
+    mut tree: impl ValueTree<Value = C>,
+) -> Option<(C, Verdict)> {
+    let mut hasty = runner.clone();
+    hasty.patience /= 50;
+    let deadline = Instant::now() + runner.patience * 2;
+    let (mut smallest, mut more) = (None, tree.simplify());
+    while more && Instant::now() < deadline && runner.abandoned() < MOST_ABANDONED {
+        more = if let (_, Err(Verdict::Failed(_))) = play_all(&hasty, play, vec![tree.current()]) {
+            smallest = Some(tree.current());
+            tree.simplify()
+        } else {
+            tree.complicate()
+        };
+    }
+    let smallest = smallest?;
+    let verdict = play_all(runner, play, vec![smallest.clone()]).1.err()?;
+    Some((smallest, verdict))
+}

@@ -1,0 +1,60 @@
+use std::fmt;
+
+use crate::Rule;
+
+/// Something that the rules forbid, and the rules that it breaks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Breach {
+    /// Never empty.
+    rules: Vec<Rule>,
+    message: String,
+}
+
+impl Breach {
+    /// The rule that describes it best.
+    pub fn rule(&self) -> Rule {
+        self.rules[0]
+    }
+
+    /// Every rule that it breaks, the best first.
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    /// What happened.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
+        Self { rules: vec![rule], message: message.into() }
+    }
+
+    pub(crate) fn also(self, rule: Rule) -> Self {
+        self.also_if(true, rule)
+    }
+
+    pub(crate) fn also_if(mut self, condition: bool, rule: Rule) -> Self {
+        if condition && !self.rules.contains(&rule) {
+            self.rules.push(rule);
+        }
+        self
+    }
+
+    /// Puts `rule` first.
+    pub(crate) fn chiefly_if(mut self, condition: bool, rule: Rule) -> Self {
+        if condition {
+            self.rules.retain(|&other| other != rule);
+            self.rules.insert(0, rule);
+        }
+        self
+    }
+}
+
+impl fmt::Display for Breach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (rule {})", self.message, self.rule())
+    }
+}
+
+impl std::error::Error for Breach {}

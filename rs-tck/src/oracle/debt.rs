@@ -1,0 +1,93 @@
+//! What a publisher owes, and the breach that it is if nothing comes.
+
+use super::{Action, Amount, Breach, Oracle, Place, Signal};
+use crate::Rule;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Debt {
+    Subscription,
+    Element,
+    End,
+    InvalidDemand,
+    Release,
+}
+
+impl Oracle {
+    #[inline]
+    pub fn owed(&self) -> Option<Debt> {
+        match self {
+            Self { end: Some(_), .. } => None,
+            Self { subscribed: false, .. } => Some(Debt::Subscription),
+            Self { cancelled: true, .. } => Some(Debt::Release),
+            Self { zero_requested: true, .. } => Some(Debt::InvalidDemand),
+            // A publisher may find its end only when it looks for one more element.
+            _ if self.demand() == 0 || !self.plot.answers => None,
+            _ if self.plot.length == Some(self.delivered) => Some(Debt::End),
+            _ => Some(Debt::Element),
+        }
+    }
+
+    /// The breach if the publisher stays silent.
+    pub fn silence(&self) -> Option<Breach> {
+        let (delivered, requested) = (self.delivered, Amount(self.requested));
+        Some(match self.owed()? {
+            Debt::Subscription => Breach::new(Rule::SubscribeFirst, "on_subscribe did not come"),
+            Debt::Release => {
+                let cause = if self.panicked { "its panic" } else { "the cancel" };
+                let message = format!("the subscriber was not dropped after {cause}");
+                self.after_panic(Breach::new(Rule::CancelReleases, message))
+            }
+            Debt::InvalidDemand => {
+                Breach::new(Rule::ZeroRequest, "request(0) was not answered with on_error")
+            }
+            Debt::End => {
+                let signal = if self.plot.may_complete { Signal::Complete } else { Signal::Error };
+                let message = format!("{signal} did not follow the last of {delivered} elements");
+                Breach::new(self.rule_of_the_end(), message)
+                    .also_if(self.handle_dropped, Rule::HandleDrop)
+            }
+            Debt::Element => {
+                let message =
+                    format!("it stalled with {requested} requested, {delivered} delivered");
+                let Self { plot, .. } = self;
+                let may_be_over = plot.must_fail() || (plot.length.is_none() && plot.may_complete);
+                let breach = Breach::new(Rule::DemandAddsUp, message)
+                    .also_if(self.requested_in_signal, Rule::RequestInSignal)
+                    .also_if(may_be_over, self.rule_of_the_end());
+                self.in_context(breach)
+            }
+        })
+    }
+
+    /// The breach if elements keep coming to a subscriber that has stopped the stream.
+    pub fn flood(&self) -> Breach {
+        if !self.cancelled {
+            return Breach::new(Rule::ZeroRequest, "elements kept coming after request(0)");
+        }
+        let cause = if self.panicked { "the subscriber panicked" } else { "the cancel" };
+        let breach = Breach::new(Rule::CancelStops, format!("elements kept coming after {cause}"));
+        self.after_panic(breach.also(Rule::SignalsStop))
+    }
+
+    /// The breach if an action that is about to be taken does not return normally.
+    pub fn mishap(&self, action: Action, place: Place, panic: Option<&str>) -> Breach {
+        let message = format!("{action}{place} {}", panic.unwrap_or("did not return"));
+        let inside = matches!(place, Place::Inside(_));
+        let breach = match action {
+            Action::Request(n) => Breach::new(Rule::RequestReturns, message)
+                .chiefly_if(inside, Rule::RequestInSignal)
+                .also_if(n == 0, Rule::ZeroRequest)
+                .also_if(self.requested.saturating_add(n) > u64::from(u16::MAX), Rule::LargeDemand)
+                .also_if(self.cancelled, Rule::RequestAfterCancel),
+            Action::Cancel | Action::CancelWith => {
+                let rule = if panic.is_some() { Rule::CancelReturns } else { Rule::PromptCancel };
+                Breach::new(rule, message)
+                    .also_if(inside, Rule::CancelStops)
+                    .also_if(self.cancelled, Rule::CancelAfterCancel)
+                    .also_if(self.cancelled || place == Place::OffRuntime, Rule::PromptCancel)
+            }
+            Action::DropHandle | Action::Panic => Breach::new(Rule::HandleDrop, message),
+        };
+        self.after_panic(breach.also_if(self.end.is_some() && !self.cancelled, Rule::EndReleases))
+    }
+}

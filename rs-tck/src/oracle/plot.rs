@@ -1,0 +1,33 @@
+/// What is known of a stream before it runs.
+#[derive(Clone, Copy, Debug)]
+pub struct Plot {
+    /// The number of its elements. A stream that fails may have fewer.
+    pub length: Option<u64>,
+    pub may_complete: bool,
+    pub may_fail: bool,
+    /// Whether demand is sure to be met by an element or the end.
+    pub answers: bool,
+}
+
+impl Plot {
+    pub const UNKNOWN: Self =
+        Self { length: None, may_complete: true, may_fail: true, answers: false };
+    pub const ENDLESS: Self =
+        Self { length: None, may_complete: false, may_fail: false, answers: true };
+
+    pub fn completes(length: Option<u64>) -> Self {
+        Self { length, may_complete: true, ..Self::ENDLESS }
+    }
+
+    pub fn fails(length: Option<u64>) -> Self {
+        Self { length, may_fail: true, ..Self::ENDLESS }
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.may_complete || self.length.is_some()
+    }
+
+    pub fn must_fail(&self) -> bool {
+        self.may_fail && !self.may_complete && self.length.is_some()
+    }
+}

@@ -1,0 +1,124 @@
+//! Stopping a stream, and how quickly the calls return.
+
+use std::time::{Duration, Instant};
+
+use super::vocabulary::*;
+use crate::{
+    Action, Rule, Verdict,
+    harness::{Played, Stage},
+    oracle::{Breach, Place},
+    publisher::{Subject, play, play_with},
+};
+
+pub fn checks(book: &Book) -> Vec<Check> {
+    vec![
+        book.script("cancel::at_once", &[CancelStops, CancelReleases], 0..=10, |n| {
+            cases![n;
+                [Do(Cancel)],
+                [Do(CancelWith)],
+                [Quiet, Do(Cancel)],
+                [Do(Request(2)), Do(Cancel)],
+                [Do(Request(2)), Settle, Quiet, Do(CancelWith)],
+            ]
+        }),
+        book.script("cancel::an_unbounded_demand", &[SignalsStop, CancelStops], 1..=LONG, |n| {
+            cases![n;
+                [Do(Request(MAX)), Beside(Next(3), Cancel)],
+                [Do(Request(n)), Beside(Next(1_500), CancelWith)],
+            ]
+        }),
+        book.script("cancel::then_request", &[RequestAfterCancel], 0..=20, |n| {
+            let requests = [Do(Request(1)), Quiet, Do(Request(2)), Do(Request(MAX)), Do(Request(0))];
+            let cancels = cases![n; [Do(Cancel)], [Do(Request(1)), Settle, Do(Cancel)]];
+            let mut cases: Vec<_> = cancels.into_iter().map(|case| case.with(requests)).collect();
+            cases.extend(cases![n;
+                [Do(Request(1)), Inside(Next(1), Cancel), Inside(EveryNext, Request(1))],
+                [Inside(Subscribe, Cancel), Inside(Subscribe, Request(1)), Inside(EveryNext, Request(1))],
+            ]);
+            cases
+        }),
+        book.script("cancel::twice", &[CancelAfterCancel, CancelReturns], 0..=10, |n| {
+            cases![n;
+                [Repeat(300, Cancel)],
+                [Do(Request(1)), Settle, Do(CancelWith), Settle, Quiet, Do(Cancel), Do(CancelWith)],
+                [Do(Request(3)), Inside(Next(1), Cancel), Inside(Next(1), Cancel), Settle, Do(Cancel)],
+            ]
+        }),
+        book.script("cancel::during_a_signal", &[PromptCancel], 0..=10, |n| {
+            cases![n; [Beside(Subscribe, Cancel)], [Do(Request(5)), Beside(Next(1), Cancel)]]
+        }),
+        book.script("cancel::outside_the_runtime", &[CancelReturns, RequestReturns], 0..=10, |n| {
+            cases![n;
+                [OffRuntime(Request(2)), Settle, OffRuntime(Cancel)],
+                [OffRuntime(Request(MAX))],
+            ]
+        }),
+        book.script("cancel::in_mid_batch", &[Batches, ExactlyOnce], 0..=2_000, |n| {
+            cases![n;
+                [StopReading, Do(Request(MAX)), Inside(Next(1), Cancel)],
+                [StopReading, Quiet, Do(Request(10)), Inside(Next(5), Cancel)],
+                [StopReading, Do(Request(n + 1)), Inside(Next(n), Cancel)],
+            ]
+        }),
+        timed(book, "cancel::returns_promptly", &[PromptCancel], Cancel),
+        timed(book, "demand::returns_promptly", &[PromptRequest], Request(1)),
+        from_drop(book),
+    ]
+}
+
+/// Takes the best of several tries, so that a busy machine is not blamed on the subject.
+fn timed(book: &Book, name: &'static str, rules: &'static [Rule], action: Action) -> Check {
+    let subject = book.0.clone();
+    Check::new(name, rules, move |runner| {
+        let (subject, limit) = (subject.clone(), runner.settings.millis(100));
+        let best = runner.attempt(move |stage| best_time(stage, &*subject, action, limit))?;
+        match action {
+            Cancel => Ok(None),
+            _ if best > limit => Err(Verdict::Advice(format!("{action} took {best:.0?} at best"))),
+            _ => Ok(Some(format!("{action} took {best:.0?}"))),
+        }
+    })
+}
+
+fn best_time(
+    stage: &Stage,
+    subject: &dyn Subject,
+    action: Action,
+    limit: Duration,
+) -> Played<Duration> {
+    const TRIES: u32 = 5;
+    let (case, mut best) = (Case::new(10, [Do(Request(1)), Settle]), Duration::MAX);
+    for tries in 1..=TRIES {
+        play_with(stage, subject, &case, |player| {
+            let start = Instant::now();
+            player.tap.act(action, Place::Outside);
+            best = best.min(start.elapsed());
+            if action == Cancel && best > limit && tries == TRIES {
+                let message = format!("cancel() took {best:.0?} in the best of {TRIES} tries");
+                return stage.fail("it blocked", Breach::new(PromptCancel, message));
+            }
+            Ok(())
+        })?;
+        if best <= limit {
+            break;
+        }
+    }
+    Ok(best)
+}
+
+/// No rule says under which locks a subscriber may be dropped, but many cancel in their `Drop`.
+fn from_drop(book: &Book) -> Check {
+    let subject = book.0.clone();
+    let check = Check::new("cancel::from_the_subscribers_drop", &[PromptCancel], move |runner| {
+        let subject = subject.clone();
+        let case = Case::new(10, [Do(Request(1)), Settle, Do(Cancel), Inside(Release, Cancel)]);
+        match runner.attempt(move |stage| play(stage, &*subject, &case)) {
+            Err(Verdict::Failed(failure)) => Err(Verdict::Advice(format!(
+                "drop the subscriber with no lock held, since its `Drop` may cancel: {}",
+                failure.breach.message()
+            ))),
+            other => other.map(|()| None),
+        }
+    });
+    check.in_wave(Wave::Search)
+}

@@ -1,0 +1,127 @@
+//! The checks of a publisher, a file to each group.
+
+mod cancel;
+mod demand;
+mod end;
+mod generated;
+mod inside_signals;
+mod race;
+mod several;
+mod subscribe;
+
+use std::{ops::RangeInclusive, sync::Arc};
+
+use super::{Case, Ending, Profile, Step, Subject, play};
+use crate::{Rule, harness::Check};
+
+/// Crosses any usual buffer, with room left for a flood to show.
+const LONG: u64 = 100_000;
+const MAX: u64 = u64::MAX;
+
+pub fn all(subject: Arc<dyn Subject>) -> Vec<Check> {
+    let book = Book(subject);
+    let groups = [
+        subscribe::checks,
+        several::checks,
+        demand::checks,
+        end::checks,
+        cancel::checks,
+        inside_signals::checks,
+        race::checks,
+        generated::checks,
+    ];
+    groups.iter().flat_map(|group| group(&book)).collect()
+}
+
+/// The check that a user's own schedule makes.
+pub fn replay(subject: Arc<dyn Subject>, case: Case) -> Check {
+    let book = Book(subject);
+    let failing = case.has(Step::Failing);
+    let rules = &[Rule::WithinDemand, Rule::SubscribeFirst];
+    let check = book.script("replay", rules, 0..=case.length, |_| vec![case]);
+    if failing { book.if_it_can_fail(check) } else { check }
+}
+
+/// Makes checks of one subject.
+struct Book(Arc<dyn Subject>);
+
+impl Book {
+    fn profile(&self) -> &Profile {
+        self.0.profile()
+    }
+
+    /// A check that plays `cases` in turn. They are made for the longest of `lengths` that the
+    /// fixture has, and mean nothing below the shortest.
+    fn script(
+        &self,
+        name: &'static str,
+        rules: &'static [Rule],
+        lengths: RangeInclusive<u64>,
+        cases: impl FnOnce(u64) -> Vec<Case>,
+    ) -> Check {
+        let length = self.profile().nearest(*lengths.end());
+        let mut cases = cases(length);
+        if self.profile().is_processor {
+            cases = cases.into_iter().flat_map(with_both_inputs).collect();
+        }
+        let (subject, cases) = (self.0.clone(), Arc::new(cases));
+        let check = Check::new(name, rules, move |runner| {
+            let (subject, cases) = (subject.clone(), cases.clone());
+            runner.attempt(move |stage| {
+                cases.iter().try_for_each(|case| play(stage, &*subject, case)).map(|()| None)
+            })
+        });
+        self.if_it_has(*lengths.start(), check)
+    }
+
+    fn if_it_has(&self, length: u64, check: Check) -> Check {
+        let reason = match self.profile().ending {
+            Ending::Hot => "it needs a long stream, and a hot one cannot be hurried",
+            _ => "it needs a longer stream than `max_len` or `fixed_len` allows",
+        };
+        check.requiring(self.profile().nearest(length) >= length, reason)
+    }
+
+    fn if_it_can_fail(&self, check: Check) -> Check {
+        check.requiring(self.profile().can_fail, "it needs a stream that fails; see `failing`")
+    }
+}
+
+/// A processor meets each short case twice, with inputs that differ in every way, and each long
+/// case with one of them.
+fn with_both_inputs(case: Case) -> Vec<Case> {
+    use Step::*;
+    let other = case.clone().with([OutputFirst, ThreadedInput, BatchedInput, LateEnd]);
+    match case.length {
+        0..10_000 => vec![case, other],
+        _ if case.steps.len().is_multiple_of(2) => vec![case],
+        _ => vec![other],
+    }
+}
+
+/// One less than, exactly, and one more than each of these powers of two.
+fn around_powers(powers: impl IntoIterator<Item = u32>) -> impl Iterator<Item = u64> {
+    powers.into_iter().flat_map(|power| (1 << power) - 1..=(1 << power) + 1)
+}
+
+/// `cases![length; [steps], [steps]]`.
+macro_rules! cases {
+    ($length:expr; $([$($step:expr),* $(,)?]),+ $(,)?) => {
+        vec![$(crate::publisher::Case::new($length, [$($step),*])),+]
+    };
+}
+
+use cases;
+
+/// What the files of checks are written in.
+mod vocabulary {
+    pub(super) use super::{Book, LONG, MAX, around_powers, cases};
+    pub(super) use crate::{
+        Action::*,
+        Moment::*,
+        Rule::*,
+        Step::*,
+        harness::{Check, Wave},
+        publisher::Case,
+    };
+}

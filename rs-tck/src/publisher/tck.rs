@@ -1,0 +1,245 @@
+//! What a user tells the kit about a publisher.
+
+use std::{fmt, future::ready, sync::Arc};
+
+use rs_api::Publisher;
+
+use super::{
+    Case, Ending, Expectation, Profile, Sharing, Step, Stream, Subject, checks, expectation, way_in,
+};
+use crate::{
+    Elements, Fixture, Report,
+    fixture::{Factory, factory},
+    harness::{Played, Stage, run_suite},
+    oracle::Plot,
+    report::Suite,
+    settings::{Settings, settings_methods},
+};
+
+/// Checks a [`Publisher`] and its subscriptions.
+///
+/// ```
+/// use rs_tck::PublisherTck;
+/// # mod count { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/../rs-api/samples/count.rs")); }
+/// # use count::Count;
+///
+/// let report = PublisherTck::new(Count).expecting(|index| index).run();
+/// assert!(report.is_conformant(), "{report}");
+/// ```
+#[must_use = "nothing is checked until `run` is called"]
+pub struct PublisherTck<P: Publisher> {
+    fixture: Publishers<P>,
+    settings: Settings,
+}
+
+struct Publishers<P: Publisher> {
+    profile: Profile,
+    plain: Factory<Elements, P>,
+    failing: Option<Failing<P::Item>>,
+    expectation: Option<Expectation<P::Item>>,
+    clone: Option<fn(&P) -> P>,
+}
+
+/// A failing publisher may be of another type.
+type Failing<T> = Factory<(Elements, Option<Expectation<T>>), super::Subscribe>;
+
+impl<P: Publisher + 'static> PublisherTck<P> {
+    /// `make(n)` gives a publisher of exactly `n` elements, which then completes. It is called many
+    /// times, from several threads, inside a Tokio runtime, with `n` up to about a million.
+    pub fn new(make: impl Fn(u64) -> P + Send + Sync + 'static) -> Self {
+        Self::with_setup(move |n| ready(Fixture::new(make(n))))
+    }
+
+    /// As [`new`](Self::new), with an asynchronous set-up and perhaps a tear-down.
+    pub fn with_setup<F>(set_up: impl Fn(u64) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Fixture<P>> + 'static,
+    {
+        Self::of(factory(move |elements: Elements| set_up(elements.length())))
+    }
+
+    /// As [`new`](Self::new), for a publisher that can be made from an iterator. The kit counts
+    /// these elements, and so finds those that are kept after the end (rules 1.6 and R4).
+    pub fn counting(make: impl Fn(Elements) -> P + Send + Sync + 'static) -> Self {
+        let mut tck = Self::of(factory(move |elements| ready(Fixture::new(make(elements)))));
+        tck.fixture.profile.counts_elements = true;
+        tck
+    }
+
+    fn of(plain: Factory<Elements, P>) -> Self {
+        let profile = Profile::default();
+        let fixture = Publishers { profile, plain, failing: None, expectation: None, clone: None };
+        Self { fixture, settings: Settings::new("the publisher") }
+    }
+
+    /// `make(n)` gives a publisher that fails after `n` elements. It may drop some of them.
+    pub fn failing<Q>(self, make: impl Fn(u64) -> Q + Send + Sync + 'static) -> Self
+    where
+        Q: Publisher<Item = P::Item> + 'static,
+    {
+        self.failing_with_setup(move |n| ready(Fixture::new(make(n))))
+    }
+
+    /// As [`failing`](Self::failing), with an asynchronous set-up and perhaps a tear-down.
+    pub fn failing_with_setup<Q, F>(self, set_up: impl Fn(u64) -> F + Send + Sync + 'static) -> Self
+    where
+        Q: Publisher<Item = P::Item> + 'static,
+        F: Future<Output = Fixture<Q>> + 'static,
+    {
+        self.failing_of(move |elements| set_up(elements.length()))
+    }
+
+    /// As [`failing`](Self::failing), from elements that the kit [counts](Self::counting).
+    pub fn failing_counting<Q>(self, make: impl Fn(Elements) -> Q + Send + Sync + 'static) -> Self
+    where
+        Q: Publisher<Item = P::Item> + 'static,
+    {
+        self.failing_of(move |elements| ready(Fixture::new(make(elements))))
+    }
+
+    fn failing_of<Q, F>(mut self, set_up: impl Fn(Elements) -> F + Send + Sync + 'static) -> Self
+    where
+        Q: Publisher<Item = P::Item> + 'static,
+        F: Future<Output = Fixture<Q>> + 'static,
+    {
+        self.fixture.failing = Some(factory(move |(elements, expectation)| {
+            let fixture = set_up(elements);
+            async { fixture.await.map(|publisher| way_in(publisher, expectation)) }
+        }));
+        self.fixture.profile.can_fail = true;
+        self
+    }
+
+    /// Says what the element at each index, from 0, must be. The kit then finds elements that are
+    /// lost, repeated or out of order (rule R4).
+    pub fn expecting(mut self, element: impl Fn(u64) -> P::Item + Send + Sync + 'static) -> Self
+    where
+        P::Item: PartialEq + fmt::Debug,
+    {
+        self.fixture.expectation = Some(expectation(element));
+        self.fixture.profile.knows_elements = true;
+        self
+    }
+
+    /// Never asks the factory for more than `length` elements.
+    pub fn max_len(mut self, length: u64) -> Self {
+        self.fixture.profile.lengths = 0..=length;
+        self
+    }
+
+    /// Says that every stream has exactly `length` elements.
+    pub fn fixed_len(mut self, length: u64) -> Self {
+        self.fixture.profile.lengths = length..=length;
+        self
+    }
+
+    /// Says that every stream ends in a failure, after its elements.
+    pub fn always_fails(mut self) -> Self {
+        self.fixture.profile.can_fail = true;
+        self.ending(Ending::Fails)
+    }
+
+    /// Says that the streams never end. The kit cancels each after the `n` that it gave the factory.
+    pub fn endless(self) -> Self {
+        self.ending(Ending::Never)
+    }
+
+    /// Says that the streams never end and keep their own pace, as ticks or a broadcast do. One may
+    /// fail when its subscriber falls behind. The kit takes at most 32 elements of each.
+    pub fn hot(self) -> Self {
+        self.ending(Ending::Hot)
+    }
+
+    fn ending(mut self, ending: Ending) -> Self {
+        self.fixture.profile.ending = ending;
+        self
+    }
+
+    /// Says that each clone of a publisher gives its subscriber a whole stream of its own.
+    pub fn unicast(self) -> Self
+    where
+        P: Clone,
+    {
+        self.shared(Sharing::Unicast)
+    }
+
+    /// Says that the clones of a publisher share one stream, which may wait for its slowest
+    /// subscriber. Those that join before anyone has requested get all of it.
+    pub fn multicast(self) -> Self
+    where
+        P: Clone,
+    {
+        self.shared(Sharing::Multicast)
+    }
+
+    /// Says that the clones of a publisher serve one subscriber, and refuse others with `on_error`.
+    pub fn first_only(self) -> Self
+    where
+        P: Clone,
+    {
+        self.shared(Sharing::FirstOnly)
+    }
+
+    fn shared(mut self, sharing: Sharing) -> Self
+    where
+        P: Clone,
+    {
+        self.fixture.profile.sharing = Some(sharing);
+        self.fixture.clone = Some(P::clone);
+        self
+    }
+
+    settings_methods!();
+
+    /// Runs the checks. It blocks, and needs no runtime from the caller.
+    ///
+    /// # Panics
+    ///
+    /// If one of the kit's environment variables has a value that cannot be used.
+    pub fn run(self) -> Report {
+        run_suite(Suite::Publisher, &self.settings, checks::all(Arc::new(self.fixture)))
+    }
+
+    /// Plays one schedule against a stream of `length` elements, as a failure's snippet does.
+    pub fn replay(self, length: u64, steps: &[Step]) -> Report {
+        let check =
+            checks::replay(Arc::new(self.fixture), Case::new(length, steps.iter().copied()));
+        run_suite(Suite::Publisher, &self.settings.for_replay(), vec![check])
+    }
+}
+
+impl<P: Publisher + 'static> Subject for Publishers<P> {
+    fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    fn open(&self, stage: &Stage, case: &Case, subscribers: usize) -> Played<Stream> {
+        let (elements, census) = Elements::new(case.length, &stage.scene);
+        let (length, expectation) = (Some(case.length), self.expectation.clone());
+        let (plot, ways_in) = match self.failing.as_ref().filter(|_| case.has(Step::Failing)) {
+            Some(failing) => {
+                let (way_in, _) = stage.set_up(|| failing((elements, expectation)))?;
+                (Plot::fails(length), vec![way_in])
+            }
+            None => {
+                let (publisher, _) = stage.set_up(|| (self.plain)(elements))?;
+                let clones = (1..subscribers).filter_map(|_| Some(self.clone?(&publisher)));
+                let publishers = clones.collect::<Vec<_>>().into_iter().chain([publisher]);
+                let plot = match self.profile.ending {
+                    Ending::Completes => Plot::completes(length),
+                    Ending::Fails => Plot::fails(length),
+                    Ending::Never => Plot::ENDLESS,
+                    Ending::Hot => Plot::fails(None),
+                };
+                (plot, publishers.map(|it| way_in(it, expectation.clone())).collect())
+            }
+        };
+        Ok(Stream { plot, census: Some(census), ways_in, aftermath: None })
+    }
+}
+
+impl<P: Publisher> fmt::Debug for PublisherTck<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PublisherTck").field("name", &self.settings.name).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,41 @@
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::{CheckResult, Report, Verdict};
+
+impl Report {
+    /// The report as JUnit XML, with a test case for each check. Needs the feature `junit`.
+    pub fn to_junit(&self) -> String {
+        let mut suite = TestSuite::new(self.name.as_str());
+        suite.set_time(self.elapsed);
+        suite.add_test_cases(self.checks.iter().map(|check| self.test_case(check)));
+        if !self.is_conformant() && !self.checks.iter().any(|check| check.verdict.is_failure()) {
+            let status = TestCaseStatus::non_success(NonSuccessKind::Error);
+            suite.add_test_case(TestCase::new("something was checked", status));
+        }
+        let mut report = quick_junit::Report::new("rs-tck");
+        report.add_test_suite(suite);
+        report.to_string().expect("writing to a string does not fail")
+    }
+
+    fn test_case(&self, check: &CheckResult) -> TestCase {
+        let mut status = match &check.verdict {
+            Verdict::Passed(_) | Verdict::Advice(_) => TestCaseStatus::success(),
+            Verdict::NotChecked(_) => TestCaseStatus::skipped(),
+            Verdict::FixtureFailed(_) => TestCaseStatus::non_success(NonSuccessKind::Error),
+            Verdict::Failed(failure) => {
+                let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+                status.set_type(format!("rule {}", failure.breach.rule()));
+                status.set_description(self.diagnosis(check, failure));
+                status
+            }
+        };
+        let message = check.verdict.message().unwrap_or_default();
+        status.set_message(message);
+        let mut case = TestCase::new(check.name, status);
+        case.set_classname(self.name.as_str());
+        if let Verdict::Passed(Some(_)) | Verdict::Advice(_) = check.verdict {
+            case.set_system_out(message);
+        }
+        case
+    }
+}

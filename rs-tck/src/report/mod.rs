@@ -1,0 +1,193 @@
+//! What a suite found, rule by rule.
+
+mod json;
+#[cfg(feature = "junit")]
+mod junit;
+mod markdown;
+mod text;
+mod verdict;
+
+use std::{fmt, time::Duration};
+
+pub use verdict::{CheckResult, Failure, Verdict};
+
+use crate::{Method, Rule, rule::Party, settings::Settings};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Suite {
+    Publisher,
+    Subscriber,
+    Processor,
+}
+
+/// What a suite found. `Display` gives the whole report as plain text.
+#[derive(Clone, Debug)]
+#[must_use = "a report fails no test by itself; see `assert_conformant`"]
+pub struct Report {
+    suite: Suite,
+    name: String,
+    seed: u64,
+    checks: Vec<CheckResult>,
+    elapsed: Duration,
+}
+
+/// Where a rule stands after a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// At least one check of it passed, and none found it broken.
+    Passed,
+    /// A check found it broken.
+    Broken,
+    /// The types or the shape of the traits leave no way to break it.
+    Proved,
+    /// It grants something, and so asks nothing.
+    Permitted,
+    /// It is advice, and this is what was measured.
+    Advice(String),
+    /// No check of it ran, for this reason.
+    NotChecked(String),
+}
+
+impl Report {
+    pub(crate) fn new(
+        suite: Suite,
+        settings: &Settings,
+        checks: Vec<CheckResult>,
+        elapsed: Duration,
+    ) -> Self {
+        Self { suite, name: settings.name.clone(), seed: settings.seed, checks, elapsed }
+    }
+
+    /// Whether something was checked, and nothing failed.
+    pub fn is_conformant(&self) -> bool {
+        self.count("passed") > 0 && !self.checks.iter().any(|check| check.verdict.is_failure())
+    }
+
+    /// # Panics
+    ///
+    /// Unless the report [is conformant](Self::is_conformant), with what went wrong.
+    #[track_caller]
+    pub fn assert_conformant(&self) {
+        assert!(self.is_conformant(), "\n{}", self.findings());
+    }
+
+    /// The rules that were found broken, in the order of the specification.
+    pub fn broken_rules(&self) -> Vec<Rule> {
+        Rule::ALL.iter().copied().filter(|&rule| self.is_broken(rule)).collect()
+    }
+
+    /// Where `rule` stands.
+    pub fn status(&self, rule: Rule) -> Status {
+        let of_rule = self.checks.iter().filter(|check| check.rules.contains(&rule));
+        let verdicts: Vec<_> = of_rule.map(|check| &check.verdict).collect();
+        let made = |verdict: &&&Verdict| matches!(verdict, Verdict::Passed(_) | Verdict::Advice(_));
+        let notes = || verdicts.iter().filter(made).filter_map(|verdict| verdict.message());
+        match rule.method() {
+            _ if self.is_broken(rule) => Status::Broken,
+            Method::Types | Method::Construction => Status::Proved,
+            Method::Permission => Status::Permitted,
+            _ if !verdicts.iter().any(|verdict| made(&verdict)) => {
+                Status::NotChecked(self.why_not(rule, verdicts.first().copied()).to_owned())
+            }
+            Method::Advice => Status::Advice(notes().collect::<Vec<_>>().join("; ")),
+            Method::Test => Status::Passed,
+        }
+    }
+
+    /// Every check of the suite.
+    pub fn checks(&self) -> &[CheckResult] {
+        &self.checks
+    }
+
+    /// The subject's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How long the run took.
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+
+    /// One line: the outcome and the count of checks.
+    pub fn summary(&self) -> String {
+        let broken: Vec<_> = self.broken_rules().iter().map(Rule::to_string).collect();
+        let outcome = match &broken[..] {
+            [] if self.is_conformant() => "conformant".to_owned(),
+            [] if self.count("fixture failed") > 0 => "not conformant: its fixture failed".into(),
+            [] => "not conformant: nothing was checked".to_owned(),
+            _ => format!("not conformant: it breaks {}", broken.join(", ")),
+        };
+        let labels = ["passed", "failed", "fixture failed", "advice", "not checked"].into_iter();
+        let counts = labels.filter(|label| *label == "passed" || self.count(label) > 0);
+        let counts: Vec<_> = counts.map(|label| format!("{} {label}", self.count(label))).collect();
+        format!("{} is {outcome} (checks: {})", self.name, counts.join(", "))
+    }
+
+    fn count(&self, label: &str) -> usize {
+        self.checks.iter().filter(|check| check.verdict.label() == label).count()
+    }
+
+    fn failures(&self) -> impl Iterator<Item = (&CheckResult, &Failure)> {
+        self.checks.iter().filter_map(|check| match &check.verdict {
+            Verdict::Failed(failure) => Some((check, &**failure)),
+            _ => None,
+        })
+    }
+
+    fn is_broken(&self, rule: Rule) -> bool {
+        self.failures().any(|(_, failure)| failure.breach.rules().contains(&rule))
+    }
+
+    fn why_not<'a>(&self, rule: Rule, verdict: Option<&'a Verdict>) -> &'a str {
+        match (verdict, self.suite, rule.number()) {
+            (Some(Verdict::NotChecked(reason)), ..) => reason,
+            (Some(_), ..) => "its checks stopped at another fault",
+            (_, Suite::Publisher | Suite::Subscriber, "4.1" | "4.2") => {
+                "it binds processors; see `ProcessorTck`"
+            }
+            (_, Suite::Publisher, _) if rule.binds(Party::Publisher) => LEFT_OUT,
+            (_, Suite::Publisher, _) => "it binds subscribers; see `SubscriberTck`",
+            (_, Suite::Subscriber, _) if !rule.binds(Party::Subscriber) => {
+                "it binds publishers; see `PublisherTck`"
+            }
+            _ => LEFT_OUT,
+        }
+    }
+}
+
+const LEFT_OUT: &str = "its checks were left out, by `only` or `replay`";
+
+impl Status {
+    /// What there is to say besides the word that `Display` prints.
+    pub fn note(&self) -> Option<&str> {
+        match self {
+            Self::Advice(note) | Self::NotChecked(note) => Some(note),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Passed => "passed",
+            Self::Broken => "broken",
+            Self::Proved => "proved",
+            Self::Permitted => "permitted",
+            Self::Advice(_) => "advice",
+            Self::NotChecked(_) => "not checked",
+        })
+    }
+}
+
+impl fmt::Display for Suite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Publisher => "publisher",
+            Self::Subscriber => "subscriber",
+            Self::Processor => "processor",
+        })
+    }
+}
