@@ -20,6 +20,10 @@ pub enum Activity {
     Signal { signal: Signal, in_request: bool },
     /// The kit's subscriber, between an element and its answer to it.
     Answer,
+    /// A call from another thread, which a batch's `next` waits for.
+    Meddle,
+    /// The drop of a subscriber's owner.
+    DropOwner,
 }
 
 impl Activity {
@@ -33,6 +37,13 @@ impl Activity {
                 .also_if(oracle.plot.must_fail(), Rule::SignalsFailure),
             // All that it calls of the subject, outside any other activity, is an element's drop.
             Self::Answer => Breach::new(Rule::ExactlyOnce, format!("an element's drop {fate}")),
+            Self::Meddle => {
+                let message = format!("a call from another thread {fate} during a batch's `next`");
+                Breach::new(Rule::Batches, message)
+            }
+            Self::DropOwner => {
+                Breach::new(Rule::CancelsWhenDone, format!("its owner's drop {fate}"))
+            }
             Self::Signal { signal, in_request } => {
                 let element = matches!(signal, Signal::Next | Signal::Batch);
                 let end = matches!(signal, Signal::Complete | Signal::Error);
@@ -40,6 +51,11 @@ impl Activity {
                 let place = if in_request { " inside request" } else { "" };
                 Breach::new(Rule::SignalsReturn, format!("{signal}{place} {fate}"))
                     .also_if(signal == Signal::Batch, Rule::Batches)
+                    .also_if(
+                        signal == Signal::Complete && panic.is_some(),
+                        Rule::UnrequestedCompletion,
+                    )
+                    .also_if(signal == Signal::Error && panic.is_some(), Rule::UnrequestedFailure)
                     .also_if(signal == Signal::Drop, Rule::NoSilentDrop)
                     .chiefly_if(element && oracle.cancelled, Rule::LateElements)
                     .chiefly_if(element && stuck_in_request, Rule::DeliveryInRequest)
@@ -51,10 +67,11 @@ impl Activity {
     /// Of several stuck calls, the likeliest to hold up the others has the highest rank.
     pub fn rank(self) -> u8 {
         match self {
-            Self::Answer => 0,
+            Self::Answer | Self::DropOwner => 0,
             Self::Subscribe | Self::Act(_, Place::Outside | Place::OtherThread) => 1,
             Self::Read | Self::Signal { .. } => 2,
             Self::Act(..) => 3,
+            Self::Meddle => 4,
         }
     }
 }

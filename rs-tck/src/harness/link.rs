@@ -73,18 +73,18 @@ impl Link {
             _ => self.scene.advance(),
         }
         match ruling {
+            _ if self.stream < state.round => {}
             Err(breach) if event.party() == self.judged && !self.passes_on_zero(state, &event) => {
                 state.trace.push_alone(self.name, event);
                 self.scene.fail_with(state, breach);
             }
-            _ if self.stream >= state.round => state.trace.push(self.name, event),
-            _ => {}
+            _ => state.trace.push(self.name, event),
         }
     }
 
     /// A processor may leave it to upstream to answer the `request(0)` of the kit's subscriber.
     fn passes_on_zero(&self, state: &State, event: &Event) -> bool {
-        let mut streams = state.streams.iter().enumerate();
+        let mut streams = state.streams.iter().enumerate().skip(state.round);
         matches!(event, Event::Act(Action::Request(0), _))
             && streams.any(|(stream, oracle)| stream != self.stream && oracle.zero_requested)
     }

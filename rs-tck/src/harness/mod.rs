@@ -8,6 +8,7 @@
 mod activity;
 mod attempt;
 mod check;
+mod elsewhere;
 mod link;
 mod scene;
 mod search;
@@ -18,6 +19,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use activity::{Activity, DeliberatePanic};
 pub use attempt::Runner;
 pub use check::{Check, Wave, run_suite};
+pub use elsewhere::Cue;
 pub use link::Link;
 pub use scene::Scene;
 pub use search::search;

@@ -65,10 +65,15 @@ impl Scene {
         Link { scene: self.clone(), stream: state.streams.len() - 1, name, judged }
     }
 
-    /// Starts the trace afresh, for another stream in the same attempt.
-    pub fn next_round(&self) {
+    /// Stops judging the streams so far, since the clean-up keeps no rules.
+    pub(super) fn retire_streams(&self) {
         let mut state = self.state();
         state.round = state.streams.len();
+    }
+
+    /// Starts the trace afresh, for another stream in the same attempt.
+    pub(super) fn next_round(&self) {
+        let mut state = self.state();
         state.trace = Trace::default();
         state.at_stake.clear();
         self.advance();
@@ -76,10 +81,6 @@ impl Scene {
 
     pub fn remark(&self, text: impl Into<String>) {
         self.state().trace.remark(text);
-    }
-
-    pub fn trace(&self) -> Vec<String> {
-        self.state().trace.lines()
     }
 
     pub fn put_at_stake(&self, rule: Rule) {

@@ -72,6 +72,7 @@ impl Stage {
     }
 
     pub fn end_round(&self) -> Played {
+        self.scene.retire_streams();
         for clean_up in self.clean_ups.take().into_iter().rev() {
             _ = self.run_fixture("tear-down", clean_up);
         }

@@ -7,6 +7,8 @@ use crate::Rule;
 pub struct Breach {
     /// Never empty.
     rules: Vec<Rule>,
+    /// The rule that the event breaks by itself. The others come of the stream's history.
+    root: Rule,
     message: String,
 }
 
@@ -27,7 +29,7 @@ impl Breach {
     }
 
     pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
-        Self { rules: vec![rule], message: message.into() }
+        Self { rules: vec![rule], root: rule, message: message.into() }
     }
 
     pub(crate) fn also(self, rule: Rule) -> Self {
@@ -39,6 +41,13 @@ impl Breach {
             self.rules.push(rule);
         }
         self
+    }
+
+    /// If `other` is the same breach without one of this one's rules, that rule was not the cause.
+    pub(crate) fn narrow_by(&mut self, other: &Self) {
+        if self.root == other.root {
+            self.rules.retain(|rule| other.rules.contains(rule));
+        }
     }
 
     /// Puts `rule` first.

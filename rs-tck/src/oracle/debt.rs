@@ -1,4 +1,4 @@
-//! What a publisher owes, and the breach that it is if nothing comes.
+//! What each side owes, and the breach that it is if nothing comes.
 
 use super::{Action, Amount, Breach, Oracle, Place, Signal};
 use crate::Rule;
@@ -57,6 +57,16 @@ impl Oracle {
                 self.in_context(breach)
             }
         })
+    }
+
+    /// The breach if the subscriber stays silent while there are elements for it.
+    pub fn starvation(&self) -> Breach {
+        let fate = if self.handle_dropped { "dropped its subscription" } else { "fell silent" };
+        let message =
+            format!("it {fate} after {} elements, with no request or cancel", self.delivered);
+        Breach::new(Rule::Requests, message)
+            .also_if(self.delivered > 0, Rule::CancelsWhenDone)
+            .chiefly_if(self.handle_dropped, Rule::CancelsWhenDone)
     }
 
     /// The breach if elements keep coming to a subscriber that has stopped the stream.

@@ -35,6 +35,8 @@ pub struct Oracle {
     pub end: Option<End>,
     /// By a call or by a panic.
     pub cancelled: bool,
+    pub cancelled_before_end: bool,
+    pub had_batches: bool,
     pub zero_requested: bool,
     pub requests_after_end: u64,
     panicked: bool,
@@ -54,6 +56,8 @@ impl Oracle {
             delivered: 0,
             end: None,
             cancelled: false,
+            cancelled_before_end: false,
+            had_batches: false,
             zero_requested: false,
             requests_after_end: 0,
             panicked: false,
@@ -84,7 +88,10 @@ impl Oracle {
                 self.subscribed = true;
                 Ok(())
             }
-            Event::Batch => self.expect_subscribed(Signal::Batch),
+            Event::Batch => {
+                self.had_batches = true;
+                self.expect_subscribed(Signal::Batch)
+            }
             Event::Next => self.next(),
             Event::Completed => self.ends(End::Completed, Signal::Complete, Self::completion),
             Event::Failed(error) => self.ends(End::Failed, Signal::Error, |it| it.failure(error)),
@@ -139,7 +146,7 @@ impl Oracle {
     ) -> Result<(), Breach> {
         // After a cancel, any end is legal.
         let fault = if self.cancelled { None } else { fault(self) };
-        self.end = Some(end);
+        (self.end, self.cancelled_before_end) = (Some(end), self.cancelled);
         self.expect_subscribed(signal)?;
         fault.map_or(Ok(()), Err)
     }
@@ -192,7 +199,9 @@ impl Oracle {
             (_, Place::Inside(Signal::Complete | Signal::Error)) => {
                 Err(Breach::new(Rule::NoCallFromEnd, format!("{action} was called{place}")))
             }
-            (Action::Request(0), _) => Err(Breach::new(Rule::ZeroRequest, "request(0) was called")),
+            (Action::Request(0), _) if self.end.is_none() && !self.cancelled => {
+                Err(Breach::new(Rule::ZeroRequest, "request(0) was called"))
+            }
             _ => Ok(()),
         }
     }
@@ -210,7 +219,11 @@ impl Oracle {
     }
 
     fn rule_of_the_end(&self) -> Rule {
-        if self.plot.may_complete { Rule::SignalsCompletion } else { Rule::SignalsFailure }
+        match self.plot {
+            Plot { relays_failure: true, .. } => Rule::PassesFailure,
+            Plot { may_complete: true, .. } => Rule::SignalsCompletion,
+            _ => Rule::SignalsFailure,
+        }
     }
 
     /// Adds the rules that the stream's history makes likely to be the real cause.

@@ -7,13 +7,20 @@ pub struct Plot {
     pub may_fail: bool,
     /// Whether demand is sure to be met by an element or the end.
     pub answers: bool,
+    /// Whether it is the output of a processor whose input fails.
+    pub relays_failure: bool,
 }
 
 impl Plot {
     pub const UNKNOWN: Self =
-        Self { length: None, may_complete: true, may_fail: true, answers: false };
-    pub const ENDLESS: Self =
-        Self { length: None, may_complete: false, may_fail: false, answers: true };
+        Self { may_complete: true, may_fail: true, answers: false, ..Self::ENDLESS };
+    pub const ENDLESS: Self = Self {
+        length: None,
+        may_complete: false,
+        may_fail: false,
+        answers: true,
+        relays_failure: false,
+    };
 
     pub fn completes(length: Option<u64>) -> Self {
         Self { length, may_complete: true, ..Self::ENDLESS }

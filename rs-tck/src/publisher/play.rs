@@ -7,7 +7,7 @@ use crate::{
     Rule,
     element::Census,
     harness::{Activity, Played, Stage},
-    oracle::{Action, Breach, End, Place, Plot},
+    oracle::{Action, Breach, Oracle, Place, Plot},
     rule::Party,
 };
 
@@ -29,7 +29,7 @@ pub fn play_with<T>(
     player.take(&case.steps)?;
     let result = more(&player)?;
     player.finish()?;
-    aftermath.map_or(Ok(()), |check| check(stage))?;
+    aftermath.map_or(Ok(()), |check| check(stage, &player.tap.link.oracle()))?;
     census.map_or(Ok(()), |census| player.expect_no_leak(census))?;
     stage.end_round()?;
     Ok(result)
@@ -59,6 +59,18 @@ impl<'a> Player<'a> {
         way_in: Subscribe,
         steps: &[Step],
     ) -> Played<Self> {
+        let player = Self::connect(stage, name, plot, way_in, steps);
+        player.until_subscribed().map(|()| player)
+    }
+
+    /// Calls `subscribe`, and no more.
+    pub fn connect(
+        stage: &'a Stage,
+        name: &'static str,
+        plot: Plot,
+        way_in: Subscribe,
+        steps: &[Step],
+    ) -> Self {
         let link = stage.scene.link(name, Party::Publisher, plot);
         let player = Self { stage, tap: Tap::new(link.clone(), stage.handle().clone()) };
         let tap = player.tap.clone();
@@ -68,8 +80,11 @@ impl<'a> Player<'a> {
         }
         let spy = Spy::new(player.tap.clone(), stage.settings.clone(), steps);
         _ = link.guard(Activity::Subscribe, [], || way_in(spy));
-        stage.until(|| player.tap.has_held(), player.silence())?;
-        Ok(player)
+        player
+    }
+
+    pub fn until_subscribed(&self) -> Played {
+        self.stage.until(|| self.tap.has_held(), self.silence())
     }
 
     pub fn take(&self, steps: &[Step]) -> Played {
@@ -110,23 +125,17 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    pub fn expect_no_leak(&self, census: Census) -> Played {
-        let wait = |rule, when: &'static str| {
-            let alive = census.clone();
-            let leak = move || {
-                let message = format!("{} elements or their source lived on {when}", alive.alive());
-                Breach::new(rule, message).also(Rule::ExactlyOnce)
-            };
-            self.stage.until(|| census.alive() == 0, leak)
+    fn expect_no_leak(&self, census: Census) -> Played {
+        let (rule, end) = match self.tap.link.oracle() {
+            Oracle { end: None, .. } => return Ok(()),
+            Oracle { cancelled_before_end: true, .. } => (Rule::ExactlyOnce, "the cancel"),
+            _ => (Rule::EndReleases, "the end"),
         };
-        let oracle = self.tap.link.oracle();
-        if !oracle.cancelled && matches!(oracle.end, Some(End::Completed | End::Failed)) {
-            wait(Rule::EndReleases, "after the end")?;
-        }
-        self.tap.abort();
-        if self.tap.link.oracle().end.is_some() {
-            wait(Rule::ExactlyOnce, "after the stream and its handle were gone")?;
-        }
-        Ok(())
+        let alive = census.clone();
+        let leak = move || {
+            let message = format!("{} elements, or their source, outlived {end}", alive.alive());
+            Breach::new(rule, message).also(Rule::ExactlyOnce)
+        };
+        self.stage.until(|| census.alive() == 0, leak)
     }
 }

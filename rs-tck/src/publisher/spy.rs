@@ -85,7 +85,7 @@ impl Spy {
                 let waits = !action.cancels();
                 let limit = if waits { self.settings.millis(50) } else { Duration::MAX };
                 let call = self.tap.act_elsewhere(action, Place::Beside(signal), 1);
-                self.tap.block_until(limit, || call.is_finished());
+                self.tap.link.scene.block_until(limit, || call.is_finished());
             }
             _ => {}
         }

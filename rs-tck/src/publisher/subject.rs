@@ -6,7 +6,7 @@ use super::{Case, Spy};
 use crate::{
     element::Census,
     harness::{Played, Stage},
-    oracle::Plot,
+    oracle::{Oracle, Plot},
 };
 
 pub trait Subject: Send + Sync + 'static {
@@ -18,12 +18,14 @@ pub trait Subject: Send + Sync + 'static {
 
 pub type Subscribe = Box<dyn FnOnce(Spy)>;
 
+pub type Aftermath = Box<dyn FnOnce(&Stage, &Oracle) -> Played>;
+
 pub struct Stream {
     pub plot: Plot,
     pub census: Option<Census>,
     pub ways_in: Vec<Subscribe>,
     /// What else must hold once the subscriber has been released.
-    pub aftermath: Option<Box<dyn FnOnce(&Stage) -> Played>>,
+    pub aftermath: Option<Aftermath>,
 }
 
 /// What the fixture says of its streams.

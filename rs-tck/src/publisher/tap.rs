@@ -1,22 +1,16 @@
 //! The kit's hold on a subscription, which the script and the subscriber share.
 
 use std::{
-    hash::{BuildHasher, RandomState},
-    hint, iter,
-    sync::{
-        Arc, Mutex, Weak,
-        atomic::{AtomicBool, Ordering::*},
-    },
-    thread,
-    time::{Duration, Instant},
+    iter,
+    sync::{Arc, Mutex, Weak},
 };
 
 use rs_api::{Error, Subscription};
 use tokio::{runtime::Handle, task::JoinHandle};
 
 use crate::{
-    harness::{Activity, Link, lock},
-    oracle::{Action, Event, Place},
+    harness::{Activity, Cue, Link, lock},
+    oracle::{Action, Event, Place, Signal},
 };
 
 /// What the kit's subscriber gives to `cancel_with`.
@@ -34,6 +28,7 @@ struct Hold {
     handle: Option<Arc<dyn Subscription>>,
     /// For cleaning up after a script that has dropped the handle.
     spare: Option<Weak<dyn Subscription>>,
+    leaving: bool,
 }
 
 impl Tap {
@@ -42,9 +37,14 @@ impl Tap {
     }
 
     pub fn hold(&self, handle: Arc<dyn Subscription>) {
-        let hold = Hold { spare: Some(Arc::downgrade(&handle)), handle: Some(handle) };
-        let _earlier = std::mem::replace(&mut *lock(&self.hold), hold);
+        let mut hold = lock(&self.hold);
+        hold.spare = Some(Arc::downgrade(&handle));
+        let (_earlier, leaving) = (hold.handle.replace(handle), hold.leaving);
+        drop(hold);
         self.link.scene.nudge();
+        if leaving {
+            self.act(Action::Cancel, Place::Inside(Signal::Subscribe));
+        }
     }
 
     pub fn has_held(&self) -> bool {
@@ -73,42 +73,27 @@ impl Tap {
         }
     }
 
-    /// Acts on another thread, and returns within some nanoseconds of the start of its call.
+    /// Acts on another thread, and returns just as its call begins.
     pub fn act_elsewhere(
         self: &Arc<Self>,
         action: Action,
         place: Place,
         times: u64,
     ) -> JoinHandle<()> {
-        let (here, there) = (Jitter::new(), Jitter::new());
-        let calling = Arc::new(AtomicBool::new(false));
-        let (tap, cue) = (self.clone(), calling.clone());
-        let thread = self.runtime.spawn_blocking(move || {
-            tap.act_after(action, place, times, || {
-                cue.store(true, Release);
-                there.pass();
-            });
-        });
-        self.block_until(Duration::MAX, || calling.load(Acquire) || thread.is_finished());
-        here.pass();
-        thread
+        let tap = self.clone();
+        let call = move |cue: Cue| tap.act_after(action, place, times, || cue.give());
+        self.link.scene.elsewhere(&self.runtime, call)
     }
 
-    /// Spins at first, since a race is lost in the time that a wake-up takes.
-    pub fn block_until(&self, limit: Duration, done: impl Fn() -> bool) {
-        let start = Instant::now();
-        while !(0..200).any(|_| done()) {
-            match start.elapsed() {
-                waited if waited > limit || self.link.scene.is_over() => return,
-                waited if waited > Duration::from_micros(200) => thread::sleep(waited.min(NAP)),
-                _ => thread::yield_now(),
-            }
-        }
+    /// Cancels now, or else as soon as there is a subscription.
+    pub fn leave(&self) {
+        lock(&self.hold).leaving = true;
+        self.act(Action::Cancel, Place::Outside);
     }
 
     /// Cancels if the stream is still on and any handle is left, and lets go of the subscription.
     pub fn abort(&self) {
-        let Hold { handle, spare } = std::mem::take(&mut *lock(&self.hold));
+        let Hold { handle, spare, .. } = std::mem::take(&mut *lock(&self.hold));
         let Some(handle) = handle.or_else(|| spare?.upgrade()) else { return };
         let action =
             if self.link.oracle().end.is_none() { Action::Cancel } else { Action::DropHandle };
@@ -119,29 +104,12 @@ impl Tap {
     }
 }
 
-const NAP: Duration = Duration::from_millis(1);
-
 fn call(handle: &dyn Subscription, action: Action) {
     match action {
         Action::Request(n) => handle.request(n),
         Action::Cancel => handle.cancel(),
         Action::CancelWith => handle.cancel_with(Error::new(CancelCause)),
         Action::DropHandle | Action::Panic => {}
-    }
-}
-
-/// A random delay, counted in work so that it grows with the subject's steps in a debug build.
-#[derive(Clone, Copy)]
-struct Jitter(u64);
-
-impl Jitter {
-    fn new() -> Self {
-        let random = RandomState::new().hash_one(());
-        Self((random >> 8) % (8 << (random % 8)))
-    }
-
-    fn pass(self) {
-        (0..self.0).for_each(|step| _ = hint::black_box(step));
     }
 }
 

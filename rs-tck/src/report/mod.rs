@@ -11,7 +11,7 @@ use std::{fmt, time::Duration};
 
 pub use verdict::{CheckResult, Failure, Verdict};
 
-use crate::{Method, Rule, rule::Party, settings::Settings};
+use crate::{Breach, Method, Rule, rule::Party, settings::Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Suite {
@@ -53,9 +53,19 @@ impl Report {
     pub(crate) fn new(
         suite: Suite,
         settings: &Settings,
-        checks: Vec<CheckResult>,
+        mut checks: Vec<CheckResult>,
         elapsed: Duration,
     ) -> Self {
+        let mut breaches: Vec<_> = checks
+            .iter_mut()
+            .filter_map(|check| match &mut check.verdict {
+                Verdict::Failed(failure) => Some(&mut failure.breach),
+                _ => None,
+            })
+            .collect();
+        for other in breaches.iter().map(|breach| Breach::clone(breach)).collect::<Vec<_>>() {
+            breaches.iter_mut().for_each(|breach| breach.narrow_by(&other));
+        }
         Self { suite, name: settings.name.clone(), seed: settings.seed, checks, elapsed }
     }
 

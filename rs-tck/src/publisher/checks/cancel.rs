@@ -7,7 +7,7 @@ use crate::{
     Action, Rule, Verdict,
     harness::{Played, Stage},
     oracle::{Breach, Place},
-    publisher::{Subject, play, play_with},
+    publisher::{Subject, play_with},
 };
 
 pub fn checks(book: &Book) -> Vec<Check> {
@@ -62,7 +62,12 @@ pub fn checks(book: &Book) -> Vec<Check> {
         }),
         timed(book, "cancel::returns_promptly", &[PromptCancel], Cancel),
         timed(book, "demand::returns_promptly", &[PromptRequest], Request(1)),
-        from_drop(book),
+        book.script("cancel::from_the_subscribers_drop", &[PromptCancel], 0..=10, |n| {
+            cases![n;
+                [Inside(Release, Cancel), Do(Request(1)), Settle],
+                [Inside(Release, Cancel), Do(Request(2)), Inside(Next(1), Cancel)],
+            ]
+        }),
     ]
 }
 
@@ -104,21 +109,4 @@ fn best_time(
         }
     }
     Ok(best)
-}
-
-/// No rule says under which locks a subscriber may be dropped, but many cancel in their `Drop`.
-fn from_drop(book: &Book) -> Check {
-    let subject = book.0.clone();
-    let check = Check::new("cancel::from_the_subscribers_drop", &[PromptCancel], move |runner| {
-        let subject = subject.clone();
-        let case = Case::new(10, [Do(Request(1)), Settle, Do(Cancel), Inside(Release, Cancel)]);
-        match runner.attempt(move |stage| play(stage, &*subject, &case)) {
-            Err(Verdict::Failed(failure)) => Err(Verdict::Advice(format!(
-                "drop the subscriber with no lock held, since its `Drop` may cancel: {}",
-                failure.breach.message()
-            ))),
-            other => other.map(|()| None),
-        }
-    });
-    check.in_wave(Wave::Search)
 }

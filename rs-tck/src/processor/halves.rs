@@ -1,0 +1,135 @@
+//! A processor as the checks see it, and how each half stands in for a subject of its own.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use rs_api::BoxSubscriber;
+
+use crate::{
+    Action, Element, Hook, Moment, Owner, Rule, Step,
+    harness::{Played, Stage},
+    oracle::{Breach, End, Oracle, Plot},
+    publisher::{self, Case, Player, Profile, Stream, Subscribe, Tap},
+    subscriber,
+    supply::{Finale, Style, Supply},
+};
+
+pub type Split = Box<dyn Fn(&Stage) -> Played<(BoxSubscriber<Element>, Subscribe)> + Send + Sync>;
+
+pub struct Halves {
+    pub split: Split,
+    pub profile: Profile,
+    pub claims: Claims,
+}
+
+/// What the fixture says of its processor.
+#[derive(Clone)]
+pub struct Claims {
+    pub outputs: Option<Arc<dyn Fn(u64) -> u64 + Send + Sync>>,
+    pub may_fail: bool,
+    pub may_recover: bool,
+    pub max_read_ahead: u64,
+}
+
+impl Halves {
+    pub fn split(&self, stage: &Stage) -> Played<(BoxSubscriber<Element>, Subscribe)> {
+        stage.scene.put_at_stake(Rule::BothSides);
+        (self.split)(stage)
+    }
+
+    fn plot(&self, case: &Case) -> Plot {
+        if case.has(Step::Failing) {
+            return Plot { answers: true, relays_failure: true, ..Plot::UNKNOWN };
+        }
+        let length = self.claims.outputs.as_ref().map(|outputs| outputs(case.length));
+        Plot { may_fail: self.claims.may_fail, ..Plot::completes(length) }
+    }
+}
+
+impl publisher::Subject for Halves {
+    fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    fn open(&self, stage: &Stage, case: &Case, _subscribers: usize) -> Played<Stream> {
+        let (input, output) = self.split(stage)?;
+        let style = Style {
+            threaded: case.has(Step::ThreadedInput),
+            batched: case.has(Step::BatchedInput),
+            late_end: case.has(Step::LateEnd),
+            lingers: false,
+        };
+        let (supply, census) = Supply::new(stage, "input", style);
+        supply.extend_to(case.length);
+        supply.end_with(if case.has(Step::Failing) { Finale::failure() } else { Finale::Complete });
+
+        let (upstream, output_first) = (supply.clone(), case.has(Step::OutputFirst));
+        let connect = move |spy| {
+            if output_first {
+                output(spy);
+                upstream.serve(input);
+            } else {
+                upstream.serve(input);
+                output(spy);
+            }
+        };
+        let may_recover = self.claims.may_recover;
+        Ok(Stream {
+            plot: self.plot(case),
+            census: Some(census),
+            ways_in: vec![Box::new(connect)],
+            aftermath: Some(Box::new(move |stage, output| {
+                expect_input_over(stage, &supply, output)?;
+                if may_recover { Ok(()) } else { expect_no_recovery(stage, &supply, output) }
+            })),
+        })
+    }
+}
+
+/// Once the output has ended, the input must have ended too, or be cancelled.
+pub fn expect_input_over(stage: &Stage, supply: &Arc<Supply>, output: &Oracle) -> Played {
+    if !supply.link.oracle().subscribed {
+        // The kit's own panic came between the two connections.
+        supply.stop();
+    }
+    if output.end.is_none() || !supply.link.oracle().subscribed {
+        return Ok(());
+    }
+    let output = *output;
+    let kept = move || {
+        let what = if output.cancelled { "was cancelled" } else { "ended" };
+        let message = format!("its output {what}, and it did not cancel its input");
+        Breach::new(Rule::BothSides, message).also(Rule::CancelsWhenDone)
+    };
+    stage.until(|| supply.at_rest().is_some_and(|input| input.end.is_some()), kept)
+}
+
+pub fn expect_no_recovery(stage: &Stage, supply: &Supply, output: &Oracle) -> Played {
+    let input = supply.link.oracle();
+    let failed = input.end == Some(End::Failed) && !input.cancelled_before_end;
+    if failed && output.end == Some(End::Completed) && !output.cancelled_before_end {
+        let breach = Breach::new(Rule::PassesFailure, "its input failed, and its output completed");
+        return stage.fail("the failure is lost", breach);
+    }
+    Ok(())
+}
+
+impl subscriber::Subject for Halves {
+    /// The output is drained, and its subscriber plays the owner.
+    fn open(&self, stage: &Stage) -> Played<(BoxSubscriber<Element>, Arc<dyn Owner>)> {
+        let (input, output) = self.split(stage)?;
+        let drain = [Step::Inside(Moment::Subscribe, Action::Request(u64::MAX))];
+        let player = Player::connect(stage, "output", Plot::UNKNOWN, output, &drain);
+        Ok((input, Arc::new(Downstream(player.tap))))
+    }
+}
+
+struct Downstream(Arc<Tap>);
+
+#[async_trait]
+impl Owner for Downstream {
+    async fn lose_interest(&self) -> Hook {
+        self.0.leave();
+        Hook::Done
+    }
+}

@@ -1,0 +1,77 @@
+//! Batches of every size, with size hints of every quality.
+
+use rs_api::{BoxSubscriber, Subscriber};
+
+use super::Supply;
+use crate::{
+    Element, Rule,
+    oracle::{Breach, Event, Signal},
+};
+
+type Hint = fn(usize) -> (usize, Option<usize>);
+
+/// The lengths of these two lists have no common factor, so each size meets each hint.
+const SIZES: [u64; 9] = [64, 3, 0, 1, 1_500, 2, 17, 0, 300];
+const HINTS: [Hint; 4] = [
+    |_| (0, None),
+    |left| (left, Some(left)),
+    |left| (left + 5, Some(left + 5)),
+    |left| (left / 2, Some(left / 2)),
+];
+
+struct Batch<'a> {
+    supply: &'a Supply,
+    left: u64,
+    hint: Hint,
+    exhausted: bool,
+}
+
+impl Supply {
+    /// False if the subscriber panicked.
+    pub(super) fn send_batch(
+        &self,
+        subscriber: &mut BoxSubscriber<Element>,
+        number: usize,
+        in_request: bool,
+    ) -> bool {
+        let (left, hint) = (SIZES[number % SIZES.len()], HINTS[number % HINTS.len()]);
+        let mut batch = Batch { supply: self, left, hint, exhausted: false };
+        let send = || subscriber.on_next_batch(&mut batch);
+        let returned = self.signal(Signal::Batch, Event::Batch, in_request, send);
+        if !batch.exhausted && !self.link.oracle().cancelled {
+            let message = "on_next_batch returned before the batch's `None`, with no cancel";
+            self.link.scene.fail_at("it returned", Breach::new(Rule::Batches, message));
+        }
+        returned
+    }
+}
+
+impl Iterator for Batch<'_> {
+    type Item = Element;
+
+    fn next(&mut self) -> Option<Element> {
+        let Self { supply, .. } = *self;
+        if self.exhausted {
+            // A batch that a failure has ended may well have more behind it.
+            let breach = Breach::new(Rule::Batches, "a batch was read again after its `None`");
+            supply.link.scene.fail_at("`next` after `None`", breach);
+        }
+        let interlude = supply.state().interlude.take();
+        interlude.into_iter().for_each(|interlude| interlude());
+        let state = supply.state();
+        let element = state.next_element(&supply.link.oracle()).filter(|_| self.left > 0);
+        if element.is_some() {
+            self.left -= 1;
+            supply.link.record(Event::Next);
+        } else {
+            (self.left, self.exhausted) = (0, true);
+        }
+        element
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let (length, oracle) = (self.supply.state().length, self.supply.link.oracle());
+        let available = length.min(oracle.requested).saturating_sub(oracle.delivered);
+        (self.hint)(self.left.min(available) as usize)
+    }
+}

@@ -1,0 +1,279 @@
+//! The kit's publisher. It is correct, and as odd as its [`Style`] says.
+
+mod batch;
+mod subscription;
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard},
+    time::Duration,
+};
+
+use rs_api::{BoxSubscriber, Error, Subscriber};
+use tokio::runtime::Handle;
+
+use crate::{
+    Element, Elements, Owner,
+    element::Census,
+    harness::{Activity, Link, Stage, lock},
+    oracle::{Action, Event, Oracle, Place, Plot, Signal},
+    rule::Party,
+};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    pub threaded: bool,
+    pub batched: bool,
+    /// Ends only when one more element is requested.
+    pub late_end: bool,
+    /// After a cancel, delivers some of what was requested, and may then signal an end.
+    pub lingers: bool,
+}
+
+/// What follows the last element.
+#[derive(Clone, Debug)]
+pub enum Finale {
+    Complete,
+    Fail(Error),
+    /// Drops the subscriber with no signal, as an aborted task does.
+    Vanish,
+}
+
+pub struct Supply {
+    pub link: Link,
+    style: Style,
+    runtime: Handle,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// The subscriber, while nobody signals it. Whoever takes it out does the delivering.
+    idle: Option<BoxSubscriber<Element>>,
+    elements: Option<Elements>,
+    /// The stream pauses after this many elements, or ends there if it has a finale.
+    length: u64,
+    finale: Option<Finale>,
+    last_word: Finale,
+    /// Once cancelled: the number of the last element that is still on its way.
+    last: Option<u64>,
+    cause: Option<Error>,
+    batches: usize,
+    /// Runs inside the `next` of the next batch.
+    interlude: Option<Box<dyn FnOnce() + Send>>,
+}
+
+enum Due {
+    Element(Element),
+    Batch(usize),
+    End(Finale),
+}
+
+impl Finale {
+    pub fn failure() -> Self {
+        Self::Fail(Error::new("the kit's publisher failed"))
+    }
+}
+
+impl Supply {
+    /// A stream with no elements and no end, until it is told otherwise.
+    pub fn new(stage: &Stage, name: &'static str, style: Style) -> (Arc<Self>, Census) {
+        let (elements, census) = Elements::new(u64::MAX, &stage.scene);
+        let state = Mutex::new(State {
+            idle: None,
+            elements: Some(elements),
+            length: 0,
+            finale: None,
+            last_word: Finale::Vanish,
+            last: None,
+            cause: None,
+            batches: 0,
+            interlude: None,
+        });
+        let link = stage.scene.link(name, Party::Subscriber, Plot::UNKNOWN);
+        let supply = Arc::new(Self { link, style, runtime: stage.handle().clone(), state });
+        let to_stop = supply.clone();
+        stage.at_end_of_round(move || to_stop.stop());
+        (supply, census)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// Calls `on_subscribe` on this thread, and goes on in its style.
+    pub fn serve(self: &Arc<Self>, mut subscriber: BoxSubscriber<Element>) {
+        if self.greet(&mut subscriber) {
+            self.resume(subscriber, false);
+        } else {
+            self.conclude(subscriber, Finale::Vanish, false);
+        }
+    }
+
+    /// Calls `on_subscribe`. False if that panicked.
+    pub fn greet(self: &Arc<Self>, subscriber: &mut BoxSubscriber<Element>) -> bool {
+        let subscription = self.subscription();
+        self.signal(Signal::Subscribe, Event::Subscribed, false, || {
+            subscriber.on_subscribe(subscription);
+        })
+    }
+
+    /// Lets the stream run on until it has had `length` elements.
+    pub fn extend_to(self: &Arc<Self>, length: u64) {
+        self.update(false, |state| state.length = length);
+    }
+
+    pub fn end_with(self: &Arc<Self>, finale: Finale) {
+        self.update(false, |state| state.finale = Some(finale));
+    }
+
+    /// Ends the stream where it is.
+    pub fn cut(self: &Arc<Self>, finale: Finale) {
+        self.update(false, |state| (state.length, state.finale) = (0, Some(finale)));
+    }
+
+    /// Sets what a lingering stream ends with.
+    pub fn after_a_cancel(&self, finale: Finale) {
+        self.state().last_word = finale;
+    }
+
+    /// Delivers up to `length`, and has another thread make `call` while a batch's `next` waits.
+    pub fn extend_and_meddle(self: &Arc<Self>, length: u64, call: impl FnOnce() + Send + 'static) {
+        let (link, runtime) = (self.link.clone(), self.runtime.clone());
+        let interlude = move || {
+            let scene = link.scene.clone();
+            let thread = runtime.spawn_blocking(move || _ = link.guard(Activity::Meddle, [], call));
+            scene.block_until(Duration::MAX, || thread.is_finished());
+        };
+        self.update(false, |state| {
+            state.length = length;
+            state.interlude = Some(Box::new(interlude));
+        });
+        // A later batch may come inside a call of the owner's, which holds the owner's own locks.
+        let _unused = self.state().interlude.take();
+    }
+
+    /// Drops a subscriber's owner, which may call into the subscriber.
+    pub fn drop_owner(&self, owner: Arc<dyn Owner>) {
+        _ = self.link.guard(Activity::DropOwner, [], || drop(owner));
+    }
+
+    /// Takes the subscriber out, if nobody is signalling it. Give it back with `resume`.
+    pub fn lend(&self) -> Option<BoxSubscriber<Element>> {
+        self.state().idle.take()
+    }
+
+    /// The stream, if it has nothing to do until it is told something.
+    pub fn at_rest(&self) -> Option<Oracle> {
+        let state = self.state();
+        let oracle = self.link.oracle();
+        let over = oracle.end.is_some() && self.link.is_settled();
+        (state.idle.is_some() || over).then_some(oracle)
+    }
+
+    pub fn cause(&self) -> Option<Error> {
+        self.state().cause.clone()
+    }
+
+    /// Lets go of everything.
+    pub fn stop(self: &Arc<Self>) {
+        let (idle, _elements, _interlude) = {
+            let mut state = self.state();
+            (state.idle.take(), state.elements.take(), state.interlude.take())
+        };
+        idle.into_iter().for_each(|subscriber| self.conclude(subscriber, Finale::Vanish, false));
+    }
+
+    fn update(self: &Arc<Self>, in_request: bool, change: impl FnOnce(&mut State)) {
+        let mut state = self.state();
+        change(&mut state);
+        let idle = state.idle.take();
+        drop(state);
+        idle.into_iter().for_each(|subscriber| self.resume(subscriber, in_request));
+    }
+
+    pub fn resume(self: &Arc<Self>, subscriber: BoxSubscriber<Element>, in_request: bool) {
+        if self.style.threaded {
+            let this = self.clone();
+            self.runtime.spawn_blocking(move || this.deliver(subscriber, false));
+        } else {
+            self.deliver(subscriber, in_request);
+        }
+    }
+
+    fn deliver(&self, mut subscriber: BoxSubscriber<Element>, in_request: bool) {
+        loop {
+            let mut state = self.state();
+            let Some(due) = self.due(&mut state) else {
+                state.idle = Some(subscriber);
+                return self.link.scene.nudge();
+            };
+            drop(state);
+            let returned = match due {
+                Due::Element(element) => self
+                    .signal(Signal::Next, Event::Next, in_request, || subscriber.on_next(element)),
+                Due::Batch(number) => self.send_batch(&mut subscriber, number, in_request),
+                Due::End(finale) => return self.conclude(subscriber, finale, in_request),
+            };
+            if !returned {
+                return self.conclude(subscriber, Finale::Vanish, in_request);
+            }
+        }
+    }
+
+    fn due(&self, state: &mut State) -> Option<Due> {
+        let oracle = self.link.oracle();
+        if self.link.scene.is_over() || state.elements.is_none() {
+            return Some(Due::End(Finale::Vanish));
+        }
+        if let Some(element) = state.next_element(&oracle) {
+            state.batches += 1;
+            // Every few batches, a single element, as a publisher of both kinds sends them.
+            let batched = self.style.batched && !state.batches.is_multiple_of(7);
+            return Some(if batched { Due::Batch(state.batches) } else { Due::Element(element) });
+        }
+        let at_the_end = oracle.delivered >= state.length;
+        let finale = match state.last {
+            Some(_) => state.last_word.clone(),
+            None if oracle.zero_requested => Finale::Fail(Error::invalid_demand()),
+            None if at_the_end && (oracle.demand() > 0 || !self.style.late_end) => {
+                state.finale.clone()?
+            }
+            None => return None,
+        };
+        Some(Due::End(finale))
+    }
+
+    pub fn conclude(&self, subscriber: BoxSubscriber<Element>, finale: Finale, in_request: bool) {
+        drop(self.state().elements.take());
+        match finale {
+            Finale::Complete => self.signal(Signal::Complete, Event::Completed, in_request, || {
+                subscriber.on_complete()
+            }),
+            Finale::Fail(error) => {
+                let event = Event::Failed(error.clone());
+                self.signal(Signal::Error, event, in_request, || subscriber.on_error(error))
+            }
+            Finale::Vanish => {
+                self.signal(Signal::Drop, Event::Dropped, in_request, || drop(subscriber))
+            }
+        };
+        self.link.scene.nudge();
+    }
+
+    /// False if the subscriber panicked, which counts as a cancel (2.13).
+    fn signal(&self, signal: Signal, event: Event, in_request: bool, call: impl FnOnce()) -> bool {
+        let result = self.link.guard(Activity::Signal { signal, in_request }, [event], call);
+        if result.is_err() {
+            self.link.record(Event::Act(Action::Panic, Place::Outside));
+        }
+        result.is_ok()
+    }
+}
+
+impl State {
+    /// The element that may be delivered now. It counts once its event is recorded.
+    fn next_element(&self, oracle: &Oracle) -> Option<Element> {
+        let last = self.last.unwrap_or(self.length.min(oracle.requested));
+        let due = oracle.delivered < last && !oracle.zero_requested;
+        self.elements.as_ref().filter(|_| due).map(|elements| elements.get(oracle.delivered))
+    }
+}

@@ -1,0 +1,277 @@
+//! The two halves of a processor, and the loop that carries out what its state decides.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard},
+    thread,
+};
+
+use rs_api::{BoxSubscriber, Error, Processor, Publisher, Subscriber, Subscription};
+use rs_tck::Element;
+
+use super::{
+    Design,
+    fault::Fault,
+    state::{State, Step},
+};
+use crate::gallery::{FUSE, executor::Executor, lock};
+
+pub struct Stage {
+    design: Design,
+    state: Mutex<State>,
+    executor: Executor,
+}
+
+impl Stage {
+    pub fn new(design: Design) -> Self {
+        Self {
+            design,
+            state: Mutex::new(State::new(design)),
+            executor: Executor::new(design.place),
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// Acts on a change of state, unless another call is already doing so.
+    fn wake(self: &Arc<Self>) {
+        let idle = self.state().idle.take();
+        if let Some(subscriber) = idle {
+            self.schedule(subscriber);
+        }
+    }
+
+    fn schedule(self: &Arc<Self>, subscriber: BoxSubscriber<Element>) {
+        let stage = self.clone();
+        self.executor.run(move || stage.run(subscriber));
+    }
+
+    fn run(self: &Arc<Self>, mut subscriber: BoxSubscriber<Element>) {
+        let _guard = CloseOnPanic { stage: self, was_panicking: thread::panicking() };
+        for _ in 0..self.executor.budget() {
+            let mut state = self.state();
+            let step = state.step();
+            if let Step::Wait = step {
+                if self.design.has(Fault::ParksInTwoSteps) {
+                    drop(state);
+                    state = self.state();
+                }
+                state.idle = Some(subscriber);
+                return;
+            }
+            drop(state);
+            match step {
+                Step::Greet => subscriber.on_subscribe(Arc::new(Handle(self.clone()))),
+                Step::Deliver(element) => subscriber.on_next(element),
+                Step::Request(upstream, n) => upstream.request(n),
+                Step::End(end) => return end.tell(subscriber),
+                Step::Wait => {}
+            }
+        }
+        self.schedule(subscriber);
+    }
+
+    /// Downstream wants nothing more, so neither does this stage (4.1).
+    fn close(&self, cause: Option<Error>) {
+        let Some(upstream) = self.state().close() else { return };
+        match cause {
+            Some(cause) => upstream.cancel_with(cause),
+            None => upstream.cancel(),
+        }
+    }
+
+    fn close_without_cancel(&self) {
+        let upstream = self.state().close();
+        drop(upstream);
+    }
+}
+
+/// 2.13: a panic downstream counts as a cancel.
+struct CloseOnPanic<'a> {
+    stage: &'a Stage,
+    /// The loop may run in a `Drop`, during a panic that is not its subscriber's.
+    was_panicking: bool,
+}
+
+impl Drop for CloseOnPanic<'_> {
+    fn drop(&mut self) {
+        if !thread::panicking() || self.was_panicking {
+            return;
+        }
+        if self.stage.design.has(Fault::PanicLeavesUpstream) {
+            self.stage.close_without_cancel();
+        } else {
+            self.stage.close(None);
+        }
+    }
+}
+
+impl Processor<Element> for Stage {
+    type Item = Element;
+    type Input = Input;
+    type Output = Output;
+
+    fn split(self) -> (Input, Output) {
+        let stage = Arc::new(self);
+        (Input { stage: stage.clone(), ended: false }, Output(stage))
+    }
+}
+
+pub struct Input {
+    stage: Arc<Stage>,
+    ended: bool,
+}
+
+impl Input {
+    fn end(&mut self, record: impl FnOnce(&mut State), keeps_upstream: bool) {
+        self.ended = true;
+        let mut state = self.stage.state();
+        let upstream = state.upstream.take_if(|_| !keeps_upstream);
+        record(&mut state);
+        drop(state);
+        if let Some(upstream) = upstream.filter(|_| self.stage.design.has(Fault::CancelsAtEnd)) {
+            upstream.cancel();
+        }
+        self.stage.wake();
+    }
+}
+
+impl Subscriber<Element> for Input {
+    fn on_subscribe(&mut self, upstream: Arc<dyn Subscription>) {
+        let design = self.stage.design;
+        let mut state = self.stage.state();
+        let second = std::mem::replace(&mut state.has_had_upstream, true);
+        if second || state.closed {
+            drop(state);
+            let forgets =
+                if second { Fault::IgnoresSecondUpstream } else { Fault::EarlyCancelForgotten };
+            if !design.has(forgets) {
+                upstream.cancel(); // 2.5, 2.6
+            }
+            return;
+        }
+        let n = match design.fault {
+            Some(Fault::RequestsEverything) => u64::MAX,
+            _ if design.reads_ahead => design.window,
+            _ => 0,
+        };
+        state.upstream = Some(upstream.clone());
+        state.awaited = n;
+        drop(state);
+        if n > 0 {
+            upstream.request(n);
+        }
+        self.stage.wake();
+    }
+
+    fn on_next(&mut self, item: Element) {
+        let mut state = self.stage.state();
+        state.push(item);
+        // Stands in for the end of memory.
+        let overflowed = if state.queued() >= FUSE { state.upstream.take() } else { None };
+        let refill = self.stage.design.has(Fault::RefillsOnArrival).then(|| {
+            state.awaited += 1;
+            state.upstream.clone()
+        });
+        drop(state);
+        if let Some(upstream) = overflowed {
+            upstream.cancel();
+        }
+        if let Some(upstream) = refill.flatten() {
+            upstream.request(1);
+        }
+        self.stage.wake();
+    }
+
+    fn on_next_batch(&mut self, items: impl Iterator<Item = Element>) {
+        if !self.stage.design.has(Fault::BatchReadUnderLock) {
+            return items.for_each(|item| self.on_next(item));
+        }
+        let mut state = self.stage.state();
+        items.for_each(|item| state.push(item));
+        drop(state);
+        self.stage.wake();
+    }
+
+    fn on_error(mut self, error: Error) {
+        let keeps_upstream = self.stage.design.has(Fault::RequestsAfterFailure);
+        self.end(|state| state.fail(error), keeps_upstream);
+    }
+
+    fn on_complete(mut self) {
+        self.end(State::complete, false);
+    }
+}
+
+impl Drop for Input {
+    fn drop(&mut self) {
+        match self.stage.design.fault {
+            _ if self.ended => {}
+            Some(Fault::AbandonmentIgnored) => {}
+            Some(Fault::AbandonmentCompletes) => self.end(State::complete, false),
+            _ => self.end(|state| state.abort(Error::abandoned()), false), // R1
+        }
+    }
+}
+
+pub struct Output(Arc<Stage>);
+
+impl Publisher for Output {
+    type Item = Element;
+
+    fn subscribe<S: Subscriber<Element>>(self, subscriber: S) {
+        self.0.state().has_had_downstream = true;
+        self.0.schedule(BoxSubscriber::new(subscriber));
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        let unused = !self.0.state().has_had_downstream;
+        if unused {
+            self.0.close(None); // 2.6: nobody can subscribe now.
+        }
+    }
+}
+
+struct Handle(Arc<Stage>);
+
+impl Handle {
+    fn stop(&self, cause: Option<Error>) {
+        let stage = &self.0;
+        stage.state().ledger.cancel();
+        if stage.design.has(Fault::CancelStaysHere) {
+            stage.close_without_cancel();
+        } else {
+            stage.close(cause);
+        }
+        stage.wake();
+    }
+}
+
+impl Subscription for Handle {
+    fn request(&self, n: u64) {
+        let stage = &self.0;
+        let mut state = stage.state();
+        if n > 0 && !state.has_had_upstream && stage.design.has(Fault::EarlyDemandLost) {
+            return;
+        }
+        state.ledger.request(n);
+        drop(state);
+        match n {
+            0 if stage.design.has(Fault::ZeroLeavesUpstream) => stage.close_without_cancel(),
+            0 => stage.close(Some(Error::invalid_demand())),
+            _ => {}
+        }
+        stage.wake();
+    }
+
+    fn cancel(&self) {
+        self.stop(None);
+    }
+
+    fn cancel_with(&self, cause: Error) {
+        self.stop(Some(cause));
+    }
+}

@@ -1,0 +1,163 @@
+//! The classic drain loop on atomics: each call counts itself in, and the first one does the work.
+
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
+};
+
+use rs_api::{BoxSubscriber, Error, Subscriber, Subscription};
+use rs_tck::Element;
+
+use super::Flaw;
+use crate::gallery::{Feed, end::End, lock};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fault {
+    /// `request` loads the demand, adds and stores.
+    AddIsNotAtomic,
+    /// `request` tries its compare-and-swap only once.
+    AddIsNotRetried,
+    /// The loop loads the demand, reads an element, and stores one less.
+    SpendIsNotAtomic,
+    /// The loop works from a copy of the demand, and stores what is left of it after each signal.
+    StaleDemand,
+    /// A call tests for a running loop and then enters, so that two can both get in.
+    EntryIsNotAtomic,
+    /// The loop leaves by storing 0, over calls that have counted themselves in.
+    ExitIsNotAtomic,
+    /// `cancel` trusts a running loop to see its flag, even one that is leaving.
+    CancelTrustsLoop,
+    /// `cancel` tests its flag and then sets it, so that two can both run the clean-up.
+    CancelIsNotAtomic,
+}
+
+struct Stream {
+    demand: AtomicU64,
+    /// Calls that the loop has yet to answer. It never returns to 0 after the end.
+    calls: AtomicU64,
+    cancelled: AtomicBool,
+    invalid: AtomicBool,
+    /// Never contended: `calls` lets one thread in at a time.
+    parts: Mutex<Option<(Feed, BoxSubscriber<Element>)>>,
+    /// Something to give back on a cancel, once.
+    permit: Mutex<Option<()>>,
+    fault: Option<Fault>,
+}
+
+pub fn start(feed: Feed, mut subscriber: BoxSubscriber<Element>, flaw: Option<Flaw>) {
+    let stream = Arc::new(Stream {
+        demand: AtomicU64::new(0),
+        calls: AtomicU64::new(1), // This call, so that none starts the loop during `on_subscribe`.
+        cancelled: AtomicBool::new(false),
+        invalid: AtomicBool::new(false),
+        parts: Mutex::new(None),
+        permit: Mutex::new(Some(())),
+        fault: match flaw {
+            Some(Flaw::Atomic(fault)) => Some(fault),
+            _ => None,
+        },
+    });
+    subscriber.on_subscribe(stream.clone());
+    *lock(&stream.parts) = Some((feed, subscriber));
+    stream.drain();
+}
+
+impl Stream {
+    fn enter(&self) {
+        let first = if self.fault == Some(Fault::EntryIsNotAtomic) {
+            let idle = self.calls.load(SeqCst) == 0;
+            self.calls.fetch_add(1, SeqCst);
+            idle
+        } else {
+            self.calls.fetch_add(1, SeqCst) == 0
+        };
+        if first {
+            self.drain();
+        }
+    }
+
+    fn drain(&self) {
+        loop {
+            let seen = self.calls.load(SeqCst);
+            let (mut feed, mut subscriber) = lock(&self.parts).take().expect("one loop at a time");
+            if let Some(end) = self.deliver(&mut feed, &mut subscriber) {
+                drop(feed);
+                return end.tell(subscriber);
+            }
+            *lock(&self.parts) = Some((feed, subscriber));
+            if self.fault == Some(Fault::ExitIsNotAtomic) {
+                return self.calls.store(0, SeqCst);
+            }
+            if self.calls.fetch_sub(seen, SeqCst) == seen {
+                return;
+            }
+        }
+    }
+
+    /// Delivers until the demand runs out or the stream ends.
+    fn deliver(&self, feed: &mut Feed, subscriber: &mut BoxSubscriber<Element>) -> Option<End> {
+        loop {
+            if self.cancelled.load(SeqCst) {
+                return Some(End::Cancelled);
+            }
+            if self.invalid.load(SeqCst) {
+                return Some(End::Failed(Error::invalid_demand()));
+            }
+            let left = self.demand.load(SeqCst).checked_sub(1)?;
+            let element = match feed.next() {
+                Some(Ok(element)) => element,
+                Some(Err(error)) => return Some(End::Failed(error)),
+                None => return Some(End::Completed),
+            };
+            match self.fault {
+                Some(Fault::SpendIsNotAtomic) => self.demand.store(left, SeqCst),
+                _ => _ = self.demand.fetch_sub(1, SeqCst),
+            }
+            subscriber.on_next(element);
+            if self.fault == Some(Fault::StaleDemand) {
+                self.demand.store(left, SeqCst);
+            }
+        }
+    }
+
+    fn add(&self, n: u64) {
+        let mut before = self.demand.load(SeqCst);
+        if self.fault == Some(Fault::AddIsNotAtomic) {
+            return self.demand.store(before.saturating_add(n), SeqCst);
+        }
+        while let Err(now) =
+            self.demand.compare_exchange(before, before.saturating_add(n), SeqCst, SeqCst)
+        {
+            if self.fault == Some(Fault::AddIsNotRetried) {
+                return;
+            }
+            before = now;
+        }
+    }
+}
+
+impl Subscription for Stream {
+    fn request(&self, n: u64) {
+        match n {
+            0 => self.invalid.store(true, SeqCst),
+            _ => self.add(n),
+        }
+        self.enter();
+    }
+
+    fn cancel(&self) {
+        let first = if self.fault == Some(Fault::CancelIsNotAtomic) {
+            !self.cancelled.load(SeqCst)
+        } else {
+            !self.cancelled.swap(true, SeqCst)
+        };
+        if !first {
+            return;
+        }
+        lock(&self.permit).take().expect("the clean-up runs once");
+        self.cancelled.store(true, SeqCst);
+        if self.fault != Some(Fault::CancelTrustsLoop) || self.calls.load(SeqCst) == 0 {
+            self.enter();
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Publishers. Most are a [`Design`]: a stack of layers, of which at most one has a fault.
+//!
+//! A [`source`] reads the feed, a ledger counts demand, a [`pump`] signals the subscriber, singly
+//! or in a [`batch`], and a [`relay`] or a [`worker`] drives the pump. A [`wrapper`] may go round
+//! the whole. The [`atomic`] engine stands alone.
+
+mod atomic;
+mod batch;
+mod faulty;
+mod legal;
+mod pump;
+mod relay;
+mod source;
+mod worker;
+mod wrapper;
+
+use std::sync::Arc;
+
+use rs_api::{BoxPublisher, BoxSubscriber, Publisher, Subscriber};
+use rs_tck::Element;
+use tokio::runtime::Handle;
+
+use super::{
+    Feed, PublisherSpecimen, Rules, Specimen,
+    executor::{Executor, Place},
+    ledger,
+};
+use pump::Pump;
+
+pub use faulty::faulty_publishers;
+pub use legal::legal_publishers;
+
+/// The layer that is at fault, and how.
+#[derive(Clone, Copy, PartialEq)]
+enum Flaw {
+    Source(source::Fault),
+    Ledger(ledger::Fault),
+    Pump(pump::Fault),
+    Batch(batch::Fault),
+    Relay(relay::Fault),
+    Worker(worker::Fault),
+    Wrapper(wrapper::Fault),
+    Atomic(atomic::Fault),
+}
+
+#[derive(Clone, Copy)]
+enum Driver {
+    Relay(Place),
+    Thread,
+    Task,
+    Atomic,
+}
+
+/// Legal habits that a subscriber may not expect.
+#[derive(Clone, Copy, PartialEq)]
+enum Quirk {
+    /// Ends as soon as the feed does, without waiting for demand.
+    EndsEagerly,
+    /// Takes a moment before `on_subscribe`.
+    SubscribesLate,
+    /// Delivers up to 8 requested elements after a cancel.
+    Lingers,
+    /// Answers a cancel with `on_error`.
+    FailsAfterCancel,
+    /// Catches a subscriber's panic, reports it and counts it as a cancel.
+    CatchesPanics,
+    /// Catches a subscriber's panic, and ends its stream with `on_error`.
+    SignalsPanics,
+    /// Sends an empty batch at the start, and before every other.
+    EmptyBatches,
+    /// Gives the most that a batch could hold as its exact size.
+    WrongSizeHint,
+}
+
+#[derive(Clone, Copy)]
+struct Design {
+    driver: Driver,
+    /// How many elements are read from the feed at a time.
+    page: usize,
+    /// The most elements in a batch, if it sends batches.
+    batch: Option<u64>,
+    quirk: Option<Quirk>,
+    flaw: Option<Flaw>,
+}
+
+const SYNC: Design = Design::new(Driver::Relay(Place::Inline));
+const SPAWNING: Design = Design::new(Driver::Relay(Place::Tasks));
+const THREAD: Design = Design::new(Driver::Thread);
+const TASK: Design = Design::new(Driver::Task);
+const ATOMIC: Design = Design::new(Driver::Atomic);
+
+impl Design {
+    const fn new(driver: Driver) -> Self {
+        Self { driver, page: 1, batch: None, quirk: None, flaw: None }
+    }
+
+    fn paged(self, page: usize) -> Self {
+        Self { page, ..self }
+    }
+
+    fn batched(self, size: u64) -> Self {
+        Self { batch: Some(size), ..self }
+    }
+
+    fn with(self, quirk: Quirk) -> Self {
+        Self { quirk: Some(quirk), ..self }
+    }
+
+    fn specimen(self, name: &'static str, rules: Rules) -> PublisherSpecimen {
+        Specimen { name, rules, racy: false, make: Arc::new(move |feed| self.build(feed)) }
+    }
+
+    fn build(self, feed: Feed) -> BoxPublisher<Element> {
+        match self.driver {
+            Driver::Relay(place) => {
+                let executor = Executor::new(place);
+                self.publisher(feed, move |pump| relay::start(pump, executor))
+            }
+            Driver::Thread => self.publisher(feed, worker::start_thread),
+            Driver::Task => {
+                let runtime = Handle::current();
+                self.publisher(feed, move |pump| worker::start_task(pump, &runtime))
+            }
+            Driver::Atomic => BoxPublisher::new(OnSubscribe(move |subscriber| {
+                atomic::start(feed, subscriber, self.flaw);
+            })),
+        }
+    }
+
+    fn publisher(
+        self,
+        feed: Feed,
+        drive: impl FnOnce(Box<Pump>) + Send + 'static,
+    ) -> BoxPublisher<Element> {
+        BoxPublisher::new(OnSubscribe(move |subscriber| {
+            drive(Box::new(Pump::new(self, feed, subscriber)));
+        }))
+    }
+}
+
+/// A publisher made of its `subscribe` method.
+struct OnSubscribe<F>(F);
+
+impl<F: FnOnce(BoxSubscriber<Element>)> Publisher for OnSubscribe<F> {
+    type Item = Element;
+
+    fn subscribe<S: Subscriber<Element>>(self, subscriber: S) {
+        (self.0)(BoxSubscriber::new(subscriber));
+    }
+}

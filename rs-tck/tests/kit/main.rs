@@ -1,0 +1,4 @@
+//! The kit's own tests, in one binary.
+
+mod gallery;
+mod trial;
