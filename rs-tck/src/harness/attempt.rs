@@ -92,7 +92,7 @@ impl Runner {
                     (total, idle) = (total + 1, if moved { 0 } else { idle + 1 });
                     if idle == TICKS {
                         scene.time_out(self.patience, self.rule);
-                    } else if moved && total > TICKS {
+                    } else if moved && total > 3 * TICKS {
                         scene.conclude(Verdict::NotChecked(TOO_SLOW.to_owned()));
                     }
                 }

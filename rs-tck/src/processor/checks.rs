@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rs_api::Error;
+
 use super::halves::{Halves, expect_input_over, expect_no_recovery};
 use crate::{
     Action::*,
@@ -9,7 +11,7 @@ use crate::{
     Rule::*,
     Step::{self, *},
     Verdict,
-    harness::{Check, Played, Runner, Stage},
+    harness::{Check, Played, Runner, Stage, Wave},
     oracle::{Breach, End, Place, Plot},
     publisher::{self, CancelCause, Player},
     subscriber,
@@ -51,7 +53,13 @@ pub fn all(halves: Halves) -> Vec<Check> {
             no_lock_in_batch,
         ),
         measured("through::cause_travels_up", cause_travels_up),
-        measured("through::read_ahead_is_bounded", read_ahead),
+        measured("through::read_ahead_is_bounded", read_ahead).in_wave(Wave::Search),
+        Check::script(
+            "through::recovery_leaves_upstream_alone",
+            &[PassesFailure],
+            &halves,
+            recovery,
+        ),
     ];
     let output = publisher::checks::all(halves.clone());
     let input = subscriber::checks::of_an_input(halves);
@@ -161,6 +169,8 @@ fn end_travels_down(stage: &Stage, halves: &Halves, finale: Finale) -> Played {
         (3, false, &[Do(Request(1)), Quiet]),
         (3, false, &[OutputFirst, Do(Request(MAX)), Quiet]),
     ];
+    // One that recovers from a failure may recover from a lost input too.
+    let must_fail = matches!(finale, Finale::Vanish) && !recovers(stage, halves)?;
     for (length, at_once, steps) in cases {
         let line = Line::connect(stage, halves, steps, |input| {
             input.extend_to(length);
@@ -177,12 +187,52 @@ fn end_travels_down(stage: &Stage, halves: &Halves, finale: Finale) -> Played {
         let vanished = input.end == Some(End::Dropped) && !input.cancelled_before_end;
         if !halves.claims.may_recover {
             expect_no_recovery(stage, &line.input, &output)?;
-            if vanished && output.end == Some(End::Completed) {
-                let message = format!("its input {ending}, and its output completed");
-                return stage.fail("the stream passes for whole", Breach::new(rule, message));
-            }
+        }
+        if must_fail && vanished && output.end == Some(End::Completed) {
+            let message = format!("its input {ending}, and its output completed");
+            return stage.fail("the stream passes for whole", Breach::new(rule, message));
         }
         line.finish()?;
+    }
+    Ok(())
+}
+
+/// Whether the error that stands for a lost input is turned into a completion.
+fn recovers(stage: &Stage, halves: &Halves) -> Played<bool> {
+    let line = Line::connect(stage, halves, &[Do(Request(MAX))], |_| ())?;
+    line.input.end_with(Finale::Fail(Error::abandoned()));
+    line.until_output_ends(Breach::new(
+        PassesFailure,
+        "its input failed, and its output went on waiting",
+    ))?;
+    let completed = line.output.tap.link.oracle().end == Some(End::Completed);
+    line.finish().map(|()| completed)
+}
+
+/// One request may be under way when the failure comes. One in each of three streams is a habit.
+fn recovery(stage: &Stage, halves: &Halves) -> Played {
+    const TIMES: u32 = 3;
+    for time in 1..=TIMES {
+        let line = Line::connect(stage, halves, &[Quiet], |_| ())?;
+        line.input.end_with(Finale::failure());
+        stage.quiet()?;
+        let output = &line.output.tap.link;
+        // Once the output has ended, its subscription may be upstream's own.
+        for n in [1, 1, MAX].into_iter().take_while(|_| output.oracle().end.is_none()) {
+            line.output.take(&[Do(Request(n)), Quiet])?;
+        }
+        let recovered = output.oracle().end != Some(End::Failed);
+        let requested = recovered && line.input.link.oracle().requests_after_end > 0;
+        if requested && time == TIMES {
+            let breach =
+                Breach::new(PassesFailure, "it recovered, and requested from its failed input");
+            return stage
+                .fail(&format!("and so in {TIMES} streams of {TIMES}"), breach.also(EndCancels));
+        }
+        line.finish()?;
+        if !requested {
+            break;
+        }
     }
     Ok(())
 }

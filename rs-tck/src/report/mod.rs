@@ -71,7 +71,8 @@ impl Report {
 
     /// Whether something was checked, and nothing failed.
     pub fn is_conformant(&self) -> bool {
-        self.count("passed") > 0 && !self.checks.iter().any(|check| check.verdict.is_failure())
+        let checked = self.count("passed") + self.count("advice");
+        checked > 0 && !self.checks.iter().any(|check| check.verdict.is_failure())
     }
 
     /// # Panics

@@ -15,14 +15,24 @@ const NO_HOOK: &str = "it needs a way to make the subscriber leave; see `Owner::
 
 pub fn checks(subject: &Arc<dyn Subject>) -> Vec<Check> {
     vec![
-        Check::script("interest::lost_in_mid_stream", &[CancelsWhenDone], subject, in_mid_stream),
         Check::script(
-            "interest::lost_before_the_start",
+            "ending::interest_lost_in_mid_stream",
+            &[CancelsWhenDone],
+            subject,
+            in_mid_stream,
+        ),
+        Check::script(
+            "ending::interest_lost_before_the_start",
             &[CancelsWhenDone],
             subject,
             before_the_start,
         ),
-        Check::script("interest::lost_with_elements_to_come", &[LateElements], subject, stragglers),
+        Check::script(
+            "ending::interest_lost_with_elements_to_come",
+            &[LateElements],
+            subject,
+            stragglers,
+        ),
         while_idle(subject),
         race(subject).in_wave(Wave::Alone),
     ]
@@ -74,7 +84,7 @@ fn stragglers(stage: &Stage, subject: &dyn Subject) -> Played {
 /// 2.6 does not say how soon, so this only advises.
 fn while_idle(subject: &Arc<dyn Subject>) -> Check {
     let subject = subject.clone();
-    Check::new("interest::lost_while_idle", &[CancelsWhenDone], move |runner| {
+    Check::new("ending::interest_lost_while_idle", &[CancelsWhenDone], move |runner| {
         let subject = subject.clone();
         let prompt = runner.attempt(move |stage| {
             let feeding = Feeding::start(stage, &*subject, PLAIN, 0)?;
@@ -94,18 +104,22 @@ fn while_idle(subject: &Arc<dyn Subject>) -> Check {
 /// The owner leaves just as the subscription arrives on another thread.
 fn race(subject: &Arc<dyn Subject>) -> Check {
     let subject = subject.clone();
-    Check::new("interest::lost_in_a_race_with_the_start", &[CancelsWhenDone], move |runner| {
-        for rounds in runner.settings.portions(1_000) {
-            let subject = subject.clone();
-            runner.attempt(move |stage| {
-                let deadline = Instant::now() + stage.settings.search_time();
-                let mut due =
-                    (0..rounds).take_while(|&round| round == 0 || Instant::now() < deadline);
-                due.try_for_each(|_| race_once(stage, &*subject))
-            })?;
-        }
-        Ok(None)
-    })
+    Check::new(
+        "ending::interest_lost_in_a_race_with_the_start",
+        &[CancelsWhenDone],
+        move |runner| {
+            for rounds in runner.settings.portions(1_000) {
+                let subject = subject.clone();
+                runner.attempt(move |stage| {
+                    let deadline = Instant::now() + stage.settings.search_time();
+                    let mut due =
+                        (0..rounds).take_while(|&round| round == 0 || Instant::now() < deadline);
+                    due.try_for_each(|_| race_once(stage, &*subject))
+                })?;
+            }
+            Ok(None)
+        },
+    )
 }
 
 fn race_once(stage: &Stage, subject: &dyn Subject) -> Played {

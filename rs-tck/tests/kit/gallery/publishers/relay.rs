@@ -119,7 +119,6 @@ impl Relay {
 }
 
 /// Apart from `run`, so that the unboxed pump does not swell each frame of a recursion.
-#[expect(clippy::boxed_local)]
 fn finish(pump: Box<Pump>, end: End) {
     pump.finish(end);
 }

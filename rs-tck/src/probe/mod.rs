@@ -1,0 +1,118 @@
+//! A subscriber and a publisher for scenarios of your own.
+
+mod publisher;
+mod subscriber;
+
+use std::{
+    fmt::Display,
+    panic::Location,
+    sync::{Mutex, MutexGuard},
+    thread,
+    time::Duration,
+};
+
+use tokio::{sync::Notify, time::timeout};
+
+pub use publisher::TestPublisher;
+pub use subscriber::TestSubscriber;
+
+use crate::{
+    harness::lock,
+    oracle::{Breach, Event, Oracle, Plot, Trace},
+    rule::Party,
+    settings::Settings,
+};
+
+/// The user's line. A future cannot keep `#[track_caller]`, so the message carries it.
+type Caller = &'static Location<'static>;
+
+/// What a probe shares with its end of the stream.
+struct Desk<S> {
+    papers: Mutex<Papers<S>>,
+    changed: Notify,
+    /// The other end. The probe's own may break rules on purpose.
+    judged: Party,
+    created: Caller,
+}
+
+struct Papers<S> {
+    oracle: Oracle,
+    trace: Trace,
+    /// The first one, until it has been reported.
+    breach: Option<Breach>,
+    own: S,
+}
+
+fn default_time_out() -> Duration {
+    Settings::new("").with_environment().patience()
+}
+
+impl<S> Desk<S> {
+    #[track_caller]
+    fn new(judged: Party, own: S) -> Self {
+        let (oracle, trace) = (Oracle::new(Plot::UNKNOWN), Trace::default());
+        let papers = Mutex::new(Papers { oracle, trace, breach: None, own });
+        Self { papers, changed: Notify::new(), judged, created: Location::caller() }
+    }
+
+    fn papers(&self) -> MutexGuard<'_, Papers<S>> {
+        lock(&self.papers)
+    }
+
+    /// Judges `event` and makes `change`, as one step.
+    fn record<R>(&self, event: Event, change: impl FnOnce(&mut S) -> R) -> R {
+        let mut papers = self.papers();
+        let breach = papers.oracle.observe(&event).err().filter(|_| event.party() == self.judged);
+        papers.breach = papers.breach.take().or(breach);
+        papers.trace.push("", event);
+        self.changed.notify_one();
+        change(&mut papers.own)
+    }
+
+    /// `None` if nothing is found in time. Panics if the other end has broken a rule.
+    async fn find<R>(
+        &self,
+        caller: Caller,
+        limit: Duration,
+        mut look: impl FnMut(&mut Papers<S>) -> Option<R>,
+    ) -> Option<R> {
+        let mut look = || {
+            self.report_breach(caller);
+            look(&mut self.papers())
+        };
+        let search = async {
+            loop {
+                match look() {
+                    Some(found) => return found,
+                    None => self.changed.notified().await,
+                }
+            }
+        };
+        timeout(limit, search).await.ok()
+    }
+
+    async fn expect<R>(
+        &self,
+        caller: Caller,
+        limit: Duration,
+        what: &str,
+        look: impl FnMut(&mut Papers<S>) -> Option<R>,
+    ) -> R {
+        let found = self.find(caller, limit, look).await;
+        found.unwrap_or_else(|| {
+            self.fail(caller, format!("expected {what}, and none came within {limit:?}"))
+        })
+    }
+
+    fn report_breach(&self, caller: Caller) {
+        let breach = self.papers().breach.take();
+        if let Some(breach) = breach.filter(|_| !thread::panicking()) {
+            self.fail(caller, breach);
+        }
+    }
+
+    fn fail(&self, caller: Caller, message: impl Display) -> ! {
+        let trace = self.papers().trace.lines().join("\n   |  ");
+        panic!("{message}\n  --> {caller}\n   |  {trace}\n");
+    }
+}

@@ -1,0 +1,206 @@
+//! Publishers with several subscribers, and hot ones.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use rs_api::{BoxSubscriber, Error, Publisher, Subscriber, Subscription};
+use rs_tck::{PublisherTck, Report, Rule, Runtime};
+use tokio::{sync::Notify, time::sleep};
+
+use crate::{count::Count, failed_checks};
+
+/// A publisher whose clones all subscribe through one function.
+#[derive(Clone)]
+struct Door(Arc<dyn Fn(BoxSubscriber<u64>) + Send + Sync>);
+
+impl Publisher for Door {
+    type Item = u64;
+
+    fn subscribe<S: Subscriber<u64>>(self, subscriber: S) {
+        (self.0)(BoxSubscriber::new(subscriber));
+    }
+}
+
+/// Sends each number to all its members, at the pace of the slowest or else of its clock.
+#[derive(Default)]
+struct Hub {
+    joining: Mutex<Vec<BoxSubscriber<u64>>>,
+    changed: Notify,
+    tick: Option<Duration>,
+    any_cancel_shuts_it_down: bool,
+    forgets_to_count: bool,
+}
+
+struct Seat {
+    hub: Arc<Hub>,
+    wish: Mutex<Wish>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wish {
+    Demand(u64),
+    Cancel,
+    Zero,
+}
+
+impl Seat {
+    fn update(&self, change: impl FnOnce(u64) -> Wish) {
+        let mut wish = self.wish.lock().unwrap();
+        if let Wish::Demand(demand) = *wish {
+            *wish = change(demand);
+        }
+        self.hub.changed.notify_one();
+    }
+
+    fn wish(&self) -> Wish {
+        *self.wish.lock().unwrap()
+    }
+
+    fn has_demand(&self) -> bool {
+        matches!(self.wish(), Wish::Demand(1..))
+    }
+}
+
+impl Subscription for Seat {
+    fn request(&self, n: u64) {
+        self.update(
+            |demand| if n == 0 { Wish::Zero } else { Wish::Demand(demand.saturating_add(n)) },
+        );
+    }
+
+    fn cancel(&self) {
+        self.update(|_| Wish::Cancel);
+    }
+}
+
+type Members = Vec<(BoxSubscriber<u64>, Arc<Seat>)>;
+
+impl Hub {
+    fn open(self, length: u64) -> Door {
+        let hub = Arc::new(self);
+        tokio::spawn(hub.clone().run(length));
+        Door(Arc::new(move |subscriber| {
+            hub.joining.lock().unwrap().push(subscriber);
+            hub.changed.notify_one();
+        }))
+    }
+
+    async fn run(self: Arc<Self>, length: u64) {
+        let (mut members, mut next) = (Members::new(), 0);
+        loop {
+            self.admit_and_dismiss(&mut members);
+            let all_ready =
+                !members.is_empty() && members.iter().all(|(_, seat)| seat.has_demand());
+            match self.tick {
+                Some(tick) if !members.is_empty() => sleep(tick).await,
+                None if all_ready => {}
+                _ => {
+                    self.changed.notified().await;
+                    continue;
+                }
+            }
+            if next == length {
+                members.drain(..).for_each(|(member, _)| member.on_complete());
+            }
+            for (member, seat) in members.iter_mut().filter(|(_, seat)| seat.has_demand()) {
+                seat.update(|demand| Wish::Demand(demand - u64::from(!self.forgets_to_count)));
+                member.on_next(next);
+            }
+            next = length.min(next + 1);
+        }
+    }
+
+    fn admit_and_dismiss(self: &Arc<Self>, members: &mut Members) {
+        let joining = std::mem::take(&mut *self.joining.lock().unwrap());
+        for mut member in joining {
+            let seat = Arc::new(Seat { hub: self.clone(), wish: Mutex::new(Wish::Demand(0)) });
+            member.on_subscribe(seat.clone());
+            members.push((member, seat));
+        }
+        let (mut cancelled, leaving) =
+            (false, |(_, seat): &mut (_, Arc<Seat>)| !matches!(seat.wish(), Wish::Demand(_)));
+        for (member, seat) in members.extract_if(.., leaving) {
+            match seat.wish() {
+                Wish::Zero => member.on_error(Error::invalid_demand()),
+                _ => cancelled = true,
+            }
+        }
+        if cancelled && self.any_cancel_shuts_it_down {
+            members.drain(..).for_each(|(member, _)| member.on_complete());
+        }
+    }
+}
+
+struct Inert;
+
+impl Subscription for Inert {
+    fn request(&self, _: u64) {}
+    fn cancel(&self) {}
+}
+
+/// Serves its first subscriber, and leaves the others to `refuse`.
+fn first_only(length: u64, refuse: fn(BoxSubscriber<u64>)) -> Door {
+    let stream = Mutex::new(Some(Count(length)));
+    Door(Arc::new(move |subscriber| {
+        let stream = stream.lock().unwrap().take();
+        match stream {
+            Some(stream) => stream.subscribe(subscriber),
+            None => refuse(subscriber),
+        }
+    }))
+}
+
+fn several(tck: PublisherTck<Door>) -> Report {
+    tck.expecting(|index| index).only("subscribe::se").run()
+}
+
+#[test]
+fn each_way_of_sharing_passes() {
+    let own = |n| Door(Arc::new(move |subscriber| Count(n).subscribe(subscriber)));
+    several(PublisherTck::new(own).unicast()).assert_conformant();
+    several(PublisherTck::new(|n| Hub::default().open(n)).multicast()).assert_conformant();
+    let refuse = |mut subscriber: BoxSubscriber<u64>| {
+        subscriber.on_subscribe(Arc::new(Inert));
+        subscriber.on_error(Error::new("taken"));
+    };
+    several(PublisherTck::new(move |n| first_only(n, refuse)).first_only()).assert_conformant();
+}
+
+#[test]
+fn a_multicast_is_no_unicast() {
+    let report = several(PublisherTck::new(|n| Hub::default().open(n)).unicast());
+    assert_eq!(failed_checks(&report), ["subscribe::several_each_at_its_pace"]);
+}
+
+#[test]
+fn one_cancel_must_not_end_the_others() {
+    let hub = |n| Hub { any_cancel_shuts_it_down: true, ..Hub::default() }.open(n);
+    let report = several(PublisherTck::new(hub).multicast());
+    assert_eq!(failed_checks(&report), ["subscribe::several_and_one_leaves"]);
+    assert!(report.broken_rules().contains(&Rule::LastCancelShutsDown));
+}
+
+#[test]
+fn a_dropped_subscriber_is_neither_served_nor_refused() {
+    let tck = || PublisherTck::new(|n| first_only(n, drop));
+    let refusal = several(tck().first_only());
+    assert_eq!(failed_checks(&refusal), ["subscribe::second_is_refused"]);
+    assert!(refusal.broken_rules().contains(&Rule::SubscribeFirst));
+    assert!(
+        failed_checks(&several(tck().multicast())).contains(&"subscribe::several_get_everything")
+    );
+}
+
+#[test]
+fn a_hot_publisher_passes_on_both_clocks_and_its_fault_shows() {
+    let tck = |millis, forgets_to_count| {
+        let tick = Some(Duration::from_millis(millis));
+        let hub = move |_| Hub { tick, forgets_to_count, ..Hub::default() }.open(u64::MAX);
+        PublisherTck::new(hub).hot().multicast()
+    };
+    tck(1, false).run().assert_conformant();
+    tck(1_000, false).runtime(Runtime::PausedClock).run().assert_conformant();
+    assert!(tck(1, true).run().broken_rules().contains(&Rule::WithinDemand));
+}
