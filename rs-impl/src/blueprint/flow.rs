@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Operators,
-    engine::{Feeder, Identity, Inlet, Operated, Operator, Relay, Staged},
+    engine::{Feeder, Identity, Inlet, Operated, Operator},
 };
 
 /// A blueprint with one input of type `I` and one output of type `O`.
@@ -150,12 +150,12 @@ impl<I, O: Send + 'static, D> Operators for Flow<I, O, D> {
 impl<I: Send + 'static, O: Send + 'static, D: FlowDef<I, Item = O>> Processor<I> for Flow<I, O, D> {
     type Item = O;
     type Input = Feeder<I>;
-    type Output = Operated<Staged<Relay<I>>, D::Operator>;
+    type Output = Operated<Inlet<I>, D::Operator>;
 
     fn split(self) -> (Self::Input, Self::Output) {
         // The inlet keeps what upstream says until the other half is connected.
         let (feeder, input) = Inlet::new();
-        (feeder, Operated(Staged(Relay { input, buffer: None }), self.def.build().0))
+        (feeder, Operated(input, self.def.build().0))
     }
 }
 

@@ -52,12 +52,30 @@ pub fn start_flow<I: Send + 'static, G: Stage>(
     home: Home,
     stage: impl FnOnce(Inlet<I>) -> G,
 ) -> Feeder<I> {
-    let (feeder, mut inlet) = Inlet::new();
+    let (feeder, inlet) = Inlet::new();
+    start_on(inlet, downstream, home, stage);
+    feeder
+}
+
+fn start_on<I: Send + 'static, G: Stage>(
+    mut inlet: Inlet<I>,
+    downstream: impl Subscriber<G::Item>,
+    home: Home,
+    stage: impl FnOnce(Inlet<I>) -> G,
+) {
     let driver = Driver::new();
     // Before the first step, so that even a cancel inside `on_subscribe` keeps its cause.
     inlet.attach(driver.control(), driver.clone().into());
     driver.start(stage(inlet), downstream, home);
-    feeder
+}
+
+/// Passes on what its feeder gets, and asks upstream only for what the subscriber wants.
+impl<T: Send + 'static> Publisher for Inlet<T> {
+    type Item = T;
+
+    fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
+        start_on(self, subscriber, Home::Caller, |input| Relay { input, buffer: None });
+    }
 }
 
 /// The stage that passes its input on.
