@@ -8,8 +8,9 @@ use std::{
 };
 
 use rs_api::{Error, Publisher, Subscriber};
+use tokio::runtime::Handle;
 
-use super::{Context, Inlet, READ_AHEAD, sync::Mutex};
+use super::{Context, Inlet, READ_AHEAD, guarded, sync::Mutex};
 
 pub struct InletSet<T> {
     slots: Vec<Slot<T>>,
@@ -22,6 +23,8 @@ pub struct InletSet<T> {
     /// Swapped with `news`, to read it with no lock held.
     read: Vec<usize>,
     failure: Option<Error>,
+    /// Where the stream was started. A thread outside it may be the one that subscribes.
+    runtime: Option<Handle>,
 }
 
 struct Slot<T> {
@@ -45,6 +48,7 @@ impl<T: Send + 'static> InletSet<T> {
             news: Arc::default(),
             read: Vec::new(),
             failure: None,
+            runtime: Handle::try_current().ok(),
         }
     }
 
@@ -72,7 +76,10 @@ impl<T: Send + 'static> InletSet<T> {
         };
         self.slots[index].place = Place::Waiting;
         self.slots[index].inlet.refill(READ_AHEAD);
-        publisher.subscribe(feeder);
+        let _inside = self.runtime.as_ref().map(Handle::enter);
+        if let Err(panic) = guarded(|| publisher.subscribe(feeder)) {
+            self.slots[index].inlet.fail(panic);
+        }
     }
 
     /// Takes in the news, and emits from each stream in turn.

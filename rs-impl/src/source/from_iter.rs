@@ -2,7 +2,7 @@ use rs_api::{Error, Subscriber};
 
 use crate::{
     Source, SourceDef,
-    engine::{Context, Stage, Staged, Step},
+    engine::{Context, Stage, Staged, Step, guarded},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -42,17 +42,19 @@ where
     type Publisher = Staged<Iterate<I::IntoIter>>;
 
     fn build(self) -> (Self::Publisher, ()) {
-        (Staged(Iterate(self.0.into_iter())), ())
+        (Staged(Iterate(guarded(|| self.0.into_iter()))), ())
     }
 }
 
-pub struct Iterate<I>(I);
+/// The iterator, or the panic of `into_iter`, which `subscribe` may not pass on (1.9).
+pub struct Iterate<I>(Result<I, Error>);
 
 impl<I: Iterator<Item: Send + 'static> + Send + 'static> Stage for Iterate<I> {
     type Item = I::Item;
 
     #[inline]
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<I::Item>>) -> Result<Step, Error> {
-        Ok(if cx.emit(&mut self.0) { Step::Complete } else { Step::Wait })
+        let items = self.0.as_mut().map_err(|panic| panic.clone())?;
+        Ok(if cx.emit(items) { Step::Complete } else { Step::Wait })
     }
 }
