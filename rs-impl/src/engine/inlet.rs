@@ -15,6 +15,10 @@ use super::{
 /// The window of a stage that has no reason to choose another.
 pub const READ_AHEAD: usize = 64;
 
+/// The most elements that are requested and not yet here. A pump passes requests on in batches,
+/// and would never come to the end of a huge window.
+const MAX_AWAITED: usize = 1 << 16;
+
 /// The elements that have arrived, as an iterator. Dropping it cancels upstream.
 pub struct Inlet<T> {
     mailbox: Arc<Mailbox<T>>,
@@ -62,9 +66,10 @@ impl<T: Send + 'static> Inlet<T> {
         post.unread = false;
         transfer(&mut post.items, &mut self.items);
         self.end = post.end.take();
-        let room = window.saturating_sub(self.items.len() + post.allowed);
+        let wanted = window.saturating_sub(self.items.len()).min(MAX_AWAITED);
+        let room = wanted.saturating_sub(post.allowed);
         // Requests are few and large: each costs as much as a dozen elements.
-        if self.end.is_none() && room > window / 4 {
+        if self.end.is_none() && room > window.min(MAX_AWAITED) / 4 {
             post.allowed += room;
             drop(post);
             self.requests.request(room as u64);
