@@ -1,0 +1,62 @@
+use std::{sync::mpsc, time::Duration};
+
+use rs_impl::prelude::*;
+
+use crate::support::{PATIENCE, Probe, Tap, in_time, one_thread, settle};
+
+#[tokio::test(start_paused = true)]
+async fn it_fills_its_buffer_and_no_more() {
+    for buffer in [1, 2, 16, 5_000] {
+        let (sender, reads) = mpsc::channel();
+        let source = Source::from_iter(0..).map(move |x: u64| sender.send(x).unwrap());
+        let _probe = Probe::on(source.async_boundary(buffer));
+        settle().await;
+        assert_eq!(reads.try_iter().count(), buffer);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_lone_element_does_not_wait_for_a_batch() {
+    let tap = Tap::default();
+    let probe = Probe::on(tap.source().async_boundary(256));
+    probe.request(u64::MAX);
+    for x in 0..3 {
+        settle().await;
+        tap.send([x]);
+        settle().await;
+        assert_eq!(probe.take(), [x]);
+    }
+}
+
+#[test]
+fn the_largest_buffer_rests_while_upstream_is_silent() {
+    let (sender, rested) = mpsc::channel();
+    std::thread::spawn(move || {
+        one_thread().block_on(async {
+            tokio::time::pause();
+            let tap = Tap::default();
+            let _probe = Probe::on(tap.source().async_boundary(usize::MAX));
+            settle().await;
+            sender.send(tap.requested() > 0).unwrap();
+        });
+    });
+    assert_eq!(rested.recv_timeout(PATIENCE), Ok(true));
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn slow_work_on_its_two_sides_overlaps() {
+    // From the 20th element on, upstream does not finish one until downstream has seen the one
+    // before. That ends only if the two sides are on two threads.
+    let (sender, seen) = mpsc::channel();
+    let upstream = move |x: u64| {
+        std::thread::sleep(Duration::from_micros(100));
+        while x >= 20 && seen.recv_timeout(PATIENCE).unwrap() < x - 1 {}
+        x
+    };
+    let downstream = move |count, x| {
+        _ = sender.send(x);
+        count + 1
+    };
+    let count = Source::from_iter(0..100).map(upstream).async_boundary(16).run_fold(0, downstream);
+    assert_eq!(in_time(count).await.unwrap(), 100);
+}

@@ -1,0 +1,50 @@
+//! Fifty operators in one type, with the compiler's default limits. If the types' names double at
+//! each operator, these tests take gigabytes to build.
+
+use std::time::Duration;
+
+use rs_impl::prelude::*;
+
+/// Appends the operators to the blueprint, once for each `*`.
+macro_rules! repeat {
+    ($blueprint:expr, [], $($operators:tt)*) => { $blueprint };
+    ($blueprint:expr, [* $($more:tt)*], $($operators:tt)*) => {
+        repeat!($blueprint $($operators)*, [$($more)*], $($operators)*)
+    };
+}
+
+macro_rules! fifty_inline {
+    ($blueprint:expr) => {
+        repeat!($blueprint, [* * * * * * * * * *],
+            .map(|x| x + 1).filter(|x| x % 100 != 0).take(1_000).map(|x| x * 2).map(|x| x / 2))
+    };
+}
+
+fn expected() -> Vec<u64> {
+    (0..10).fold(Vec::from_iter(0..2_000), |items, _| {
+        items.into_iter().map(|x| x + 1).filter(|x| x % 100 != 0).take(1_000).collect()
+    })
+}
+
+#[tokio::test]
+async fn fifty_inline_operators_on_a_source() {
+    let source = fifty_inline!(Source::from_iter(0..2_000_u64));
+    assert_eq!(source.run_collect::<Vec<_>>().await.unwrap(), expected());
+}
+
+#[tokio::test]
+async fn fifty_inline_operators_on_a_flow() {
+    let source = Source::from_iter(0..2_000).via(fifty_inline!(Flow::<u64>::new()));
+    assert_eq!(source.run_collect::<Vec<_>>().await.unwrap(), expected());
+}
+
+#[tokio::test]
+async fn fifty_operators_of_every_kind() {
+    let source = repeat!(Source::from_iter(0..100_u64), [* * * * * * * * * *],
+        .async_boundary(4)
+        .map_async(2, |x| async move { x + 1 })
+        .grouped_within(3, Duration::from_secs(1))
+        .flat_map_merge(1, Source::from_iter)
+        .filter(|_| true));
+    assert_eq!(source.run_collect::<Vec<_>>().await.unwrap(), Vec::from_iter(10..110));
+}

@@ -1,0 +1,22 @@
+//! The operators as their users see them. One binary, because each would link for seconds.
+
+mod support;
+
+mod async_boundary;
+mod boxed;
+mod buffers;
+mod cancel;
+mod conversions;
+mod endings;
+mod example;
+mod failures;
+mod fairness;
+mod flat_map_merge;
+mod grouped_within;
+mod handles;
+mod long_chain;
+mod map_async;
+mod materialized;
+mod model;
+mod runtimes;
+mod sources;
