@@ -58,10 +58,11 @@ impl Control {
     pub fn halt(&self, halt: Halt) {
         let mut ties = self.ties.lock();
         let halt = ties.halt.get_or_insert(halt).clone();
-        let upstreams = std::mem::take(&mut ties.upstreams);
-        self.halted.store(true, Release);
+        let upstreams = ties.upstreams.clone();
         drop(ties);
         upstreams.iter().filter_map(Weak::upgrade).for_each(|upstream| halt.cancel(&*upstream));
+        // Last, or another thread could drop the stage, whose inlets would cancel with no cause.
+        self.halted.store(true, Release);
     }
 
     /// Stops the stage with no signal to its subscriber, even if it had failed before.
@@ -81,6 +82,8 @@ impl Control {
     }
 
     /// Has `upstream` cancelled when the stage halts, with the same cause.
+    ///
+    /// A tie lasts as long as the stage, so one that reads many streams reopens its inlets.
     pub fn tie(&self, upstream: Weak<dyn Subscription>) {
         let mut ties = self.ties.lock();
         let Some(halt) = ties.halt.clone() else { return ties.upstreams.push(upstream) };

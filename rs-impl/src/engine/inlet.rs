@@ -141,12 +141,12 @@ impl<T> ExactSizeIterator for Inlet<T> {}
 
 impl<T> Drop for Inlet<T> {
     fn drop(&mut self) {
+        self.mailbox.upstream.cancel();
+        self.requests.cancel();
         let mut post = self.mailbox.post.lock();
         post.closed = true;
         // R4: upstream may hold the mailbox for a long time yet.
         let _unread = (mem::take(&mut post.items), post.waker.take());
         drop(post);
-        self.mailbox.upstream.cancel();
-        self.requests.cancel();
     }
 }

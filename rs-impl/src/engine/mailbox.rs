@@ -17,7 +17,7 @@ pub(super) struct Post<T> {
     pub end: Option<Result<(), Error>>,
     /// Requested and not yet delivered.
     pub allowed: usize,
-    /// Takes nothing more: the end has come, or the stage has lost interest.
+    /// Takes nothing more: the end has come, or upstream has been cancelled.
     pub closed: bool,
     /// The stage has been woken, and has not looked yet.
     pub unread: bool,
@@ -49,10 +49,10 @@ impl<T> Mailbox<T> {
         waker.inspect(|waker| waker.wake_by_ref());
     }
 
-    /// Gives up on an upstream that has broken a rule.
+    /// Cancels upstream, and fails the stream behind the elements that wait.
     pub fn reject(&self, error: Error) {
-        self.finish(Err(error.clone()));
-        self.upstream.cancel_with(error);
+        self.upstream.cancel_with(error.clone());
+        self.finish(Err(error));
     }
 }
 
@@ -86,15 +86,17 @@ impl<T> Feeder<T> {
     /// Hands the batch over. False if the stream is cancelled.
     fn post(&mut self) -> bool {
         let mut post = self.mailbox.post.lock();
-        let (false, Some(allowed)) = (post.closed, post.allowed.checked_sub(self.batch.len()))
-        else {
+        let (closed, flooded) = (post.closed, self.batch.len() > post.allowed);
+        if closed || flooded {
             drop(post);
             self.batch.clear();
-            let message = "upstream delivered more elements than were requested (rule 1.1)";
-            self.mailbox.reject(Error::with_kind(ErrorKind::Protocol, message));
+            if !closed {
+                let message = "upstream delivered more elements than were requested (rule 1.1)";
+                self.mailbox.reject(Error::with_kind(ErrorKind::Protocol, message));
+            }
             return false;
-        };
-        post.allowed = allowed;
+        }
+        post.allowed -= self.batch.len();
         transfer(&mut self.batch, &mut post.items);
         let waker = post.mark_unread().map(|waker| self.waker.get_or_insert_with(|| waker.clone()));
         drop(post);
@@ -104,10 +106,12 @@ impl<T> Feeder<T> {
         true
     }
 
-    fn end(&mut self, end: Result<(), Error>) {
+    fn end(&mut self, end: impl FnOnce() -> Result<(), Error>) {
         self.ended = true;
-        self.mailbox.upstream.disconnect();
-        self.mailbox.finish(end);
+        // After a cancel, how the stream ends is up to whoever cancelled.
+        if self.mailbox.upstream.disconnect() {
+            self.mailbox.finish(end());
+        }
     }
 }
 
@@ -136,18 +140,18 @@ impl<T: Send + 'static> Subscriber<T> for Feeder<T> {
     }
 
     fn on_error(mut self, error: Error) {
-        self.end(Err(error));
+        self.end(|| Err(error));
     }
 
     fn on_complete(mut self) {
-        self.end(Ok(()));
+        self.end(|| Ok(()));
     }
 }
 
 impl<T> Drop for Feeder<T> {
     fn drop(&mut self) {
         if !self.ended {
-            self.end(Err(Error::abandoned())); // R1
+            self.end(|| Err(Error::abandoned())); // R1
         }
     }
 }

@@ -1,1 +1,216 @@
+//! The engine's races, which loom runs in the orders that the memory model allows.
 
+use std::{
+    ops::Range,
+    sync::{Arc, Mutex},
+};
+
+use loom::{future::block_on, model::Builder, thread};
+use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
+
+use super::{Context, Feeder, Inlet, Relay, Stage, Staged, Step, driver::Driver, task};
+
+/// What the two ends of a stream saw. Behind the standard mutex, which loom does not see, so that
+/// keeping the record orders nothing.
+#[derive(Default)]
+struct Record {
+    subscription: Option<Arc<dyn Subscription>>,
+    items: Vec<u8>,
+    end: Option<Result<(), ErrorKind>>,
+    subscriber_dropped: bool,
+    requested_upstream: u64,
+    /// The cause of each cancel that reached upstream.
+    cancels: Vec<Option<ErrorKind>>,
+}
+
+#[derive(Clone, Default)]
+struct Ends(Arc<Mutex<Record>>);
+
+impl Ends {
+    fn with<R>(&self, f: impl FnOnce(&mut Record) -> R) -> R {
+        f(&mut self.0.lock().unwrap())
+    }
+
+    /// The record, once every thread is done. Taking it breaks the cycle through the subscription.
+    fn close(self) -> Record {
+        self.with(std::mem::take)
+    }
+
+    fn subscription(&self) -> Arc<dyn Subscription> {
+        self.with(|record| record.subscription.clone().unwrap())
+    }
+
+    /// Subscribes to the numbers below `end`.
+    fn counting(end: u8) -> (Self, Arc<dyn Subscription>) {
+        let ends = Self::default();
+        Staged(Count(0..end)).subscribe(Downstream(ends.clone()));
+        (ends.clone(), ends.subscription())
+    }
+
+    /// Subscribes to a relay, and returns its input.
+    fn relaying() -> (Self, Feeder<u8>, Arc<dyn Subscription>) {
+        let (ends, (mut feeder, inlet)) = (Self::default(), Inlet::new());
+        feeder.on_subscribe(Arc::new(ends.clone()));
+        inlet.subscribe(Downstream(ends.clone()));
+        (ends.clone(), feeder, ends.subscription())
+    }
+}
+
+/// The upstream end.
+impl Subscription for Ends {
+    fn request(&self, n: u64) {
+        self.with(|record| record.requested_upstream += n);
+    }
+
+    fn cancel(&self) {
+        self.with(|record| record.cancels.push(None));
+    }
+
+    fn cancel_with(&self, cause: Error) {
+        self.with(|record| record.cancels.push(Some(cause.kind())));
+    }
+}
+
+struct Downstream(Ends);
+
+impl Subscriber<u8> for Downstream {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        self.0.with(|record| record.subscription = Some(subscription));
+    }
+
+    fn on_next(&mut self, item: u8) {
+        self.0.with(|record| record.items.push(item));
+    }
+
+    fn on_error(self, error: Error) {
+        self.0.with(|record| record.end = Some(Err(error.kind())));
+    }
+
+    fn on_complete(self) {
+        self.0.with(|record| record.end = Some(Ok(())));
+    }
+}
+
+impl Drop for Downstream {
+    fn drop(&mut self) {
+        self.0.with(|record| record.subscriber_dropped = true);
+    }
+}
+
+struct Count(Range<u8>);
+
+impl Stage for Count {
+    type Item = u8;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<u8>>) -> Result<Step, Error> {
+        Ok(if cx.emit(&mut self.0) { Step::Complete } else { Step::Wait })
+    }
+}
+
+/// Tries every order with up to four forced switches of thread. With no limit it takes minutes.
+fn model(scenario: impl Fn() + Send + Sync + 'static) {
+    let mut builder = Builder::new();
+    builder.preemption_bound.get_or_insert(4);
+    builder.check(scenario);
+}
+
+fn race(first: impl FnOnce() + 'static, second: impl FnOnce()) {
+    let first = thread::spawn(first);
+    second();
+    first.join().unwrap();
+}
+
+#[test]
+fn a_request_against_a_drain_is_neither_lost_nor_doubled() {
+    model(|| {
+        let (ends, subscription) = Ends::counting(9);
+        let other = subscription.clone();
+        race(move || other.request(1), || (0..2).for_each(|_| subscription.request(1)));
+        let record = ends.close();
+        assert_eq!((record.items, record.end), (vec![0, 1, 2], None));
+    });
+}
+
+#[test]
+fn a_cancel_against_a_delivery_drops_the_subscriber() {
+    model(|| {
+        let (ends, subscription) = Ends::counting(9);
+        let other = subscription.clone();
+        race(move || other.cancel(), || subscription.request(2));
+        let record = ends.close();
+        assert_eq!((record.subscriber_dropped, record.end), (true, None));
+    });
+}
+
+#[test]
+fn a_cancel_against_an_arrival_reaches_upstream_once_with_its_cause() {
+    model(|| {
+        let (ends, mut feeder, subscription) = Ends::relaying();
+        subscription.request(1);
+        race(move || subscription.cancel_with(Error::new("enough")), || feeder.on_next(0));
+        let record = ends.close();
+        assert_eq!(record.cancels, [Some(ErrorKind::User)]);
+        assert_eq!((record.subscriber_dropped, record.end), (true, None));
+    });
+}
+
+#[test]
+fn an_arrival_does_not_change_why_an_inlet_is_closed() {
+    let closings: [(fn(Inlet<u8>), _); 2] =
+        [(drop, None), (|mut inlet| inlet.stop(Error::new("enough")), Some(ErrorKind::User))];
+    for (close, cause) in closings {
+        model(move || {
+            let (ends, (mut feeder, mut inlet)) = (Ends::default(), Inlet::new());
+            feeder.on_subscribe(Arc::new(ends.clone()));
+            inlet.refill(1);
+            race(move || close(inlet), || feeder.on_next(0));
+            assert_eq!(ends.close().cancels, [cause]);
+        });
+    }
+}
+
+#[test]
+fn completion_does_not_overtake_the_last_element() {
+    model(|| {
+        let (ends, mut feeder, subscription) = Ends::relaying();
+        subscription.request(1);
+        let upstream = move || {
+            feeder.on_next(0);
+            feeder.on_complete();
+        };
+        race(upstream, || subscription.request(1));
+        let record = ends.close();
+        assert_eq!((record.items, record.end), (vec![0], Some(Ok(()))));
+    });
+}
+
+#[test]
+fn a_request_against_on_subscribe_reaches_upstream() {
+    model(|| {
+        let (ends, (mut feeder, inlet)) = (Ends::default(), Inlet::<u8>::new());
+        inlet.subscribe(Downstream(ends.clone()));
+        let subscription = ends.subscription();
+        race(move || subscription.request(1), || feeder.on_subscribe(Arc::new(ends.clone())));
+        assert_eq!(ends.close().requested_upstream, 1);
+    });
+}
+
+/// A lost wake-up leaves the task asleep, which loom reports as a deadlock.
+#[test]
+fn a_sleeping_task_is_woken_for_every_signal() {
+    model(|| {
+        let (ends, (mut feeder, mut input)) = (Ends::default(), Inlet::new());
+        feeder.on_subscribe(Arc::new(ends.clone()));
+        input.refill(2);
+        let driver = Driver::new();
+        driver.install(Relay { input, buffer: Some(2) }, Downstream(ends.clone()));
+        driver.request(2);
+        let upstream = move || {
+            feeder.on_next(0);
+            feeder.on_complete();
+        };
+        race(upstream, || block_on(task::resident(driver)));
+        let record = ends.close();
+        assert_eq!((record.items, record.end), (vec![0], Some(Ok(()))));
+    });
+}

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use super::sync::now;
+
 /// The largest batch.
 pub const MAX_BATCH: usize = 1024;
 /// The batch that is allowed without a look at the clock, which costs more than a few elements.
@@ -42,7 +44,7 @@ impl Pace {
     #[inline]
     pub fn resume(&mut self, demand: u64) {
         let timed = self.warm && demand > UNTIMED_BATCH as u64;
-        self.lap_start = timed.then(Instant::now);
+        self.lap_start = timed.then(now);
         self.credit = if timed { self.batch } else { self.batch.min(UNTIMED_BATCH) };
         self.emitted = 0;
         self.spent = Duration::ZERO;
@@ -77,7 +79,7 @@ impl Pace {
     }
 
     fn lap(&mut self) -> Duration {
-        let now = Instant::now();
+        let now = now();
         if let Some(start) = self.lap_start.replace(now) {
             let time = now - start;
             self.spent += time;

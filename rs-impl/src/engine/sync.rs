@@ -4,9 +4,19 @@
 use loom::sync as imp;
 #[cfg(not(test))]
 use std::sync as imp;
-use std::sync::PoisonError;
+use std::{
+    sync::{LazyLock, PoisonError},
+    time::Instant,
+};
 
 pub use imp::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
+
+/// The time. It stands still for loom, whose models must do the same on every run.
+#[inline]
+pub fn now() -> Instant {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    if cfg!(test) { *START } else { Instant::now() }
+}
 
 /// A mutex that ignores poison: `request` and `cancel` may not panic (3.15, 3.16).
 #[derive(Default)]
