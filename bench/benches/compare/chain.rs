@@ -1,0 +1,156 @@
+//! Map, filter, map, fold, with nothing to wait for.
+
+use std::{
+    future::ready,
+    hint::black_box,
+    sync::{Arc, mpsc},
+};
+
+use futures::stream;
+use rs_impl::prelude::{Error, Subscriber, Subscription};
+
+use crate::{
+    mix, on_tokio,
+    row::{Row, Side},
+};
+
+fn scramble(x: u64) -> u64 {
+    x.wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+/// Keeps three in four, in a pattern that the processor can predict.
+fn keep(x: &u64) -> bool {
+    x & 3 != 0
+}
+
+fn fold_down(x: u64) -> u64 {
+    x ^ (x >> 32)
+}
+
+pub fn rows() -> Vec<Row> {
+    let row = |name, elements, target, length| Row { name, elements, target, sides: sides(length) };
+    let one_at_a_time = vec![
+        Side::ours(ours_one_at_a_time),
+        Side::peer("futures next", |n| on_tokio(futures_next(n))),
+    ];
+    vec![
+        row("chain, one long stream", 10_000_000, Some(2.0), 10_000_000),
+        row("chain, streams of 1,000", 2_000_000, None, 1_000),
+        row("chain, streams of 10", 100_000, None, 10),
+        Row { name: "chain, request(1)", elements: 2_000_000, target: None, sides: one_at_a_time },
+    ]
+}
+
+/// Each side cuts its elements into streams of `length`, and starts them one after the other.
+fn sides(length: u64) -> Vec<Side> {
+    vec![
+        Side::ours(in_a_task(length, ours)),
+        Side::peer("futures", in_a_task(length, with_futures)),
+        Side::peer("tokio-stream", in_a_task(length, with_tokio_stream)),
+        Side::peer("datum-core", on_this_thread(length, with_datum)),
+        Side::reference("rxrust (no backpressure)", on_this_thread(length, with_rxrust)),
+        Side::reference("Iterator", on_this_thread(length, with_iterator)),
+    ]
+}
+
+fn on_this_thread(length: u64, run: impl Fn(u64) -> u64) -> impl Fn(u64) -> u64 {
+    move |n| (0..n / length).map(|_| run(black_box(length))).fold(0, u64::wrapping_add)
+}
+
+fn in_a_task<F>(length: u64, run: fn(u64) -> F) -> impl Fn(u64) -> u64
+where
+    F: Future<Output = u64> + Send + 'static,
+{
+    move |n| {
+        on_tokio(async move {
+            let mut sum = 0_u64;
+            for _ in 0..n / length {
+                sum = sum.wrapping_add(run(black_box(length)).await);
+            }
+            sum
+        })
+    }
+}
+
+async fn ours(n: u64) -> u64 {
+    use rs_impl::prelude::*;
+    let source = Source::from_iter(0..n).map(scramble).filter(keep).map(fold_down);
+    source.run_fold(0, mix).await.unwrap()
+}
+
+fn futures_chain(n: u64) -> impl futures::Stream<Item = u64> + Unpin {
+    use futures::StreamExt;
+    stream::iter(0..n).map(scramble).filter(|x| ready(keep(x))).map(fold_down)
+}
+
+async fn with_futures(n: u64) -> u64 {
+    futures::StreamExt::fold(futures_chain(n), 0, |sum, x| ready(mix(sum, x))).await
+}
+
+async fn with_tokio_stream(n: u64) -> u64 {
+    use tokio_stream::StreamExt;
+    // On the source from futures, which is faster than its own because it never yields.
+    stream::iter(0..n).map(scramble).filter(keep).map(fold_down).fold(0, mix).await
+}
+
+fn with_datum(n: u64) -> u64 {
+    use datum::prelude::*;
+    let source = (0..n).into_source().map(scramble).filter(keep).map(fold_down);
+    source.run_fold(0, mix).unwrap().wait().unwrap()
+}
+
+fn with_rxrust(n: u64) -> u64 {
+    use rxrust::prelude::*;
+    let mut sum = 0;
+    Local::from_iter(0..n)
+        .map(scramble)
+        .filter(keep)
+        .map(fold_down)
+        .subscribe(|x| sum = mix(sum, x));
+    sum
+}
+
+fn with_iterator(n: u64) -> u64 {
+    (0..n).map(scramble).filter(keep).map(fold_down).fold(0, mix)
+}
+
+async fn futures_next(n: u64) -> u64 {
+    let (mut items, mut sum) = (futures_chain(n), 0);
+    while let Some(x) = futures::StreamExt::next(&mut items).await {
+        sum = mix(sum, x);
+    }
+    sum
+}
+
+fn ours_one_at_a_time(n: u64) -> u64 {
+    use rs_impl::prelude::*;
+    let (result, sum) = mpsc::channel();
+    let source = Source::from_iter(0..n).map(scramble).filter(keep).map(fold_down);
+    source.subscribe(OneAtATime { subscription: None, sum: 0, result });
+    sum.recv().unwrap()
+}
+
+struct OneAtATime {
+    subscription: Option<Arc<dyn Subscription>>,
+    sum: u64,
+    result: mpsc::Sender<u64>,
+}
+
+impl Subscriber<u64> for OneAtATime {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        self.subscription.insert(subscription).request(1);
+    }
+
+    fn on_next(&mut self, x: u64) {
+        self.sum = mix(self.sum, x);
+        self.subscription.as_ref().unwrap().request(1);
+    }
+
+    fn on_error(self, error: Error) {
+        panic!("{error}");
+    }
+
+    fn on_complete(self) {
+        self.result.send(self.sum).unwrap();
+    }
+}
