@@ -161,17 +161,56 @@ impl<It: Iterator, X: Transform<It::Item>> Iterator for Batch<'_, It, X> {
 
     #[inline]
     fn next(&mut self) -> Option<X::Item> {
-        while self.sequel.end.is_none() {
-            if let Some(item) = self.sequel.apply(self.transform, self.items.next()?) {
-                return Some(item);
-            }
+        self.find_map(Some)
+    }
+
+    /// The loop is upstream's, and each operator only adds to its body. With `next` alone, every
+    /// operator that may skip would nest one more loop, at twice the time. This method is the
+    /// stable stand-in for `try_fold`: unlike `fold`, it can stop.
+    #[inline]
+    fn find_map<B, F: FnMut(X::Item) -> Option<B>>(&mut self, f: F) -> Option<B> {
+        if self.sequel.end.is_some() {
+            return None;
         }
-        None
+        self.items.find_map(body(self.transform, self.sequel, f))?
+    }
+
+    #[inline]
+    fn fold<A, F: FnMut(A, X::Item) -> A>(mut self, initial: A, f: F) -> A {
+        let mut accumulator = Some(initial);
+        self.find_map(folding(&mut accumulator, f));
+        accumulator.expect("every call puts it back")
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         (0, self.items.size_hint().1)
+    }
+}
+
+// The closures are made out here, so that their types do not name the iterator's.
+
+/// One turn of a batch's loop. `Some` leaves the loop, with what `f` has found, if anything.
+#[inline]
+fn body<I, X: Transform<I>, B>(
+    transform: &mut X,
+    sequel: &mut Sequel,
+    mut f: impl FnMut(X::Item) -> Option<B>,
+) -> impl FnMut(I) -> Option<Option<B>> {
+    move |item| {
+        let found = sequel.apply(transform, item).and_then(&mut f);
+        (found.is_some() || sequel.end.is_some()).then_some(found)
+    }
+}
+
+#[inline]
+fn folding<A, T>(
+    accumulator: &mut Option<A>,
+    mut f: impl FnMut(A, T) -> A,
+) -> impl FnMut(T) -> Option<()> {
+    move |item| {
+        *accumulator = accumulator.take().map(|so_far| f(so_far, item));
+        None
     }
 }
 
