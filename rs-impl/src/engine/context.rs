@@ -4,7 +4,7 @@ use std::{collections::VecDeque, iter, task::Waker};
 
 use rs_api::{Error, Subscriber};
 
-use super::{control::Control, guarded, pace::Pace, task};
+use super::{control::Control, decoy::Decoys, guarded, pace::Pace};
 
 /// The driver, without its type.
 pub trait Host {
@@ -17,6 +17,7 @@ pub struct Context<'a, S> {
     pub(super) control: &'a Control,
     pub(super) waker: &'a mut Option<Waker>,
     pub(super) pace: &'a Pace,
+    pub(super) decoys: &'a mut Decoys,
     pub(super) subscriber: &'a mut S,
     pub(super) allowance: usize,
     pub(super) tally: Tally,
@@ -56,7 +57,7 @@ impl<S> Context<'_, S> {
             return at_most == 0;
         }
         if self.pace.is_long(at_most.min(self.allowance)) {
-            task::share_woken();
+            self.decoys.share_woken();
         }
         let mut batch = Batch { items, left: self.allowance, end: None };
         self.tally.signalling = true;

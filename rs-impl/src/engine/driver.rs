@@ -15,6 +15,7 @@ use super::{
     Context, Home, Stage, Step,
     context::{Host, Tally},
     control::{Control, Halt},
+    decoy::{self, Decoys},
     guarded,
     pace::Pace,
     sync::Mutex,
@@ -37,6 +38,7 @@ struct Machine<G, S> {
     subscriber: S,
     demand: u64,
     pace: Pace,
+    decoys: Decoys,
     waker: Option<Waker>,
 }
 
@@ -75,14 +77,21 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         if let Err(panic) = guarded(|| subscriber.on_subscribe(self.clone())) {
             self.subscriber_panicked(panic);
         }
-        let machine = Machine { stage, subscriber, demand: 0, pace: Pace::new(), waker: None };
+        let machine = Machine {
+            stage,
+            subscriber,
+            demand: 0,
+            pace: Pace::new(),
+            decoys: Decoys::default(),
+            waker: None,
+        };
         *self.machine.lock() = Some(machine);
     }
 
     fn notify(&self) {
         if self.turn.notify() {
             match self.task.get() {
-                Some(waker) => task::wake(waker),
+                Some(waker) => decoy::wake(waker),
                 None => self.run_here(),
             }
         }
@@ -130,6 +139,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             control: &self.control,
             waker: &mut machine.waker,
             pace: &machine.pace,
+            decoys: &mut machine.decoys,
             subscriber: &mut machine.subscriber,
             allowance: machine.demand.min(machine.pace.credit() as u64) as usize,
             tally: Tally::default(),

@@ -9,6 +9,7 @@
 
 mod context;
 mod control;
+mod decoy;
 mod driver;
 mod inlet;
 mod inlet_set;

@@ -1,14 +1,14 @@
 //! The Tokio tasks that run stages.
 
 use std::{
-    cell::Cell,
     future::poll_fn,
     sync::Arc,
     task::{Poll, Waker},
 };
 
 use rs_api::{Error, ErrorKind};
-use tokio::runtime::{Handle, RuntimeFlavor};
+
+use super::decoy;
 
 /// A driver, as its task sees it.
 pub trait Work: Send + Sync {
@@ -55,12 +55,9 @@ pub fn visiting(driver: Arc<dyn Work>) -> impl Future<Output = ()> {
 
 async fn work_in_slices(driver: &dyn Work) -> Pause {
     loop {
-        WOKE_A_TASK.set(false);
+        decoy::forget_woken();
         match driver.work() {
-            Pause::BudgetSpent => {
-                share_woken();
-                tokio::task::yield_now().await;
-            }
+            Pause::BudgetSpent => tokio::task::yield_now().await,
             pause => return pause,
         }
     }
@@ -81,28 +78,5 @@ impl Drop for Duty {
             let message = "the runtime shut down before the stream ended";
             driver.abort(Error::with_kind(ErrorKind::Abandoned, message));
         }
-    }
-}
-
-thread_local! {
-    static WOKE_A_TASK: Cell<bool> = const { Cell::new(false) };
-}
-
-pub fn wake(task: &Waker) {
-    WOKE_A_TASK.set(true);
-    task.wake_by_ref();
-}
-
-/// Lets another worker run the stage that this thread last woke. Call it before long work.
-///
-/// Tokio keeps a woken task in its waker's LIFO slot, where no other worker can steal it. That is
-/// ideal while the waker is about to go idle, and otherwise puts both sides of a boundary on one
-/// core. Spawning an empty task pushes the woken one out, into the shared queue.
-pub fn share_woken() {
-    if WOKE_A_TASK.replace(false)
-        && let Ok(runtime) = Handle::try_current()
-        && runtime.runtime_flavor() != RuntimeFlavor::CurrentThread
-    {
-        runtime.spawn(async {});
     }
 }

@@ -1,0 +1,83 @@
+//! What streams allocate. A binary of its own, because the counts are those of the whole process.
+
+use std::{
+    alloc::System,
+    hint::black_box,
+    sync::{Mutex, PoisonError},
+};
+
+use rs_impl::prelude::*;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+use tokio::runtime::Builder;
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+/// Room for starting a stream, and for the test harness, whose threads are counted too.
+const FEW_ALLOCATIONS: usize = 200;
+const FEW_BYTES: usize = 128 * 1024;
+
+#[derive(Debug)]
+struct Usage {
+    elements: u64,
+    allocations: usize,
+    /// The most that the heap had grown when an element reached the sink.
+    peak_bytes: usize,
+}
+
+fn allocations() -> usize {
+    HEAP.stats().allocations + HEAP.stats().reallocations
+}
+
+fn live_bytes() -> usize {
+    let stats = HEAP.stats();
+    stats.bytes_allocated.saturating_sub(stats.bytes_deallocated)
+}
+
+/// Runs the source on two threads, with no other stream beside it.
+fn measure(source: Source<u64, impl SourceDef<Item = u64>>) -> Usage {
+    static ALONE: Mutex<()> = Mutex::new(());
+    let _alone = ALONE.lock().unwrap_or_else(PoisonError::into_inner);
+    let runtime = Builder::new_multi_thread().worker_threads(2).build().unwrap();
+    let (allocations_before, bytes_before) = (allocations(), live_bytes());
+    let sample = |(count, peak), _| (count + 1, live_bytes().max(peak));
+    let (elements, peak) = runtime.block_on(source.run_fold((0, bytes_before), sample)).unwrap();
+    let allocations = allocations() - allocations_before;
+    Usage { elements, allocations, peak_bytes: peak - bytes_before }
+}
+
+fn work(rounds: u32) -> impl Fn(u64) -> u64 {
+    move |x| (0..rounds).fold(x, |x, _| black_box(x))
+}
+
+#[test]
+fn a_chain_allocates_nothing_for_an_element() {
+    let chain = Source::from_iter(0..500_000).map(|x| x + 1).filter(|x| x % 2 == 0).take(200_000);
+    for usage in [measure(chain.clone()), measure(chain.boxed())] {
+        assert!(usage.elements == 200_000 && usage.allocations < FEW_ALLOCATIONS, "{usage:?}");
+    }
+}
+
+#[test]
+fn a_boundary_allocates_nothing_for_an_element() {
+    for (buffer, elements, rounds) in [(256, 200_000, 0), (16, 50_000, 0), (256, 2_000, 5_000)] {
+        let source = Source::from_iter(0..elements).map(work(rounds));
+        let usage = measure(source.async_boundary(buffer).map(work(rounds)));
+        assert!(usage.elements == elements && usage.allocations < FEW_ALLOCATIONS, "{usage:?}");
+    }
+}
+
+#[test]
+fn a_fast_source_into_a_slower_sink_runs_in_flat_memory() {
+    let usage = measure(Source::from_iter(0..300_000).async_boundary(256).map(work(50)));
+    assert!(usage.elements == 300_000 && usage.peak_bytes < FEW_BYTES, "{usage:?}");
+}
+
+#[test]
+fn a_million_empty_inner_streams_run_in_flat_memory() {
+    let rarely = |x| Source::from_iter((x % 100_000 == 0).then_some(x));
+    for breadth in [8, usize::MAX] {
+        let usage = measure(Source::from_iter(0..=1_000_000).flat_map_merge(breadth, rarely));
+        assert!(usage.elements == 11 && usage.peak_bytes < FEW_BYTES, "{usage:?}");
+    }
+}
