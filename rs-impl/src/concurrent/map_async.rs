@@ -1,5 +1,4 @@
 use std::{
-    collections::VecDeque,
     panic::AssertUnwindSafe,
     task::{self, Poll},
 };
@@ -8,7 +7,9 @@ use futures_buffered::FuturesOrdered;
 use futures_util::{FutureExt, StreamExt, future::CatchUnwind};
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Context, Feeder, Home, Inlet, Operator, READ_AHEAD, Stage, Step, start_flow};
+use crate::engine::{
+    Context, Feeder, Home, Inlet, Operator, Queue, READ_AHEAD, Stage, Step, start_flow,
+};
 
 #[derive(Clone)]
 pub struct MapAsync<F> {
@@ -30,7 +31,7 @@ where
             input,
             map: self,
             running: FuturesOrdered::new(),
-            finished: VecDeque::new(),
+            finished: Queue::new(),
         })
     }
 }
@@ -40,7 +41,7 @@ struct Mapping<T, F, Fut: Future> {
     map: MapAsync<F>,
     /// With `finished`, at most `parallelism`.
     running: FuturesOrdered<CatchUnwind<AssertUnwindSafe<Fut>>>,
-    finished: VecDeque<Fut::Output>,
+    finished: Queue<Fut::Output>,
 }
 
 impl<T, F, Fut> Stage for Mapping<T, F, Fut>
@@ -65,7 +66,7 @@ where
         let mut task = task::Context::from_waker(cx.waker());
         while let Poll::Ready(Some(result)) = self.running.poll_next_unpin(&mut task) {
             match result {
-                Ok(output) => self.finished.push_back(output),
+                Ok(output) => self.finished.push(output),
                 Err(panic) => {
                     self.input.fail(Error::from_panic(panic));
                     self.running = FuturesOrdered::new();

@@ -1,10 +1,10 @@
 //! A stage's view of its driver during one step.
 
-use std::{collections::VecDeque, iter, task::Waker};
+use std::task::Waker;
 
 use rs_api::{Error, Subscriber};
 
-use super::{control::Control, decoy::Decoys, guarded, pace::Pace};
+use super::{Queue, control::Control, decoy::Decoys, guarded, pace::Pace};
 
 /// The driver, without its type.
 pub trait Host {
@@ -75,12 +75,11 @@ impl<S> Context<'_, S> {
 
     /// Emits from the front of a queue.
     #[inline]
-    pub fn emit_from<T>(&mut self, queue: &mut VecDeque<T>)
+    pub fn emit_from<T>(&mut self, queue: &mut Queue<T>)
     where
         S: Subscriber<T>,
     {
-        let waiting = queue.len();
-        self.emit(&mut iter::from_fn(|| queue.pop_front()).take(waiting));
+        self.emit(&mut queue.front());
     }
 }
 

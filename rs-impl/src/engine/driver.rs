@@ -113,17 +113,13 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     fn run(&self, machine: &mut Machine<G, S>) -> Option<Pause> {
         self.turn.read_note();
         machine.add_demand(self.control.take_requested());
-        machine.pace.resume(machine.demand);
         while !self.control.is_halted() {
             let (step, emitted) = self.step(machine)?;
             let noted = self.turn.read_note();
             let in_budget = machine.pace.step(emitted);
             match step {
                 Step::Complete => break,
-                Step::Wait if emitted == 0 && !noted => {
-                    machine.pace.pause();
-                    return Some(Pause::Idle);
-                }
+                Step::Wait if emitted == 0 && !noted => return Some(Pause::Idle),
                 _ if !in_budget => return Some(Pause::BudgetSpent),
                 _ => machine.add_demand(self.control.take_requested()),
             }
@@ -195,7 +191,8 @@ impl<G: Stage, S: Subscriber<G::Item>> Work for Driver<G, S> {
         loop {
             let mut slot = self.machine.lock();
             let Some(machine) = slot.as_mut() else { return Pause::Ended };
-            let pause = self.run(machine);
+            machine.pace.resume();
+            let pause = self.run(machine).inspect(|_| machine.pace.pause());
             let ended = slot.take_if(|_| pause.is_none());
             drop(slot);
             if let Some(machine) = ended {

@@ -1,16 +1,10 @@
 //! The input of a stage: a bounded queue that asks upstream to refill it.
 
-use std::{collections::VecDeque, mem, sync::Arc, task::Waker};
+use std::{mem, sync::Arc, task::Waker};
 
-use rs_api::{Error, Subscription};
+use rs_api::{Error, Subscriber, Subscription};
 
-use super::{
-    Context, Feeder, Step,
-    control::Control,
-    guarded,
-    mailbox::{Mailbox, transfer},
-    pump,
-};
+use super::{Context, Feeder, Queue, Step, control::Control, guarded, mailbox::Mailbox, pump};
 
 /// The window of a stage that has no reason to choose another.
 pub const READ_AHEAD: usize = 64;
@@ -22,7 +16,7 @@ const MAX_AWAITED: usize = 1 << 16;
 /// The elements that have arrived, as an iterator. Dropping it cancels upstream.
 pub struct Inlet<T> {
     mailbox: Arc<Mailbox<T>>,
-    items: VecDeque<T>,
+    items: Queue<T>,
     end: Option<Result<(), Error>>,
     /// Where requests go: upstream, or a task that passes them on.
     requests: Arc<dyn Subscription>,
@@ -33,7 +27,7 @@ impl<T: Send + 'static> Inlet<T> {
     pub fn new() -> (Feeder<T>, Self) {
         let mailbox = Arc::new(Mailbox::new());
         let requests = mailbox.upstream.clone();
-        let inlet = Self { mailbox, items: VecDeque::new(), end: None, requests, attached: false };
+        let inlet = Self { mailbox, items: Queue::new(), end: None, requests, attached: false };
         (Feeder::new(inlet.mailbox.clone()), inlet)
     }
 
@@ -64,7 +58,7 @@ impl<T: Send + 'static> Inlet<T> {
         }
         let mut post = self.mailbox.post.lock();
         post.unread = false;
-        transfer(&mut post.items, &mut self.items);
+        self.items.append(&mut post.items);
         self.end = post.end.take();
         let wanted = window.saturating_sub(self.items.len()).min(MAX_AWAITED);
         let room = wanted.saturating_sub(post.allowed);
@@ -74,6 +68,12 @@ impl<T: Send + 'static> Inlet<T> {
             drop(post);
             self.requests.request(room as u64);
         }
+    }
+
+    /// Passes on as many elements as may be emitted.
+    #[inline]
+    pub fn emit(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) {
+        cx.emit_from(&mut self.items);
     }
 
     /// Whether the stream has ended, and every element of it has been taken.
@@ -96,14 +96,14 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// The next element, passed through a user's closure. A panic fails the stream at that element.
     pub fn next_with<U>(&mut self, f: impl FnOnce(T) -> U) -> Option<U> {
-        let item = self.items.pop_front()?;
+        let item = self.items.front().next()?;
         guarded(|| f(item)).map_err(|panic| self.fail(panic)).ok()
     }
 
     /// Fails the stream here: upstream is cancelled, and the elements that wait are dropped.
     pub fn fail(&mut self, error: Error) {
         self.stop(error.clone());
-        self.items.clear();
+        self.items = Queue::new();
         self.end = Some(Err(error));
     }
 
@@ -128,7 +128,7 @@ impl<T> Iterator for Inlet<T> {
 
     #[inline]
     fn next(&mut self) -> Option<T> {
-        self.items.pop_front()
+        self.items.front().next()
     }
 
     #[inline]

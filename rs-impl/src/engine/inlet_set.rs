@@ -94,7 +94,7 @@ impl<T: Send + 'static> InletSet<T> {
                 return;
             }
             let Some(index) = self.line.pop_front() else { return };
-            cx.emit(&mut self.slots[index].inlet);
+            self.slots[index].inlet.emit(cx);
             self.slots[index].place = Place::Waiting;
             self.visit(index);
         }

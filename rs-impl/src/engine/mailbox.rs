@@ -1,10 +1,10 @@
 //! Where upstream's signals wait for a stage. Whole batches change hands, by swapping buffers.
 
-use std::{collections::VecDeque, mem, sync::Arc, task::Waker};
+use std::{mem, sync::Arc, task::Waker};
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
-use super::{Upstream, pace::MAX_BATCH, sync::Mutex};
+use super::{Upstream, pace::MAX_BATCH, queue::transfer, sync::Mutex};
 
 pub(super) struct Mailbox<T> {
     pub upstream: Arc<Upstream>,
@@ -13,7 +13,7 @@ pub(super) struct Mailbox<T> {
 
 pub(super) struct Post<T> {
     /// Bounded by `allowed`, and so by the inlet's window.
-    pub items: VecDeque<T>,
+    pub items: Vec<T>,
     pub end: Option<Result<(), Error>>,
     /// Requested and not yet delivered.
     pub allowed: usize,
@@ -27,7 +27,7 @@ pub(super) struct Post<T> {
 impl<T> Mailbox<T> {
     pub fn new() -> Self {
         let post = Post {
-            items: VecDeque::new(),
+            items: Vec::new(),
             end: None,
             allowed: 0,
             closed: false,
@@ -63,16 +63,20 @@ impl<T> Post<T> {
     }
 }
 
-/// Moves all of `from` to the back of `to`, without copying if `to` is empty.
-pub(super) fn transfer<T>(from: &mut VecDeque<T>, to: &mut VecDeque<T>) {
-    if to.is_empty() { mem::swap(from, to) } else { to.append(from) }
+/// Reads a batch into `part`, and stops at the size of our own largest.
+#[inline]
+fn filling<T>(part: &mut Vec<T>) -> impl FnMut(T) -> Option<()> {
+    |item| {
+        part.push(item);
+        (part.len() == MAX_BATCH).then_some(())
+    }
 }
 
 /// The subscriber that fills an [`Inlet`](super::Inlet).
 pub struct Feeder<T> {
     mailbox: Arc<Mailbox<T>>,
     /// R2: a batch is read into here, with no lock held.
-    batch: VecDeque<T>,
+    batch: Vec<T>,
     /// A copy of the mailbox's, to call with no lock held.
     waker: Option<Waker>,
     ended: bool,
@@ -80,7 +84,7 @@ pub struct Feeder<T> {
 
 impl<T> Feeder<T> {
     pub(super) fn new(mailbox: Arc<Mailbox<T>>) -> Self {
-        Self { mailbox, batch: VecDeque::new(), waker: None, ended: false }
+        Self { mailbox, batch: Vec::new(), waker: None, ended: false }
     }
 
     /// Hands the batch over. False if the stream is cancelled.
@@ -121,7 +125,7 @@ impl<T: Send + 'static> Subscriber<T> for Feeder<T> {
     }
 
     fn on_next(&mut self, item: T) {
-        self.batch.push_back(item);
+        self.batch.push(item);
         self.post();
     }
 
@@ -129,9 +133,7 @@ impl<T: Send + 'static> Subscriber<T> for Feeder<T> {
     fn on_next_batch(&mut self, mut items: impl Iterator<Item = T>) {
         // In parts, so that a publisher that floods cannot fill the memory before it is noticed.
         loop {
-            let mut part = Vec::from(mem::take(&mut self.batch));
-            part.extend(items.by_ref().take(MAX_BATCH));
-            self.batch = part.into();
+            items.find_map(filling(&mut self.batch));
             let read = self.batch.len();
             if read == 0 || !self.post() || read < MAX_BATCH {
                 return;

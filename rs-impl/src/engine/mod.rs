@@ -20,6 +20,7 @@ mod models;
 mod operator;
 mod pace;
 mod pump;
+mod queue;
 mod stage;
 mod sync;
 mod task;
@@ -36,6 +37,7 @@ pub use inlet_set::InletSet;
 pub use inline::{Inline, Transform, Verdict};
 pub use mailbox::Feeder;
 pub use operator::{BoxOperator, Chain, Deferred, Identity, Operated, Operator};
+pub use queue::Queue;
 pub use stage::{Home, Relay, Stage, Staged, Step, start_flow};
 pub use upstream::Upstream;
 

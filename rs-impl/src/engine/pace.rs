@@ -6,48 +6,50 @@ use super::sync::now;
 
 /// The largest batch.
 pub const MAX_BATCH: usize = 1024;
-/// The batch that is allowed without a look at the clock, which costs more than a few elements.
-const UNTIMED_BATCH: usize = 4;
+/// The batch that is allowed before anything is known of the elements.
+const FIRST_BATCH: usize = 4;
 /// How long a batch should take: a cancel, and the task downstream, wait for its end.
 const BATCH_TIME: Duration = Duration::from_micros(20);
 /// How long a stage may keep a thread from other tasks.
 const BUDGET: Duration = Duration::from_micros(200);
 
-/// Sizes batches by the time that the last one took, and says when the budget is spent.
+/// Sizes batches by the time that earlier ones took, and says when the budget is spent.
 ///
-/// A *lap* ends with a look at the clock. It lasts for one batch's worth of elements or steps.
+/// Work is counted in *laps* of one batch's worth of elements. A look at the clock costs as much as
+/// dozens of cheap elements, so a stage that pauses often has only some of its laps timed.
 pub struct Pace {
     batch: usize,
-    /// What is left of this lap.
+    /// What is left of this lap. A step that emits nothing costs 1.
     credit: usize,
     /// The elements emitted in this lap.
     emitted: usize,
+    /// When this lap began, if it is timed.
     lap_start: Option<Instant>,
     /// The time taken by the laps since the stage last paused.
     spent: Duration,
-    /// False until the stream has outlasted its first lap.
-    warm: bool,
+    /// False while `batch` is a guess.
+    measured: bool,
 }
 
 impl Pace {
     pub fn new() -> Self {
         Self {
-            batch: UNTIMED_BATCH,
-            credit: UNTIMED_BATCH,
+            batch: FIRST_BATCH,
+            credit: FIRST_BATCH,
             emitted: 0,
             lap_start: None,
             spent: Duration::ZERO,
-            warm: false,
+            measured: false,
         }
     }
 
+    /// Goes on with the untimed lap, unless little is left of it.
     #[inline]
-    pub fn resume(&mut self, demand: u64) {
-        let timed = self.warm && demand > UNTIMED_BATCH as u64;
-        self.lap_start = timed.then(now);
-        self.credit = if timed { self.batch } else { self.batch.min(UNTIMED_BATCH) };
-        self.emitted = 0;
+    pub fn resume(&mut self) {
         self.spent = Duration::ZERO;
+        if self.credit <= self.batch / 2 {
+            self.begin_lap(Some(now()));
+        }
     }
 
     /// How many elements the next step may emit. Never 0.
@@ -59,7 +61,7 @@ impl Pace {
     /// Whether this many elements would take long enough to be worth waking another thread.
     #[inline]
     pub fn is_long(&self, elements: usize) -> bool {
-        self.warm && self.batch < MAX_BATCH && elements > self.batch / 2
+        self.measured && self.batch < MAX_BATCH && elements > self.batch / 2
     }
 
     /// Counts a step. False once the budget is spent.
@@ -68,27 +70,41 @@ impl Pace {
         self.emitted += emitted;
         // A step that emits nothing counts too, or a stage that drops everything would never yield.
         self.credit -= emitted.max(1);
-        self.credit > 0 || self.lap() < BUDGET
+        if self.credit == 0 {
+            let now = now();
+            self.measure(now);
+            self.begin_lap(Some(now));
+        }
+        self.spent < BUDGET
     }
 
+    /// Call when the stage gives up its thread, which ends a timed lap.
     #[inline]
     pub fn pause(&mut self) {
-        if self.lap_start.is_some() && self.emitted > 0 {
-            self.lap();
+        if self.lap_start.is_none() {
+            return;
+        }
+        if self.emitted > 0 {
+            self.measure(now());
+            self.begin_lap(None);
+        } else {
+            // Nothing was learnt, so the next lap is timed too.
+            (self.lap_start, self.credit) = (None, 0);
         }
     }
 
-    fn lap(&mut self) -> Duration {
-        let now = now();
-        if let Some(start) = self.lap_start.replace(now) {
-            let time = now - start;
-            self.spent += time;
-            if self.emitted > 0 {
-                let fitting = self.emitted as f32 * BATCH_TIME.div_duration_f32(time);
-                self.batch = (fitting as usize).clamp(1, MAX_BATCH);
-            }
-        }
-        (self.credit, self.emitted, self.warm) = (self.batch, 0, true);
-        self.spent
+    fn begin_lap(&mut self, start: Option<Instant>) {
+        (self.lap_start, self.credit, self.emitted) = (start, self.batch, 0);
+    }
+
+    fn measure(&mut self, now: Instant) {
+        let Some(start) = self.lap_start else { return };
+        let time = now - start;
+        self.spent += time;
+        let done = if self.emitted > 0 { self.emitted } else { self.batch };
+        let fitting = (done as f32 * BATCH_TIME.div_duration_f32(time)) as usize;
+        // Steps that emit nothing can show that the stage is slow, but not that its elements are fast.
+        self.batch = fitting.clamp(1, if self.emitted > 0 { MAX_BATCH } else { self.batch });
+        self.measured |= self.emitted > 0;
     }
 }

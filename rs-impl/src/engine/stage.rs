@@ -91,7 +91,7 @@ impl<T: Send + 'static> Stage for Relay<T> {
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         let window = self.buffer.unwrap_or(cx.demand());
         self.input.pull(cx, window);
-        cx.emit(&mut self.input);
+        self.input.emit(cx);
         self.input.outcome()
     }
 }

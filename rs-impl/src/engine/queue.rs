@@ -1,0 +1,64 @@
+//! A queue that is filled and emptied in batches.
+
+use std::mem;
+
+/// Two stacks. A loop over one is half the work of a loop over a `VecDeque`, which must wrap.
+pub struct Queue<T> {
+    /// The oldest elements, the next one last.
+    front: Vec<T>,
+    /// The newest elements, in order.
+    back: Vec<T>,
+}
+
+impl<T> Queue<T> {
+    pub fn new() -> Self {
+        Self { front: Vec::new(), back: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.front.len() + self.back.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn push(&mut self, item: T) {
+        self.back.push(item);
+    }
+
+    pub(super) fn append(&mut self, items: &mut Vec<T>) {
+        transfer(items, &mut self.back);
+    }
+
+    /// The oldest elements, to be taken in order. There is at least one unless the queue is empty.
+    #[inline]
+    pub(super) fn front(&mut self) -> Front<'_, T> {
+        if self.front.is_empty() {
+            mem::swap(&mut self.front, &mut self.back);
+            self.front.reverse();
+        }
+        Front(&mut self.front)
+    }
+}
+
+/// Moves all of `from` to the back of `to`, without copying if `to` is empty.
+pub(super) fn transfer<T>(from: &mut Vec<T>, to: &mut Vec<T>) {
+    if to.is_empty() { mem::swap(from, to) } else { to.append(from) }
+}
+
+pub(super) struct Front<'a, T>(&'a mut Vec<T>);
+
+impl<T> Iterator for Front<'_, T> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        self.0.pop()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len(), Some(self.0.len()))
+    }
+}
