@@ -46,7 +46,15 @@ fn sides(length: u64) -> Vec<Side> {
     vec![
         Side::ours(in_a_task(length, ours)),
         Side::peer("futures", in_a_task(length, with_futures)),
-        Side::peer("tokio-stream", in_a_task(length, with_tokio_stream)),
+        Side::peer(
+            "tokio-stream",
+            in_a_task(length, |n| with_tokio_stream(tokio_stream::iter(0..n))),
+        ),
+        // The source from futures is faster, because it never lets other tasks run.
+        Side::peer(
+            "tokio-stream, no yields",
+            in_a_task(length, |n| with_tokio_stream(stream::iter(0..n))),
+        ),
         Side::peer("datum-core", on_this_thread(length, with_datum)),
         Side::reference("rxrust (no backpressure)", on_this_thread(length, with_rxrust)),
         Side::reference("Iterator", on_this_thread(length, with_iterator)),
@@ -87,10 +95,9 @@ async fn with_futures(n: u64) -> u64 {
     futures::StreamExt::fold(futures_chain(n), 0, |sum, x| ready(mix(sum, x))).await
 }
 
-async fn with_tokio_stream(n: u64) -> u64 {
+async fn with_tokio_stream(source: impl futures::Stream<Item = u64>) -> u64 {
     use tokio_stream::StreamExt;
-    // On the source from futures, which is faster than its own because it never yields.
-    stream::iter(0..n).map(scramble).filter(keep).map(fold_down).fold(0, mix).await
+    source.map(scramble).filter(keep).map(fold_down).fold(0, mix).await
 }
 
 fn with_datum(n: u64) -> u64 {
