@@ -18,6 +18,7 @@ use super::{
     decoy::{self, Decoys},
     guarded,
     pace::Pace,
+    reentry,
     sync::Mutex,
     task::{self, Pause, Work},
     turn::Turn,
@@ -140,10 +141,13 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             allowance: machine.demand.min(machine.pace.credit() as u64) as usize,
             tally: Tally::default(),
         };
-        let step = guarded(|| machine.stage.step(&mut cx)).and_then(|step| step);
+        let (step, requested) =
+            reentry::collect(&self.control, || guarded(|| machine.stage.step(&mut cx)));
         let Tally { emitted, failure, signalling } = cx.tally;
         machine.demand -= emitted as u64;
-        match failure.map_or(step, Err) {
+        machine.add_demand(requested);
+        match failure.map_or(step.and_then(|step| step), Err) {
+            Ok(Step::Wait) if requested > 0 => return Some((Step::Again, emitted)),
             Ok(step) => return Some((step, emitted)),
             Err(panic) if signalling => self.subscriber_panicked(panic),
             Err(error) => self.control.halt(Halt::Fail(error)),
@@ -224,8 +228,10 @@ impl<G: Stage, S: Subscriber<G::Item>> Subscription for Driver<G, S> {
         if n == 0 {
             return self.halt(Halt::Fail(Error::invalid_demand())); // 3.9
         }
-        self.control.request(n);
-        self.notify();
+        if !reentry::request(&self.control, n) {
+            self.control.request(n);
+            self.notify();
+        }
     }
 
     fn cancel(&self) {

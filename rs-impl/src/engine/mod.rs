@@ -21,6 +21,7 @@ mod operator;
 mod pace;
 mod pump;
 mod queue;
+mod reentry;
 mod stage;
 mod sync;
 mod task;

@@ -18,6 +18,8 @@ struct Record {
     items: Vec<u8>,
     end: Option<Result<(), ErrorKind>>,
     subscriber_dropped: bool,
+    /// What the subscriber is to request inside its next `on_next`.
+    follow_up: Option<u64>,
     requested_upstream: u64,
     /// The cause of each cancel that reached upstream.
     cancels: Vec<Option<ErrorKind>>,
@@ -80,6 +82,9 @@ impl Subscriber<u8> for Downstream {
 
     fn on_next(&mut self, item: u8) {
         self.0.with(|record| record.items.push(item));
+        if let Some(n) = self.0.with(|record| record.follow_up.take()) {
+            self.0.subscription().request(n);
+        }
     }
 
     fn on_error(self, error: Error) {
@@ -128,6 +133,17 @@ fn a_request_against_a_drain_is_neither_lost_nor_doubled() {
         race(move || other.request(1), || (0..2).for_each(|_| subscription.request(1)));
         let record = ends.close();
         assert_eq!((record.items, record.end), (vec![0, 1, 2], None));
+    });
+}
+
+#[test]
+fn a_request_inside_a_signal_adds_to_one_from_outside() {
+    model(|| {
+        let (ends, subscription) = Ends::counting(9);
+        ends.with(|record| record.follow_up = Some(1));
+        let other = subscription.clone();
+        race(move || other.request(1), || subscription.request(1));
+        assert_eq!(ends.close().items, [0, 1, 2]);
     });
 }
 

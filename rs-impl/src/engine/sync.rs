@@ -1,15 +1,18 @@
 //! The standard primitives, or loom's in this crate's unit tests, which are all loom models.
 
 #[cfg(test)]
-use loom::sync as imp;
+use loom as imp;
 #[cfg(not(test))]
-use std::sync as imp;
+use std as imp;
 use std::{
     sync::{LazyLock, PoisonError},
     time::Instant,
 };
 
-pub use imp::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
+pub use imp::{
+    sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering},
+    thread_local,
+};
 
 /// The time. It stands still for loom, whose models must do the same on every run.
 #[inline]
@@ -20,15 +23,15 @@ pub fn now() -> Instant {
 
 /// A mutex that ignores poison: `request` and `cancel` may not panic (3.15, 3.16).
 #[derive(Default)]
-pub struct Mutex<T>(imp::Mutex<T>);
+pub struct Mutex<T>(imp::sync::Mutex<T>);
 
 impl<T> Mutex<T> {
     pub fn new(value: T) -> Self {
-        Self(imp::Mutex::new(value))
+        Self(imp::sync::Mutex::new(value))
     }
 
     #[inline]
-    pub fn lock(&self) -> imp::MutexGuard<'_, T> {
+    pub fn lock(&self) -> imp::sync::MutexGuard<'_, T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,6 +1,12 @@
-use std::{sync::mpsc, time::Duration};
+use std::{
+    iter,
+    sync::{Arc, Mutex, mpsc},
+    thread,
+    time::Duration,
+};
 
 use rs_impl::prelude::*;
+use tokio::runtime::Handle;
 
 use crate::support::{PATIENCE, Probe, Tap, in_time, one_thread, settle};
 
@@ -31,7 +37,7 @@ async fn a_lone_element_does_not_wait_for_a_batch() {
 #[test]
 fn the_largest_buffer_rests_while_upstream_is_silent() {
     let (sender, rested) = mpsc::channel();
-    std::thread::spawn(move || {
+    thread::spawn(move || {
         one_thread().block_on(async {
             tokio::time::pause();
             let tap = Tap::default();
@@ -44,19 +50,22 @@ fn the_largest_buffer_rests_while_upstream_is_silent() {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
-async fn slow_work_on_its_two_sides_overlaps() {
-    // From the 20th element on, upstream does not finish one until downstream has seen the one
-    // before. That ends only if the two sides are on two threads.
-    let (sender, seen) = mpsc::channel();
-    let upstream = move |x: u64| {
-        std::thread::sleep(Duration::from_micros(100));
-        while x >= 20 && seen.recv_timeout(PATIENCE).unwrap() < x - 1 {}
-        x
+async fn slow_work_on_its_two_sides_overlaps_and_leaves_no_task_behind() {
+    let desk = Arc::new(Mutex::new(()));
+    // True if the other side is at work.
+    let finds_desk_taken = move || {
+        let seat = desk.try_lock();
+        thread::sleep(Duration::from_micros(100));
+        seat.is_err()
     };
-    let downstream = move |count, x| {
-        _ = sender.send(x);
-        count + 1
-    };
-    let count = Source::from_iter(0..100).map(upstream).async_boundary(16).run_fold(0, downstream);
-    assert_eq!(in_time(count).await.unwrap(), 100);
+    let upstream = Source::from_iter(iter::repeat_with(finds_desk_taken.clone()));
+    let overlaps = upstream.async_boundary(16).filter(move |&met| finds_desk_taken() || met);
+    assert_eq!(in_time(overlaps.take(50).run_fold(0, |count, _| count + 1)).await.unwrap(), 50);
+
+    in_time(async {
+        while Handle::current().metrics().num_alive_tasks() > 0 {
+            tokio::task::yield_now().await;
+        }
+    })
+    .await;
 }

@@ -3,6 +3,7 @@
 use std::{iter, sync::Arc};
 
 use rs_impl::prelude::*;
+use tokio::runtime::Handle;
 
 use crate::support::{Case, Probe, Status, Tap, every_operator, settle};
 
@@ -37,7 +38,7 @@ async fn nothing_is_emitted_without_demand_and_nothing_is_dropped() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_cancel_drops_the_source_and_every_element() {
+async fn a_cancel_releases_the_source_the_elements_and_the_tasks() {
     for Case { name, flow, .. } in every_operator() {
         let token = Arc::new(());
         let probe = Probe::on(Source::from_iter(iter::repeat(token.clone())).via(flow));
@@ -47,6 +48,19 @@ async fn a_cancel_drops_the_source_and_every_element() {
         settle().await;
         assert_eq!((probe.take().len(), probe.status()), (5, Status::Dropped), "{name}");
         assert_eq!(Arc::strong_count(&token), 1, "{name}");
+        assert_eq!(Handle::current().metrics().num_alive_tasks(), 0, "{name}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn requests_made_inside_signals_add_up_exactly() {
+    for Case { name, flow, .. } in every_operator() {
+        // Each filter requests, inside its signal, one element for each that it drops.
+        let source = Source::from_iter(0..).filter(|x| x % 2 == 0).via(flow).filter(|x| x % 3 == 0);
+        let probe = Probe::on(source);
+        probe.request(500);
+        settle().await;
+        assert_eq!(probe.take(), Vec::from_iter((0..3_000).step_by(6)), "{name}");
     }
 }
 
