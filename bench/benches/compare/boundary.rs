@@ -21,8 +21,8 @@ fn costly(x: u64) -> u64 {
     (0..black_box(ROUNDS)).fold(x, |x, _| (x ^ (x >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9))
 }
 
-/// About 400 ns at 4 GHz.
-const ROUNDS: u32 = 320;
+/// About 400 ns on a recent server.
+const ROUNDS: u32 = 270;
 
 pub fn rows() -> Vec<Row> {
     crossfire::detect_backoff_cfg();
