@@ -84,8 +84,9 @@ async fn slow_elements_travel_one_by_one() {
 #[tokio::test]
 async fn a_stage_that_turns_slow_and_emits_nothing_yields_sooner() {
     let (sender, slow_calls) = mpsc::channel();
+    // Quick elements make the batch large. Quick empty streams follow, and then slow ones.
     let inner = move |x: u64| {
-        if x > 0 {
+        if x > 5_000 {
             work(SLOW);
             sender.send(()).unwrap();
         }
@@ -99,5 +100,5 @@ async fn a_stage_that_turns_slow_and_emits_nothing_yields_sooner() {
         tokio::spawn(async {}).await.unwrap();
         calls_between_turns.extend(Some(slow_calls.try_iter().count()).filter(|&calls| calls > 0));
     }
-    assert!(calls_between_turns[4] < 8, "{calls_between_turns:?}");
+    assert!(calls_between_turns[4] < 4, "{calls_between_turns:?}");
 }
