@@ -16,7 +16,8 @@ impl Turn {
     /// Says that something has changed. True if the turn was free, and is now the caller's.
     #[inline]
     pub fn notify(&self) -> bool {
-        self.0.swap(TAKEN_WITH_NOTE, AcqRel) == FREE
+        let next = |state| Some(if state == FREE { TAKEN } else { TAKEN_WITH_NOTE });
+        self.0.fetch_update(AcqRel, Relaxed, next) == Ok(FREE)
     }
 
     /// For the holder: clears the note, if there is one, and sees what its writers changed.
