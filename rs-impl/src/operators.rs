@@ -149,7 +149,8 @@ pub trait Operators: Sized {
     }
 
     /// Turns each element into a stream, runs up to `breadth` of those at a time, and merges their
-    /// elements as they come. The streams take turns, and each keeps its own order.
+    /// elements as they come. The streams take turns, and each keeps its own order. They start
+    /// in the Tokio runtime that the merge started in, whichever thread brings their element.
     ///
     /// - **Emits** when any of the streams does.
     /// - **Backpressures** when `breadth` streams are running.
@@ -161,7 +162,8 @@ pub trait Operators: Sized {
     /// ```
     /// # use rs_impl::prelude::*;
     /// # #[tokio::main] async fn main() -> Result<(), Error> {
-    /// let letters = Source::from_iter(["ab", "c"]).flat_map_merge(2, |word| Source::from_iter(word.chars()));
+    /// let words = Source::from_iter(["ab", "c"]);
+    /// let letters = words.flat_map_merge(2, |word| Source::from_iter(word.chars()));
     /// let mut letters: Vec<_> = letters.run_collect().await?;
     /// letters.sort();
     /// assert_eq!(letters, ['a', 'b', 'c']);

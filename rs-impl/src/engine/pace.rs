@@ -103,7 +103,7 @@ impl Pace {
         self.spent += time;
         let done = if self.emitted > 0 { self.emitted } else { self.batch };
         let fitting = (done as f32 * BATCH_TIME.div_duration_f32(time)) as usize;
-        // Steps that emit nothing can show that the stage is slow, but not that its elements are fast.
+        // Steps that emit nothing can show that a stage is slow, but not that it is fast.
         self.batch = fitting.clamp(1, if self.emitted > 0 { MAX_BATCH } else { self.batch });
         self.measured |= self.emitted > 0;
     }
