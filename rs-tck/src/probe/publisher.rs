@@ -31,7 +31,7 @@ use crate::{
 /// let mut probe = TestPublisher::of(subscriber);
 /// assert!(probe.expect_request().await > 0);
 /// probe.send(1).await;
-/// probe.send_batch([2, 3]).await;
+/// probe.send(5).await;
 /// probe.complete().await;
 /// assert_eq!(total().unwrap(), 6);
 /// # }

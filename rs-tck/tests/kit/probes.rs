@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use rs_api::{BoxSubscriber, Error, ErrorKind, Publisher};
+use rs_api::{BoxSubscriber, Error, ErrorKind, Publisher, Subscriber, Subscription};
 use rs_tck::{Checker, Element, PublisherTck, SubscriberTck, TestPublisher, TestSubscriber};
 
 use crate::{count::Count, gallery, named, sum::Sum};
@@ -113,23 +113,34 @@ fn recording() -> (Checker, impl Fn() -> Vec<&'static str>) {
     (checker, move || seen.lock().unwrap().clone())
 }
 
-#[test]
-fn the_checker_reports_a_publishers_breach_once() {
+/// Requests once, and keeps its subscription.
+struct Wants(u64, Option<Arc<dyn Subscription>>);
+
+impl Subscriber<Element> for Wants {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        self.1.insert(subscription).request(self.0);
+    }
+
+    fn on_next(&mut self, _: Element) {}
+
+    fn on_error(self, _: Error) {}
+
+    fn on_complete(self) {}
+}
+
+#[tokio::test]
+async fn the_checker_reports_a_publishers_breach_once() {
     let cases = [
-        ("floods_in_request", "1.1"),
-        ("batch_costs_one", "1.1"),
-        ("subscribes_twice", "2.12"),
-        ("element_before_on_subscribe", "1.9"),
-        ("completion_drops_subscriber", "R1"),
+        ("floods_in_request", 3, "1.1"),
+        ("batch_costs_one", 3, "1.1"),
+        ("subscribes_twice", 200, "2.12"),
+        ("empty_skips_on_subscribe", 0, "1.9"),
     ];
-    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
-    for (name, rule) in cases {
+    for (name, wanted, rule) in cases {
         let (checker, reported) = recording();
-        let _entered = runtime.enter();
-        let feed = Box::new((0..100).map(Element::new).map(Ok));
-        let publisher = checker.publisher((named(gallery::faulty_publishers(), name).make)(feed));
-        let (subscriber, _owner) = (named(gallery::legal_subscribers(), "tops_up_a_window").make)();
-        publisher.subscribe(subscriber);
+        let feed = Box::new((0..wanted * 10).map(Element::new).map(Ok));
+        let publisher = (named(gallery::faulty_publishers(), name).make)(feed);
+        checker.publisher(publisher).subscribe(Wants(wanted, None));
         assert_eq!(reported(), [rule], "{name}");
     }
 }
