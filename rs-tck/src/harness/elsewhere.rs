@@ -4,16 +4,16 @@ use std::{
     hash::{BuildHasher, RandomState},
     hint,
     sync::{
-        Arc,
+        Arc, Weak,
         atomic::{AtomicBool, Ordering::*},
     },
     thread,
     time::{Duration, Instant},
 };
 
-use tokio::{runtime::Handle, task::JoinHandle};
+use tokio::runtime::Handle;
 
-use super::Scene;
+use super::{Scene, partner::SPIN};
 
 /// What the other thread gives just before its call.
 pub struct Cue {
@@ -28,24 +28,33 @@ impl Cue {
     }
 }
 
+/// A call on another thread.
+pub struct Errand(Weak<()>);
+
+impl Errand {
+    pub fn is_finished(&self) -> bool {
+        self.0.strong_count() == 0
+    }
+}
+
 impl Scene {
     /// Returns within some nanoseconds, either way, of the moment that `call` returns from its cue.
-    pub fn elsewhere(
-        &self,
-        runtime: &Handle,
-        call: impl FnOnce(Cue) + Send + 'static,
-    ) -> JoinHandle<()> {
-        let (given, jitter) = (Arc::new(AtomicBool::new(false)), Jitter::new());
-        let cue = Cue { given: given.clone(), jitter: Jitter::new() };
-        let thread = runtime.spawn_blocking(|| call(cue));
-        self.block_until(Duration::MAX, || given.load(Acquire) || thread.is_finished());
-        jitter.pass();
-        thread
+    pub fn elsewhere(&self, runtime: &Handle, call: impl FnOnce(Cue) + Send + 'static) -> Errand {
+        let (given, [here, there]) = (Arc::new(AtomicBool::new(false)), Jitter::pair());
+        let (cue, running) = (Cue { given: given.clone(), jitter: there }, Arc::new(()));
+        let errand = Errand(Arc::downgrade(&running));
+        let job = move || {
+            call(cue);
+            drop(running);
+        };
+        self.partner.run(runtime, Box::new(job));
+        self.block_until(Duration::MAX, || given.load(Acquire) || errand.is_finished());
+        here.pass();
+        errand
     }
 
     /// Spins at first, since a race is lost in the time that a wake-up takes.
     pub fn block_until(&self, limit: Duration, done: impl Fn() -> bool) {
-        const SPIN: Duration = Duration::from_micros(200);
         let start = Instant::now();
         while !(0..200).any(|_| done()) {
             match start.elapsed() {
@@ -61,9 +70,12 @@ impl Scene {
 struct Jitter(u64);
 
 impl Jitter {
-    fn new() -> Self {
-        let random = RandomState::new().hash_one(());
-        Self((random >> 8) % (8 << (random % 8)))
+    /// One of the two is nothing. The other is as likely to be long as short, in any unit.
+    fn pair() -> [Self; 2] {
+        let [scale, side, low, high, ..] = RandomState::new().hash_one(()).to_le_bytes();
+        let steps = u64::from(u16::from_le_bytes([low, high])) % (16 << (scale % 7));
+        // The other thread is mostly the one to wait: this one has yet to leave the kit's code.
+        if side % 4 == 0 { [Self(steps), Self(0)] } else { [Self(0), Self(steps)] }
     }
 
     fn pass(self) {

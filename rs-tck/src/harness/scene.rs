@@ -11,7 +11,7 @@ use std::{
 
 use tokio::sync::Notify;
 
-use super::{Activity, Link, lock};
+use super::{Activity, Link, lock, partner::Partner};
 use crate::{
     Failure, Rule, Verdict,
     oracle::{Breach, Oracle, Plot, Trace},
@@ -25,6 +25,7 @@ pub struct Scene {
     /// Counts what shows that the subject is still on its way.
     progress: AtomicU64,
     over: AtomicBool,
+    pub(super) partner: Partner,
 }
 
 #[derive(Default)]

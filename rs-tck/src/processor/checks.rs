@@ -58,7 +58,8 @@ pub fn all(halves: Halves) -> Vec<Check> {
             "through::recovery_leaves_upstream_alone",
             &[PassesFailure],
             &halves,
-            recovery,
+            // With its buffer empty, and full.
+            |stage, halves| [0, 3_000].into_iter().try_for_each(|n| recovery(stage, halves, n)),
         ),
     ];
     let output = publisher::checks::all(halves.clone());
@@ -210,11 +211,11 @@ fn recovers(stage: &Stage, halves: &Halves) -> Played<bool> {
 }
 
 /// One request may be under way when the failure comes. One in each of three streams is a habit.
-fn recovery(stage: &Stage, halves: &Halves) -> Played {
+fn recovery(stage: &Stage, halves: &Halves, length: u64) -> Played {
     const TIMES: u32 = 3;
     for time in 1..=TIMES {
-        let line = Line::connect(stage, halves, &[Quiet], |_| ())?;
-        line.input.end_with(Finale::failure());
+        let line = Line::connect(stage, halves, &[Quiet], |input| input.extend_to(length))?;
+        line.input.cut(Finale::failure());
         stage.quiet()?;
         let output = &line.output.tap.link;
         // Once the output has ended, its subscription may be upstream's own.

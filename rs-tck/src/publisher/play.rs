@@ -4,9 +4,9 @@ use std::{sync::Arc, thread};
 
 use super::{Case, Moment, Spy, Step, Stream, Subject, Subscribe, Tap};
 use crate::{
-    Rule,
+    Rule, Runtime,
     element::Census,
-    harness::{Activity, Played, Stage},
+    harness::{Activity, Played, Stage, spin_until},
     oracle::{Action, Breach, Oracle, Place, Plot},
     rule::Party,
 };
@@ -48,6 +48,8 @@ pub fn fitted(subject: &dyn Subject, case: &Case) -> Case {
 pub struct Player<'a> {
     stage: &'a Stage,
     pub tap: Arc<Tap>,
+    /// Its rounds are many and short, so it waits awake if other threads do the work.
+    spins: bool,
 }
 
 impl<'a> Player<'a> {
@@ -72,10 +74,12 @@ impl<'a> Player<'a> {
         steps: &[Step],
     ) -> Self {
         let link = stage.scene.link(name, Party::Publisher, plot);
-        let player = Self { stage, tap: Tap::new(link.clone(), stage.handle().clone()) };
+        let races = steps.iter().any(|step| matches!(step, Step::Race(..) | Step::Leaving(..)));
+        let spins = races && stage.settings.runtime == Runtime::MultiThread;
+        let player = Self { stage, tap: Tap::new(link.clone(), stage.handle().clone()), spins };
         let tap = player.tap.clone();
         stage.at_end_of_round(move || tap.abort());
-        if steps.iter().any(|step| matches!(step, Step::Race(..) | Step::Leaving(..))) {
+        if races {
             stage.scene.put_at_stake(Rule::ConcurrentCalls);
         }
         let spy = Spy::new(player.tap.clone(), stage.settings.clone(), steps);
@@ -84,7 +88,7 @@ impl<'a> Player<'a> {
     }
 
     pub fn until_subscribed(&self) -> Played {
-        self.stage.until(|| self.tap.has_held(), self.silence())
+        self.until(|| self.tap.has_held())
     }
 
     pub fn take(&self, steps: &[Step]) -> Played {
@@ -92,7 +96,7 @@ impl<'a> Player<'a> {
     }
 
     fn step(&self, step: Step) -> Played {
-        let Self { stage, tap } = self;
+        let Self { stage, tap, .. } = self;
         match step {
             Step::Do(action) => tap.act(action, Place::Outside),
             Step::Repeat(times, action) => {
@@ -104,17 +108,20 @@ impl<'a> Player<'a> {
             Step::Race(times, here, there) => tap.act_after(here, Place::Outside, times, || {
                 tap.act_elsewhere(there, Place::OtherThread, times);
             }),
-            Step::Settle => stage.until(|| tap.link.is_settled(), self.silence())?,
+            Step::Settle => self.until(|| tap.link.is_settled())?,
             Step::Quiet => stage.quiet()?,
             _ => {}
         }
         stage.proceed()
     }
 
-    fn silence(&self) -> impl Fn() -> Breach + Send + Sync + 'static {
+    fn until(&self, done: impl Fn() -> bool) -> Played {
+        if self.spins {
+            spin_until(&done);
+        }
         let link = self.tap.link.clone();
         let blocked = || Breach::new(Rule::SubscribeFirst, "the runtime's thread was blocked");
-        move || link.oracle().silence().unwrap_or_else(blocked)
+        self.stage.until(done, move || link.oracle().silence().unwrap_or_else(blocked))
     }
 
     pub fn finish(&self) -> Played {

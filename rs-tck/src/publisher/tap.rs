@@ -6,10 +6,10 @@ use std::{
 };
 
 use rs_api::{Error, Subscription};
-use tokio::{runtime::Handle, task::JoinHandle};
+use tokio::runtime::Handle;
 
 use crate::{
-    harness::{Activity, Cue, Link, lock},
+    harness::{Activity, Cue, Errand, Link, lock},
     oracle::{Action, Event, Place, Signal},
 };
 
@@ -74,12 +74,7 @@ impl Tap {
     }
 
     /// Acts on another thread, and returns just as its call begins.
-    pub fn act_elsewhere(
-        self: &Arc<Self>,
-        action: Action,
-        place: Place,
-        times: u64,
-    ) -> JoinHandle<()> {
+    pub fn act_elsewhere(self: &Arc<Self>, action: Action, place: Place, times: u64) -> Errand {
         let tap = self.clone();
         let call = move |cue: Cue| tap.act_after(action, place, times, || cue.give());
         self.link.scene.elsewhere(&self.runtime, call)

@@ -1,7 +1,7 @@
 //! Puts the gallery before the kit.
 //!
 //! `GALLERY_RUNS` repeats each trial, and `GALLERY_ONLY` keeps the specimens whose names contain
-//! it. With `GALLERY_RUNS` set, the kit runs with its default settings. Without it, the trial is
+//! it, or the `racy` ones. With `GALLERY_RUNS` set, the kit runs with its default settings. Without it, the trial is
 //! the short form: shorter waits for faults that always show, and more rounds for those that need
 //! luck, which a machine busy with other tests has less of.
 
@@ -44,13 +44,20 @@ impl Effort {
     }
 }
 
+/// A batch with no end shows only in a stream with none, so there are two fixtures.
 fn publisher_report(specimen: &PublisherSpecimen, effort: Effort) -> Report {
-    let (plain, failing) = (specimen.make.clone(), specimen.make.clone());
+    let run = |tck: PublisherTck<_>| {
+        let tck = tck.expecting(Element::new).name(specimen.name);
+        tck.depth(effort.depth).time_scale(effort.time_scale).run()
+    };
+    let [plain, failing, endless] = [(); 3].map(|()| specimen.make.clone());
     let then_failure = |elements: Elements| elements.map(Ok).chain([Err(Error::new("no more"))]);
-    let tck = PublisherTck::counting(move |elements| plain(Box::new(elements.map(Ok))))
-        .failing_counting(move |elements| failing(Box::new(then_failure(elements))))
-        .expecting(Element::new);
-    tck.name(specimen.name).depth(effort.depth).time_scale(effort.time_scale).run()
+    let finite = run(PublisherTck::counting(move |elements| plain(Box::new(elements.map(Ok))))
+        .failing_counting(move |elements| failing(Box::new(then_failure(elements)))));
+    if specimen.racy || !finite.is_conformant() {
+        return finite;
+    }
+    run(PublisherTck::new(move |_| endless(Box::new((0..).map(Element::new).map(Ok)))).endless())
 }
 
 fn subscriber_report(specimen: &SubscriberSpecimen, effort: Effort) -> Report {
@@ -73,7 +80,9 @@ fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, judge: Judge<F>) -> Vec<Report>
     let _turn = COURT.lock().unwrap_or_else(PoisonError::into_inner);
     let runs = env::var("GALLERY_RUNS").map_or(1, |runs| runs.parse().unwrap());
     let only = env::var("GALLERY_ONLY").unwrap_or_default();
-    let chosen = specimens.iter().filter(|specimen| specimen.name.contains(&only));
+    let chosen = specimens
+        .iter()
+        .filter(|specimen| specimen.name.contains(&only) || only == "racy" && specimen.racy);
     let (alone, together): (Vec<_>, Vec<_>) = chosen
         .flat_map(|specimen| vec![specimen; runs])
         .partition(|specimen| specimen.racy || specimen.rules.is_empty());

@@ -23,7 +23,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             book,
             "race::request_against_delivery",
             &[ConcurrentCalls, DemandAddsUp],
-            60,
+            150,
             cases![24;
                 [Do(one), Leaving(EveryNext, one)],
             ],
@@ -32,7 +32,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             book,
             "race::request_against_subscribe",
             &[ConcurrentCalls],
-            300,
+            1_000,
             cases![3;
                 [Leaving(Subscribe, one)],
                 [Race(1, one, one)],
@@ -42,7 +42,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             book,
             "race::cancel_against_delivery",
             &[ConcurrentCalls, CancelReleases],
-            800,
+            6_000,
             cases![3;
                 [Do(one), Leaving(Next(1), Cancel)],
                 [Race(1, one, Cancel)],
@@ -54,7 +54,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             book,
             "race::to_the_end",
             &[ConcurrentCalls],
-            400,
+            2_000,
             cases![1;
                 [Race(1, Cancel, Cancel)],
                 [Do(Request(2)), Leaving(Next(1), Cancel)],
