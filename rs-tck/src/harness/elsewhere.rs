@@ -13,7 +13,7 @@ use std::{
 
 use tokio::runtime::Handle;
 
-use super::{Scene, partner::SPIN};
+use super::{Scene, spin_until};
 
 /// What the other thread gives just before its call.
 pub struct Cue {
@@ -55,13 +55,13 @@ impl Scene {
 
     /// Spins at first, since a race is lost in the time that a wake-up takes.
     pub fn block_until(&self, limit: Duration, done: impl Fn() -> bool) {
+        const SPIN: Duration = Duration::from_micros(100);
         let start = Instant::now();
-        while !(0..200).any(|_| done()) {
-            match start.elapsed() {
-                waited if waited > limit || self.is_over() => return,
-                waited if waited > SPIN => thread::sleep(waited.min(SPIN * 5)),
-                _ => thread::yield_now(),
-            }
+        if spin_until(SPIN, &done) {
+            return;
+        }
+        while !done() && start.elapsed() < limit && !self.is_over() {
+            thread::sleep((start.elapsed() / 10).min(SPIN * 10));
         }
     }
 }
@@ -74,8 +74,7 @@ impl Jitter {
     fn pair() -> [Self; 2] {
         let [scale, side, low, high, ..] = RandomState::new().hash_one(()).to_le_bytes();
         let steps = u64::from(u16::from_le_bytes([low, high])) % (16 << (scale % 7));
-        // The other thread is mostly the one to wait: this one has yet to leave the kit's code.
-        if side % 4 == 0 { [Self(steps), Self(0)] } else { [Self(0), Self(steps)] }
+        if side < 100 { [Self(steps), Self(0)] } else { [Self(0), Self(steps)] }
     }
 
     fn pass(self) {

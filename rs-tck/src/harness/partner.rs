@@ -5,7 +5,6 @@
 use std::{
     mem,
     sync::{Arc, Mutex},
-    thread,
     time::{Duration, Instant},
 };
 
@@ -13,8 +12,8 @@ use tokio::runtime::Handle;
 
 use super::lock;
 
-/// How long a thread stays awake for something that is about to happen.
-pub const SPIN: Duration = Duration::from_micros(200);
+/// Long enough for the next round to begin, in a debug build.
+const LINGER: Duration = Duration::from_micros(100);
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -51,7 +50,7 @@ impl Partner {
             desk @ Desk::Vacant => *desk = Desk::Waiting,
             _ => return None,
         }
-        spin_until(|| matches!(*lock(&self.0), Desk::Given(_)));
+        spin_until(LINGER, || self.0.try_lock().is_ok_and(|desk| matches!(*desk, Desk::Given(_))));
         match mem::take(&mut *lock(&self.0)) {
             Desk::Given(job) => Some(job),
             _ => None,
@@ -59,10 +58,14 @@ impl Partner {
     }
 }
 
-/// Gives up after [`SPIN`].
-pub fn spin_until(done: impl Fn() -> bool) {
+/// Never yields: two threads that yield to each other stay on one core, where nothing races. One
+/// that gives up and sleeps is woken on a free core.
+pub fn spin_until(limit: Duration, done: impl Fn() -> bool) -> bool {
     let start = Instant::now();
-    while !done() && start.elapsed() < SPIN {
-        thread::yield_now();
+    while start.elapsed() < limit {
+        if (0..32).any(|_| done()) {
+            return true;
+        }
     }
+    false
 }

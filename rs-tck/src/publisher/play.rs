@@ -1,6 +1,6 @@
 //! Plays a schedule against a subject.
 
-use std::{sync::Arc, thread};
+use std::{sync::Arc, thread, time::Duration};
 
 use super::{Case, Moment, Spy, Step, Stream, Subject, Subscribe, Tap};
 use crate::{
@@ -117,7 +117,7 @@ impl<'a> Player<'a> {
 
     fn until(&self, done: impl Fn() -> bool) -> Played {
         if self.spins {
-            spin_until(&done);
+            spin_until(Duration::from_micros(15), &done);
         }
         let link = self.tap.link.clone();
         let blocked = || Breach::new(Rule::SubscribeFirst, "the runtime's thread was blocked");

@@ -49,11 +49,11 @@ impl Worker {
     }
 
     fn wake(&self) {
-        self.shared.changed.notify_one();
-        match self.fault {
-            Some(Fault::NotifiesWaitersOnly) => self.notify.notify_waiters(),
-            _ => self.notify.notify_one(),
+        if self.fault == Some(Fault::NotifiesWaitersOnly) {
+            return self.notify.notify_waiters();
         }
+        self.shared.changed.notify_one();
+        self.notify.notify_one();
     }
 
     fn run_thread(self: Arc<Self>, pump: Box<Pump>) {
