@@ -6,6 +6,7 @@ mod async_boundary;
 mod boxed;
 mod buffers;
 mod cancel;
+mod conformance;
 mod conversions;
 mod endings;
 mod example;

@@ -13,7 +13,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             book,
             "race::many_requests",
             &[ConcurrentCalls, DemandAddsUp],
-            40,
+            60,
             cases![2_100;
                 [Race(1_000, one, one)],
             ],
@@ -23,7 +23,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             book,
             "race::request_against_delivery",
             &[ConcurrentCalls, DemandAddsUp],
-            150,
+            600,
             cases![24;
                 [Do(one), Leaving(EveryNext, one)],
             ],
@@ -42,24 +42,26 @@ pub fn checks(book: &Book) -> Vec<Check> {
             book,
             "race::cancel_against_delivery",
             &[ConcurrentCalls, CancelReleases],
-            6_000,
+            7_000,
             cases![3;
                 [Do(one), Leaving(Next(1), Cancel)],
                 [Race(1, one, Cancel)],
                 [Leaving(Subscribe, Cancel)],
                 [Do(one), Leaving(Next(1), Request(0))],
+                [Do(one), Leaving(Next(1), CancelWith)],
             ],
         ),
         repeated(
             book,
             "race::to_the_end",
             &[ConcurrentCalls],
-            2_000,
+            5_000,
             cases![1;
                 [Race(1, Cancel, Cancel)],
                 [Do(Request(2)), Leaving(Next(1), Cancel)],
                 [Do(Request(2)), Leaving(Next(1), one)],
                 [Race(1, Request(MAX), Request(MAX))],
+                [Race(1, Cancel, CancelWith)],
             ],
         ),
     ]

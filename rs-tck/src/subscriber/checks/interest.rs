@@ -108,7 +108,7 @@ fn race(subject: &Arc<dyn Subject>) -> Check {
         "ending::interest_lost_in_a_race_with_the_start",
         &[CancelsWhenDone],
         move |runner| {
-            for rounds in runner.settings.portions(1_000) {
+            for rounds in runner.settings.portions(30_000) {
                 let subject = subject.clone();
                 runner.attempt(move |stage| {
                     let deadline = Instant::now() + stage.settings.search_time();
