@@ -1,17 +1,13 @@
 //! Map, filter, map, fold, with nothing to wait for.
 
-use std::{
-    future::ready,
-    hint::black_box,
-    sync::{Arc, mpsc},
-};
+use std::{future::ready, hint::black_box};
 
 use futures::stream;
-use rs_impl::prelude::{Error, Subscriber, Subscription};
 
 use crate::{
     mix, on_tokio,
     row::{Row, Side},
+    subscribers::in_windows,
 };
 
 fn scramble(x: u64) -> u64 {
@@ -131,33 +127,5 @@ async fn futures_next(n: u64) -> u64 {
 
 fn ours_one_at_a_time(n: u64) -> u64 {
     use rs_impl::prelude::*;
-    let (result, sum) = mpsc::channel();
-    let source = Source::from_iter(0..n).map(scramble).filter(keep).map(fold_down);
-    source.subscribe(OneAtATime { subscription: None, sum: 0, result });
-    sum.recv().unwrap()
-}
-
-struct OneAtATime {
-    subscription: Option<Arc<dyn Subscription>>,
-    sum: u64,
-    result: mpsc::Sender<u64>,
-}
-
-impl Subscriber<u64> for OneAtATime {
-    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
-        self.subscription.insert(subscription).request(1);
-    }
-
-    fn on_next(&mut self, x: u64) {
-        self.sum = mix(self.sum, x);
-        self.subscription.as_ref().unwrap().request(1);
-    }
-
-    fn on_error(self, error: Error) {
-        panic!("{error}");
-    }
-
-    fn on_complete(self) {
-        self.result.send(self.sum).unwrap();
-    }
+    in_windows(1, Source::from_iter(0..n).map(scramble).filter(keep).map(fold_down))
 }

@@ -4,9 +4,11 @@
 
 mod boundary;
 mod chain;
+mod checker;
 mod concurrent;
 mod report;
 mod row;
+mod subscribers;
 
 use std::{env, process::ExitCode, sync::LazyLock};
 
@@ -27,7 +29,9 @@ fn mix(sum: u64, x: u64) -> u64 {
 fn main() -> ExitCode {
     // Cargo passes `--bench` too.
     let filter = env::args().skip(1).find(|arg| !arg.starts_with("--")).unwrap_or_default();
-    let rows = [chain::rows(), boundary::rows(), concurrent::rows()].into_iter().flatten();
+    let rows = [chain::rows, boundary::rows, concurrent::rows, checker::rows]
+        .into_iter()
+        .flat_map(|rows| rows());
 
     let mut results = Vec::new();
     for row in rows.filter(|row| row.name.contains(&filter)) {

@@ -17,7 +17,13 @@ pub fn print_ratios(results: &[(Row, Vec<Timing>)]) {
         "work", "rs-impl", "fastest peer", "", "ratio"
     );
     for (row, timings) in results {
-        let (ours, peer) = (fastest(timings, Role::Ours), fastest(timings, Role::Peer));
+        let ours = fastest(timings, Role::Ours).expect("every row has our side");
+        let Some(peer) = fastest(timings, Role::Peer) else {
+            let base = fastest(timings, Role::Reference).expect("a row has a second side");
+            let added = ours.median - base.median;
+            println!("{:<36} {:>8.2}  {added:+.2} on {}", row.name, ours.median, base.name);
+            continue;
+        };
         let ratio = peer.median / ours.median;
         let verdict = match row.target {
             Some(target) if ratio >= target => format!("  {target:.2}x met"),
@@ -31,7 +37,7 @@ pub fn print_ratios(results: &[(Row, Vec<Timing>)]) {
     }
 }
 
-fn fastest(timings: &[Timing], role: Role) -> &Timing {
+fn fastest(timings: &[Timing], role: Role) -> Option<&Timing> {
     let candidates = timings.iter().filter(|timing| timing.role == role);
-    candidates.min_by(|a, b| a.median.total_cmp(&b.median)).expect("a row has us and a peer")
+    candidates.min_by(|a, b| a.median.total_cmp(&b.median))
 }
