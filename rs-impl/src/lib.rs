@@ -77,3 +77,12 @@ pub mod prelude {
         Sink, SinkDef, Source, SourceDef,
     };
 }
+
+/// The code in the README and the guides, as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    mod readme {}
+    #[doc = include_str!("../../docs/testing.md")]
+    mod testing {}
+}

@@ -1,4 +1,31 @@
-//! The conformance kit.
+//! The conformance kit of Reactive Streams for Rust. It checks an implementation of the traits of
+//! [`rs_api`] against [their rules](rs_api::spec), and says which one is broken and why.
+//!
+//! ```
+//! # mod count { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/../rs-api/samples/count.rs")); }
+//! # use count::Count;
+//! // `Count(n)` is a publisher of `n` elements.
+//! let report = rs_tck::PublisherTck::new(|n| Count(n)).run();
+//! assert!(report.is_conformant(), "{report}");
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | check an implementation | [`PublisherTck`], [`SubscriberTck`], [`ProcessorTck`] |
+//! | make named tests of that | [`publisher_tests!`], [`subscriber_tests!`], [`processor_tests!`] |
+//! | read or render the result | [`Report`] |
+//! | play a scenario of your own | [`TestSubscriber`], [`TestPublisher`] |
+//! | watch live traffic | [`Checker`] |
+//!
+//! | variable | effect |
+//! |---|---|
+//! | `RS_TCK_DEPTH` | multiplies the number of generated schedules and races |
+//! | `RS_TCK_SEED` | seeds the generated schedules |
+//! | `RS_TCK_TIME_SCALE` | multiplies every time limit |
+//!
+//! A deadlock, a spin, a panic or a flood in the subject ends as the verdict of one check. A thread
+//! cannot be killed, so one that is stuck is abandoned until the process exits. An abort in the
+//! subject ends the run.
 
 #![forbid(unsafe_code)]
 

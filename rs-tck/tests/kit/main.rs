@@ -2,6 +2,7 @@
 
 #[path = "../../../rs-api/samples/count.rs"]
 mod count;
+mod docs;
 mod fixtures;
 mod gallery;
 #[path = "../../../rs-api/samples/locked.rs"]
