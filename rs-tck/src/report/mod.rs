@@ -1,5 +1,6 @@
 //! What a suite found, rule by rule.
 
+#[cfg(feature = "json")]
 mod json;
 #[cfg(feature = "junit")]
 mod junit;

@@ -3,7 +3,6 @@
 use std::{env, process::Command};
 
 use rs_tck::{Method, PublisherTck, Report, Rule, Status};
-use serde_json::Value;
 
 use crate::count::Count;
 
@@ -51,9 +50,10 @@ fn markdown_keeps_a_name_as_text() {
     assert!(markdown.contains("\n| R4 | broken |"));
 }
 
+#[cfg(feature = "json")]
 #[test]
 fn json_holds_the_whole_report() {
-    let json: Value = serde_json::from_str(&failing().to_json()).unwrap();
+    let json: serde_json::Value = serde_json::from_str(&failing().to_json()).unwrap();
     assert_eq!((&json["name"], &json["conformant"]), (&AWKWARD.into(), &false.into()));
     assert_eq!(json["rules"].as_array().unwrap().len(), 48);
     assert_eq!(json["checks"][0]["failure"]["rules"][0], "R4");

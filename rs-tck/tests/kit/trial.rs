@@ -1,88 +1,96 @@
 //! Puts the gallery before the kit.
 //!
-//! `GALLERY_RUNS` repeats each trial, and `GALLERY_ONLY` keeps the specimens whose names contain
-//! it, or the `racy` ones. With `GALLERY_RUNS` set, the kit runs with its default settings. Without it, the trial is
-//! the short form: shorter waits for faults that always show, and more rounds for those that need
-//! luck, which a machine busy with other tests has less of.
+//! `GALLERY_RUNS=n` is the full trial: each specimen `n` times, with the kit's default settings.
+//! `GALLERY_ONLY` keeps the specimens whose names contain it, or the `racy` ones. The short form
+//! waits less for faults that always show. It searches longer for those that need luck, of which
+//! there is less while other tests have the cores.
 
 use std::{
     collections::BTreeSet,
-    env,
-    sync::{Mutex, PoisonError},
+    env, iter,
+    sync::{Mutex, MutexGuard, PoisonError},
     thread,
 };
 
-use rs_api::Error;
+use rs_api::{BoxPublisher, Error};
 use rs_tck::{Element, Elements, ProcessorTck, PublisherTck, Report, SubscriberTck};
 
 use crate::{
     failed_checks,
     gallery::{self, ProcessorSpecimen, PublisherSpecimen, Specimen, SubscriberSpecimen},
+    named,
 };
-
-/// Races need both cores, so the trials take turns.
-static COURT: Mutex<()> = Mutex::new(());
 
 /// How many faulty specimens are tried side by side. Most of their time goes on waiting.
 const BENCHES: usize = 4;
 
-#[derive(Clone, Copy)]
-struct Effort {
-    depth: f64,
-    time_scale: f64,
+/// The depths at which the short form looks for a race, until it finds it.
+const DEEPENING: [f64; 6] = [1.0, 2.0, 4.0, 8.0, 16.0, 200.0];
+
+/// Races need both cores, so the trials take turns.
+fn turn() -> MutexGuard<'static, ()> {
+    static COURT: Mutex<()> = Mutex::new(());
+    COURT.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Effort {
-    fn for_specimen<F>(specimen: &Specimen<F>) -> Self {
-        let usual = Self { depth: 1.0, time_scale: 1.0 };
-        match specimen {
-            _ if env::var_os("GALLERY_RUNS").is_some() => usual,
-            Specimen { rules: [], .. } => usual,
-            Specimen { racy: true, .. } => Self { depth: 100.0, time_scale: 0.5 },
-            _ => Self { time_scale: 0.5, ..usual },
-        }
-    }
+/// From a specimen, a depth and a time scale.
+type Judge<F> = fn(&Specimen<F>, f64, f64) -> Report;
+
+fn finite(specimen: &PublisherSpecimen) -> PublisherTck<BoxPublisher<Element>> {
+    let (plain, failing) = (specimen.make.clone(), specimen.make.clone());
+    let then_failure = |elements: Elements| elements.map(Ok).chain([Err(Error::new("no more"))]);
+    PublisherTck::counting(move |elements| plain(Box::new(elements.map(Ok))))
+        .failing_counting(move |elements| failing(Box::new(then_failure(elements))))
+}
+
+fn endless(specimen: &PublisherSpecimen) -> PublisherTck<BoxPublisher<Element>> {
+    let make = specimen.make.clone();
+    PublisherTck::new(move |_| make(Box::new((0..).map(Element::new).map(Ok)))).endless()
 }
 
 /// A batch with no end shows only in a stream with none, so there are two fixtures.
-fn publisher_report(specimen: &PublisherSpecimen, effort: Effort) -> Report {
+fn publisher_report(specimen: &PublisherSpecimen, depth: f64, time_scale: f64) -> Report {
     let run = |tck: PublisherTck<_>| {
-        let tck = tck.expecting(Element::new).name(specimen.name);
-        tck.depth(effort.depth).time_scale(effort.time_scale).run()
+        tck.expecting(Element::new).name(specimen.name).depth(depth).time_scale(time_scale).run()
     };
-    let [plain, failing, endless] = [(); 3].map(|()| specimen.make.clone());
-    let then_failure = |elements: Elements| elements.map(Ok).chain([Err(Error::new("no more"))]);
-    let finite = run(PublisherTck::counting(move |elements| plain(Box::new(elements.map(Ok))))
-        .failing_counting(move |elements| failing(Box::new(then_failure(elements)))));
-    if specimen.racy || !finite.is_conformant() {
-        return finite;
-    }
-    run(PublisherTck::new(move |_| endless(Box::new((0..).map(Element::new).map(Ok)))).endless())
+    let report = run(finite(specimen));
+    if specimen.racy || !report.is_conformant() { report } else { run(endless(specimen)) }
 }
 
-fn subscriber_report(specimen: &SubscriberSpecimen, effort: Effort) -> Report {
+fn subscriber_report(specimen: &SubscriberSpecimen, depth: f64, time_scale: f64) -> Report {
     let make = specimen.make.clone();
     let tck = SubscriberTck::with_owner(move || make(), Element::new).counted(|element| element);
-    tck.name(specimen.name).depth(effort.depth).time_scale(effort.time_scale).run()
+    tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
 }
 
-fn processor_report(specimen: &ProcessorSpecimen, effort: Effort) -> Report {
+fn processor_report(specimen: &ProcessorSpecimen, depth: f64, time_scale: f64) -> Report {
     let build = specimen.make.build.clone();
     let tck = ProcessorTck::new(move || build(), Element::new).counted(|element| element);
     let tck = if specimen.make.identity { tck.identity() } else { tck };
-    tck.name(specimen.name).depth(effort.depth).time_scale(effort.time_scale).run()
+    tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
 }
 
-type Judge<F> = fn(&Specimen<F>, Effort) -> Report;
+fn try_one<F>(specimen: &Specimen<F>, judge: Judge<F>) -> Report {
+    match specimen {
+        _ if env::var_os("GALLERY_RUNS").is_some() => judge(specimen, 1.0, 1.0),
+        Specimen { rules: [], .. } => judge(specimen, 0.1, 1.0),
+        Specimen { racy: true, .. } => deepening(|depth| judge(specimen, depth, 0.5)),
+        _ => judge(specimen, 1.0, 0.5),
+    }
+}
+
+fn deepening(search: impl Fn(f64) -> Report) -> Report {
+    let [shallow @ .., deepest] = DEEPENING;
+    let found = shallow.into_iter().map(&search).find(|report| !report.is_conformant());
+    found.unwrap_or_else(|| search(deepest))
+}
 
 /// Panics unless every verdict is right. Returns the reports.
 fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, judge: Judge<F>) -> Vec<Report> {
-    let _turn = COURT.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = turn();
     let runs = env::var("GALLERY_RUNS").map_or(1, |runs| runs.parse().unwrap());
     let only = env::var("GALLERY_ONLY").unwrap_or_default();
-    let chosen = specimens
-        .iter()
-        .filter(|specimen| specimen.name.contains(&only) || only == "racy" && specimen.racy);
+    let chosen = specimens.iter().filter(|it| it.name.contains(&only) || only == "racy" && it.racy);
     let (alone, together): (Vec<_>, Vec<_>) = chosen
         .flat_map(|specimen| vec![specimen; runs])
         .partition(|specimen| specimen.racy || specimen.rules.is_empty());
@@ -90,9 +98,10 @@ fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, judge: Judge<F>) -> Vec<Report>
     let mut trials = side_by_side(BENCHES, together, judge);
     trials.extend(side_by_side(1, alone, judge));
     let wrong = trials.iter().filter(|(specimen, report)| !is_right(specimen, report));
-    let wrong: Vec<_> = wrong
-        .map(|(it, report)| format!("expected {:?}: {}", it.rules, report.findings()))
-        .collect();
+    let describe = |(it, report): &(&Specimen<F>, Report)| {
+        format!("expected {:?}: {}", it.rules, report.findings())
+    };
+    let wrong: Vec<_> = wrong.map(describe).collect();
     println!("{} of {} verdicts are right", trials.len() - wrong.len(), trials.len());
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
     trials.into_iter().map(|(_, report)| report).collect()
@@ -105,9 +114,7 @@ fn side_by_side<F: Sync>(
 ) -> Vec<(&Specimen<F>, Report)> {
     let queue = Mutex::new(specimens.into_iter());
     let next = || queue.lock().unwrap().next();
-    let work = || -> Vec<_> {
-        std::iter::from_fn(next).map(|it| (it, judge(it, Effort::for_specimen(it)))).collect()
-    };
+    let work = || -> Vec<_> { iter::from_fn(next).map(|it| (it, try_one(it, judge))).collect() };
     thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
         workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
@@ -122,11 +129,10 @@ fn is_right<F>(specimen: &Specimen<F>, report: &Report) -> bool {
 }
 
 /// A check that nothing fails may be one that cannot fail.
-fn assert_each_check_caught_one(reports: &[Report], of_interest: impl Fn(&str) -> bool) {
+fn assert_each_check_caught_one(reports: &[Report], counts: impl Fn(&str) -> bool) {
     let failed: BTreeSet<_> = reports.iter().flat_map(failed_checks).collect();
     let all = reports.iter().flat_map(Report::checks).map(|check| check.name);
-    let idle: BTreeSet<_> =
-        all.filter(|name| of_interest(name) && !failed.contains(name)).collect();
+    let idle: BTreeSet<_> = all.filter(|name| counts(name) && !failed.contains(name)).collect();
     assert!(idle.is_empty() || env::var_os("GALLERY_ONLY").is_some(), "nothing failed {idle:?}");
 }
 
@@ -138,7 +144,25 @@ fn legal_publishers_pass() {
 #[test]
 fn faulty_publishers_are_caught() {
     let reports = try_all(gallery::faulty_publishers(), publisher_report);
-    assert_each_check_caught_one(&reports, |_| true);
+    // These have tests of their own: below, in `fixtures` and in `sharing`.
+    let apart = ["race::", "generated::", "subscribe::several"];
+    assert_each_check_caught_one(&reports, |name| !apart.iter().any(|it| name.starts_with(it)));
+}
+
+#[test]
+fn each_race_catches_a_specimen_by_itself() {
+    let _turn = turn();
+    for (check, specimen) in [
+        ("race::many_requests", "demand_added_without_atomicity"),
+        ("race::request_against_delivery", "loop_exit_loses_request"),
+        ("race::request_against_subscribe", "two_threads_enter_the_loop"),
+        ("race::cancel_against_delivery", "cancel_misses_leaving_loop"),
+        ("race::to_the_end", "two_cancels_at_once_panic"),
+    ] {
+        let specimen = named(gallery::faulty_publishers(), specimen);
+        let report = deepening(|depth| finite(&specimen).only(check).depth(depth).run());
+        assert_eq!(failed_checks(&report), [check]);
+    }
 }
 
 #[test]
