@@ -27,7 +27,7 @@ async fn nothing_is_emitted_without_demand_and_nothing_is_dropped() {
     for Case { name, flow, .. } in every_operator() {
         let probe = Probe::on(Source::from_iter(0..200).via(flow));
         settle().await;
-        assert_eq!(probe.take(), [], "{name}");
+        assert!(probe.take().is_empty(), "{name}");
         for expected in 0..200 {
             probe.request(1);
             settle().await;

@@ -65,7 +65,7 @@ async fn invalid_demand_overtakes_the_elements() {
         settle().await;
         probe.request(0);
         settle().await;
-        assert_eq!(probe.take(), [], "{name}");
+        assert!(probe.take().is_empty(), "{name}");
         assert_eq!(probe.status().kind(), Some(ErrorKind::InvalidDemand), "{name}");
     }
 }
