@@ -3,7 +3,7 @@
 
 use std::{env, error::Error, fs, hint::black_box, time::Instant};
 
-use rs_impl::prelude::{Operators, Source};
+use rs_impl::prelude::{AsyncOps, Source};
 
 /// The most memory that the process has had so far, as Linux reports it.
 fn peak_memory() -> Option<String> {

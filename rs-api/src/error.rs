@@ -22,7 +22,8 @@ pub struct Error(Arc<Inner>);
 
 struct Inner {
     kind: ErrorKind,
-    cause: Cause,
+    cause: Arc<dyn StdError + Send + Sync>,
+    section: Option<Box<str>>,
 }
 
 /// The broad reason for an [`Error`].
@@ -43,6 +44,14 @@ pub enum ErrorKind {
     NoRuntime,
     /// A publisher or subscriber broke one of [the rules](crate::spec).
     Protocol,
+    /// Something did not happen in time.
+    TimedOut,
+    /// A count, a size or a rate went past its limit, or a buffer overflowed.
+    LimitExceeded,
+    /// The result needs an element, and the stream had none.
+    Empty,
+    /// The stream was stopped from outside.
+    Aborted,
 }
 
 impl Error {
@@ -72,7 +81,7 @@ impl Error {
 
     /// Wraps an error or a message, with the given kind.
     pub fn with_kind(kind: ErrorKind, error: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
-        Self(Arc::new(Inner { kind, cause: error.into() }))
+        Self(Arc::new(Inner { kind, cause: error.into().into(), section: None }))
     }
 
     /// The answer to `request(0)` (rule 3.9).
@@ -103,6 +112,24 @@ impl Error {
         Self::with_kind(ErrorKind::Panic, message)
     }
 
+    /// Says in which named part of a stream the error arose. The first name stands.
+    ///
+    /// ```
+    /// let error = rs_api::Error::new("no digits").in_section("parser").in_section("import");
+    /// assert_eq!(error.section(), Some("parser"));
+    /// assert_eq!(error.to_string(), "no digits (in `parser`)");
+    /// ```
+    #[must_use]
+    pub fn in_section(self, name: &str) -> Self {
+        let Inner { kind, cause, section: None } = &*self.0 else { return self };
+        Self(Arc::new(Inner { kind: *kind, cause: cause.clone(), section: Some(name.into()) }))
+    }
+
+    /// The name given to [`in_section`](Self::in_section).
+    pub fn section(&self) -> Option<&str> {
+        self.0.section.as_deref()
+    }
+
     /// The broad reason for this error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -121,13 +148,17 @@ impl Error {
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Error").field("kind", &self.0.kind).field("cause", &self.0.cause).finish()
+        let mut fields = f.debug_struct("Error");
+        fields.field("kind", &self.0.kind).field("cause", &self.0.cause);
+        self.section().map(|name| fields.field("section", &name));
+        fields.finish()
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.0.cause, f)
+        fmt::Display::fmt(&self.0.cause, f)?;
+        self.section().map_or(Ok(()), |name| write!(f, " (in `{name}`)"))
     }
 }
 

@@ -51,8 +51,14 @@
 mod blueprint;
 mod concurrent;
 mod engine;
+mod failure;
 mod fan_in;
+mod gather;
+mod nested;
 mod operators;
+mod rate;
+mod running;
+mod select;
 mod sink;
 mod source;
 mod time;
@@ -62,8 +68,19 @@ pub use blueprint::{
     BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable, BoxSink,
     BoxSource, Flow, FlowDef, Keep, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
 };
+pub use concurrent::AsyncOps;
+pub use engine::{Directive, Overflow};
+pub use failure::{Backoff, FailureOps};
+pub use fan_in::CombineOps;
+pub use gather::GatherOps;
 pub use operators::Operators;
-pub use sink::Completion;
+pub use rate::{Rate, RateOps};
+pub use running::{Attributes, KillSwitch, Materializer};
+pub use select::SelectOps;
+pub use sink::{Completion, QueueReceiver};
+pub use source::{MaybeSender, OfferError, Permit, QueueSender, Ticker};
+pub use time::TimeOps;
+pub use transform::TransformOps;
 
 /// Everything that a pipeline needs, for `use rs_impl::prelude::*`.
 pub mod prelude {
@@ -72,9 +89,11 @@ pub mod prelude {
 
     #[doc(no_inline)]
     pub use crate::{
-        BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable,
-        BoxSink, BoxSource, Completion, Flow, FlowDef, Keep, Operators, Runnable, RunnableDef,
-        Sink, SinkDef, Source, SourceDef,
+        AsyncOps, Attributes, Backoff, BoxCloneFlow, BoxCloneRunnable, BoxCloneSink,
+        BoxCloneSource, BoxFlow, BoxRunnable, BoxSink, BoxSource, CombineOps, Completion,
+        Directive, FailureOps, Flow, FlowDef, GatherOps, Keep, KillSwitch, Materializer,
+        OfferError, Operators, Overflow, QueueReceiver, QueueSender, Rate, RateOps, Runnable,
+        RunnableDef, SelectOps, Sink, SinkDef, Source, SourceDef, TimeOps, TransformOps,
     };
 }
 

@@ -3,7 +3,7 @@
 use rs_api::{BoxPublisher, BoxSubscriber};
 
 use super::{Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef};
-use crate::engine::BoxOperator;
+use crate::engine::{BoxOperator, Scope};
 
 /// Any [`Source`] of `T` with the materialized value `M`. Made by [`Source::boxed`].
 pub type BoxSource<T, M = ()> = Source<T, Boxed<Single<(BoxPublisher<T>, M)>>>;
@@ -30,18 +30,18 @@ pub struct Boxed<B>(B);
 pub trait Build: Send + 'static {
     type Built;
 
-    fn build(self) -> Self::Built;
+    fn build(self, scope: &Scope) -> Self::Built;
 }
 
-pub struct Single<R>(Box<dyn FnOnce() -> R + Send>);
+pub struct Single<R>(Box<dyn FnOnce(&Scope) -> R + Send>);
 
 pub struct Cloning<R>(Box<dyn CloneFn<R>>);
 
-trait CloneFn<R>: FnOnce() -> R + Send {
+trait CloneFn<R>: FnOnce(&Scope) -> R + Send {
     fn clone_box(&self) -> Box<dyn CloneFn<R>>;
 }
 
-impl<R, F: FnOnce() -> R + Clone + Send + 'static> CloneFn<R> for F {
+impl<R, F: FnOnce(&Scope) -> R + Clone + Send + 'static> CloneFn<R> for F {
     fn clone_box(&self) -> Box<dyn CloneFn<R>> {
         Box::new(self.clone())
     }
@@ -56,16 +56,16 @@ impl<R> Clone for Cloning<R> {
 impl<R: 'static> Build for Single<R> {
     type Built = R;
 
-    fn build(self) -> R {
-        self.0()
+    fn build(self, scope: &Scope) -> R {
+        self.0(scope)
     }
 }
 
 impl<R: 'static> Build for Cloning<R> {
     type Built = R;
 
-    fn build(self) -> R {
-        self.0()
+    fn build(self, scope: &Scope) -> R {
+        self.0(scope)
     }
 }
 
@@ -79,8 +79,8 @@ where
     type Mat = M;
     type Publisher = BoxPublisher<T>;
 
-    fn build(self) -> B::Built {
-        self.0.build()
+    fn build(self, scope: &Scope) -> B::Built {
+        self.0.build(scope)
     }
 }
 
@@ -94,8 +94,8 @@ where
     type Mat = M;
     type Operator = BoxOperator<I, O>;
 
-    fn build(self) -> B::Built {
-        self.0.build()
+    fn build(self, scope: &Scope) -> B::Built {
+        self.0.build(scope)
     }
 }
 
@@ -105,26 +105,26 @@ impl<T: 'static, M: Send + 'static, B: Build<Built = (BoxSubscriber<T>, M)>> Sin
     type Mat = M;
     type Subscriber = BoxSubscriber<T>;
 
-    fn build(self) -> B::Built {
-        self.0.build()
+    fn build(self, scope: &Scope) -> B::Built {
+        self.0.build(scope)
     }
 }
 
 impl<B: Build<Built: Send + 'static>> RunnableDef for Boxed<B> {
     type Mat = B::Built;
 
-    fn run(self) -> B::Built {
-        self.0.build()
+    fn run(self, scope: &Scope) -> B::Built {
+        self.0.build(scope)
     }
 }
 
 /// The two boxing methods of a blueprint, from the one expression that builds it.
 macro_rules! boxing {
-    ($single:ty, $cloning:ty, |$def:ident| $build:expr) => {
+    ($single:ty, $cloning:ty, |$def:ident, $scope:ident| $build:expr) => {
         /// Erases the stages from the type, at the cost of one dynamic call for each element.
         pub fn boxed(self) -> $single {
             let $def = self.def;
-            <$single>::from_def(Boxed(Single(Box::new(|| $build))))
+            <$single>::from_def(Boxed(Single(Box::new(|$scope: &Scope| $build))))
         }
 
         /// Like [`boxed`](Self::boxed), and stays `Clone`.
@@ -133,7 +133,7 @@ macro_rules! boxing {
             D: Clone,
         {
             let $def = self.def;
-            <$cloning>::from_def(Boxed(Cloning(Box::new(|| $build))))
+            <$cloning>::from_def(Boxed(Cloning(Box::new(|$scope: &Scope| $build))))
         }
     };
 }
@@ -143,23 +143,23 @@ fn erase<P, B, M>((part, mat): (P, M), boxed: fn(P) -> B) -> (B, M) {
 }
 
 impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
-    boxing!(BoxSource<T, D::Mat>, BoxCloneSource<T, D::Mat>, |def| {
-        erase(def.build(), BoxPublisher::new)
+    boxing!(BoxSource<T, D::Mat>, BoxCloneSource<T, D::Mat>, |def, scope| {
+        erase(def.build(scope), BoxPublisher::new)
     });
 }
 
 impl<I: 'static, O: 'static, D: FlowDef<I, Item = O>> Flow<I, O, D> {
-    boxing!(BoxFlow<I, O, D::Mat>, BoxCloneFlow<I, O, D::Mat>, |def| {
-        erase(def.build(), BoxOperator::new)
+    boxing!(BoxFlow<I, O, D::Mat>, BoxCloneFlow<I, O, D::Mat>, |def, scope| {
+        erase(def.build(scope), BoxOperator::new)
     });
 }
 
 impl<T: 'static, D: SinkDef<T>> Sink<T, D> {
-    boxing!(BoxSink<T, D::Mat>, BoxCloneSink<T, D::Mat>, |def| {
-        erase(def.build(), BoxSubscriber::new)
+    boxing!(BoxSink<T, D::Mat>, BoxCloneSink<T, D::Mat>, |def, scope| {
+        erase(def.build(scope), BoxSubscriber::new)
     });
 }
 
 impl<D: RunnableDef> Runnable<D> {
-    boxing!(BoxRunnable<D::Mat>, BoxCloneRunnable<D::Mat>, |def| def.run());
+    boxing!(BoxRunnable<D::Mat>, BoxCloneRunnable<D::Mat>, |def, scope| def.run(scope));
 }

@@ -3,7 +3,7 @@
 use rs_api::{Publisher, Subscriber};
 
 use super::{FlowDef, RunnableDef, SinkDef, SourceDef};
-use crate::engine::{Chain, Deferred, Operated, Operator};
+use crate::engine::{Chain, Deferred, Operated, Operator, Scope, Scoped};
 
 /// A part that needs no building, and has no materialized value.
 #[derive(Clone)]
@@ -14,7 +14,7 @@ impl<P: Publisher + Send + 'static> SourceDef for Ready<P> {
     type Mat = ();
     type Publisher = P;
 
-    fn build(self) -> (P, ()) {
+    fn build(self, _: &Scope) -> (P, ()) {
         (self.0, ())
     }
 }
@@ -24,7 +24,7 @@ impl<I, Op: Operator<I>> FlowDef<I> for Ready<Op> {
     type Mat = ();
     type Operator = Op;
 
-    fn build(self) -> (Op, ()) {
+    fn build(self, _: &Scope) -> (Op, ()) {
         (self.0, ())
     }
 }
@@ -33,8 +33,49 @@ impl<T, S: Subscriber<T>> SinkDef<T> for Ready<S> {
     type Mat = ();
     type Subscriber = S;
 
-    fn build(self) -> (S, ()) {
+    fn build(self, _: &Scope) -> (S, ()) {
         (self.0, ())
+    }
+}
+
+/// The arguments of a part, and the function that builds it. It is `Clone` when they are.
+pub struct Plan<A, P, M = ()>(pub A, pub fn(A, &Scope) -> (P, M));
+
+impl<A: Clone, P, M> Clone for Plan<A, P, M> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), self.1)
+    }
+}
+
+impl<A: Send + 'static, P, M: Send + 'static> SourceDef for Plan<A, P, M>
+where
+    P: Publisher + Send + 'static,
+{
+    type Item = P::Item;
+    type Mat = M;
+    type Publisher = P;
+
+    fn build(self, scope: &Scope) -> (P, M) {
+        self.1(self.0, scope)
+    }
+}
+
+impl<I, A: Send + 'static, Op: Operator<I>, M: Send + 'static> FlowDef<I> for Plan<A, Op, M> {
+    type Item = Op::Item;
+    type Mat = M;
+    type Operator = Op;
+
+    fn build(self, scope: &Scope) -> (Op, M) {
+        self.1(self.0, scope)
+    }
+}
+
+impl<T, A: Send + 'static, S: Subscriber<T>, M: Send + 'static> SinkDef<T> for Plan<A, S, M> {
+    type Mat = M;
+    type Subscriber = S;
+
+    fn build(self, scope: &Scope) -> (S, M) {
+        self.1(self.0, scope)
     }
 }
 
@@ -42,25 +83,50 @@ impl<T, S: Subscriber<T>> SinkDef<T> for Ready<S> {
 #[derive(Clone)]
 pub struct Then<D, Op>(pub D, pub Op);
 
-impl<D: SourceDef, Op: Operator<D::Item>> SourceDef for Then<D, Op> {
-    type Item = Op::Item;
+impl<D: SourceDef, Op: Send + 'static> SourceDef for Then<D, Op>
+where
+    Scoped<Op>: Operator<D::Item>,
+{
+    type Item = <Scoped<Op> as Operator<D::Item>>::Item;
     type Mat = D::Mat;
-    type Publisher = Operated<D::Publisher, Op>;
+    type Publisher = Operated<D::Publisher, Scoped<Op>>;
 
-    fn build(self) -> (Self::Publisher, D::Mat) {
-        let (publisher, mat) = self.0.build();
-        (Operated(publisher, self.1), mat)
+    fn build(self, scope: &Scope) -> (Self::Publisher, D::Mat) {
+        let (publisher, mat) = self.0.build(scope);
+        (Operated(publisher, Scoped(self.1, scope.clone())), mat)
     }
 }
 
-impl<I, D: FlowDef<I>, Op: Operator<D::Item>> FlowDef<I> for Then<D, Op> {
-    type Item = Op::Item;
+impl<I, D: FlowDef<I>, Op: Send + 'static> FlowDef<I> for Then<D, Op>
+where
+    Scoped<Op>: Operator<D::Item>,
+{
+    type Item = <Scoped<Op> as Operator<D::Item>>::Item;
     type Mat = D::Mat;
-    type Operator = Chain<D::Operator, Op>;
+    type Operator = Chain<D::Operator, Scoped<Op>>;
 
-    fn build(self) -> (Self::Operator, D::Mat) {
-        let (operator, mat) = self.0.build();
-        (Chain(operator, self.1), mat)
+    fn build(self, scope: &Scope) -> (Self::Operator, D::Mat) {
+        let (operator, mat) = self.0.build(scope);
+        (Chain(operator, Scoped(self.1, scope.clone())), mat)
+    }
+}
+
+/// An operator that has no materialized value, then a sink.
+#[derive(Clone)]
+pub struct Before<Op, K>(pub Op, pub K);
+
+impl<I, Op: Send + 'static, K> SinkDef<I> for Before<Op, K>
+where
+    Scoped<Op>: Operator<I>,
+    K: SinkDef<<Scoped<Op> as Operator<I>>::Item>,
+{
+    type Mat = K::Mat;
+    type Subscriber =
+        Deferred<Scoped<Op>, K::Subscriber, <Scoped<Op> as Operator<I>>::Input<K::Subscriber>>;
+
+    fn build(self, scope: &Scope) -> (Self::Subscriber, K::Mat) {
+        let (subscriber, mat) = self.1.build(scope);
+        (Deferred::new(Scoped(self.0, scope.clone()), subscriber), mat)
     }
 }
 
@@ -79,8 +145,8 @@ where
     type Mat = M;
     type Publisher = Operated<A::Publisher, B::Operator>;
 
-    fn build(self) -> (Self::Publisher, M) {
-        let ((publisher, left), (operator, right)) = (self.0.build(), self.1.build());
+    fn build(self, scope: &Scope) -> (Self::Publisher, M) {
+        let ((publisher, left), (operator, right)) = (self.0.build(scope), self.1.build(scope));
         (Operated(publisher, operator), self.2(left, right))
     }
 }
@@ -96,8 +162,8 @@ where
     type Mat = M;
     type Operator = Chain<A::Operator, B::Operator>;
 
-    fn build(self) -> (Self::Operator, M) {
-        let ((first, left), (second, right)) = (self.0.build(), self.1.build());
+    fn build(self, scope: &Scope) -> (Self::Operator, M) {
+        let ((first, left), (second, right)) = (self.0.build(scope), self.1.build(scope));
         (Chain(first, second), self.2(left, right))
     }
 }
@@ -113,8 +179,8 @@ where
     type Subscriber =
         Deferred<A::Operator, B::Subscriber, <A::Operator as Operator<I>>::Input<B::Subscriber>>;
 
-    fn build(self) -> (Self::Subscriber, M) {
-        let ((operator, left), (subscriber, right)) = (self.0.build(), self.1.build());
+    fn build(self, scope: &Scope) -> (Self::Subscriber, M) {
+        let ((operator, left), (subscriber, right)) = (self.0.build(scope), self.1.build(scope));
         (Deferred::new(operator, subscriber), self.2(left, right))
     }
 }
@@ -128,8 +194,8 @@ where
 {
     type Mat = M;
 
-    fn run(self) -> M {
-        let ((publisher, left), (subscriber, right)) = (self.0.build(), self.1.build());
+    fn run(self, scope: &Scope) -> M {
+        let ((publisher, left), (subscriber, right)) = (self.0.build(scope), self.1.build(scope));
         let mat = self.2(left, right);
         publisher.subscribe(subscriber);
         mat
@@ -150,8 +216,8 @@ where
     type Mat = M;
     type Publisher = D::Publisher;
 
-    fn build(self) -> (D::Publisher, M) {
-        let (publisher, mat) = self.0.build();
+    fn build(self, scope: &Scope) -> (D::Publisher, M) {
+        let (publisher, mat) = self.0.build(scope);
         (publisher, self.1(mat))
     }
 }
@@ -166,8 +232,8 @@ where
     type Mat = M;
     type Operator = D::Operator;
 
-    fn build(self) -> (D::Operator, M) {
-        let (operator, mat) = self.0.build();
+    fn build(self, scope: &Scope) -> (D::Operator, M) {
+        let (operator, mat) = self.0.build(scope);
         (operator, self.1(mat))
     }
 }
@@ -181,8 +247,8 @@ where
     type Mat = M;
     type Subscriber = D::Subscriber;
 
-    fn build(self) -> (D::Subscriber, M) {
-        let (subscriber, mat) = self.0.build();
+    fn build(self, scope: &Scope) -> (D::Subscriber, M) {
+        let (subscriber, mat) = self.0.build(scope);
         (subscriber, self.1(mat))
     }
 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Operators,
-    engine::{Feeder, Identity, Inlet, Operated, Operator},
+    engine::{Feeder, Identity, Inlet, Operated, Operator, Scope},
 };
 
 /// A blueprint with one input of type `I` and one output of type `O`.
@@ -31,7 +31,7 @@ use crate::{
 /// ```
 #[must_use = "a flow does nothing until it is run"]
 pub struct Flow<I, O = I, D = Ready<Identity>> {
-    pub(super) def: D,
+    pub(crate) def: D,
     _items: PhantomData<fn(I) -> O>,
 }
 
@@ -47,7 +47,7 @@ pub trait FlowDef<I>: Send + 'static {
     type Operator: Operator<I, Item = Self::Item>;
 
     #[doc(hidden)]
-    fn build(self) -> (Self::Operator, Self::Mat);
+    fn build(self, scope: &Scope) -> (Self::Operator, Self::Mat);
 }
 
 impl<I: Send + 'static> Flow<I> {
@@ -132,7 +132,7 @@ impl<I, O: Send + 'static, D: FlowDef<I, Item = O>> Flow<I, O, D> {
     /// Builds one run, and returns it as a [`Processor`] with its materialized value.
     #[doc(alias = "toProcessor")]
     pub fn into_processor(self) -> (Flow<I, O, Ready<D::Operator>>, D::Mat) {
-        let (operator, mat) = self.def.build();
+        let (operator, mat) = self.def.build(&Scope::default());
         (Flow::from_def(Ready(operator)), mat)
     }
 }
@@ -155,7 +155,7 @@ impl<I: Send + 'static, O: Send + 'static, D: FlowDef<I, Item = O>> Processor<I>
     fn split(self) -> (Self::Input, Self::Output) {
         // The inlet keeps what upstream says until the other half is connected.
         let (feeder, input) = Inlet::new();
-        (feeder, Operated(input, self.def.build().0))
+        (feeder, Operated(input, self.def.build(&Scope::inherited()).0))
     }
 }
 

@@ -38,6 +38,7 @@ pub use boxed::{
     BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable, BoxSink,
     BoxSource,
 };
+pub use compose::{Before, Join, Plan, Ready, Then};
 pub use flow::{Flow, FlowDef};
 pub use keep::Keep;
 pub use runnable::{Runnable, RunnableDef};

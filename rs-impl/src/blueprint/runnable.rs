@@ -1,10 +1,12 @@
 use std::marker::PhantomData;
 
+use crate::engine::Scope;
+
 /// A blueprint of a whole stream, from source to sink.
 #[must_use = "a stream does nothing until it is run"]
 #[doc(alias = "RunnableGraph")]
 pub struct Runnable<D> {
-    pub(super) def: D,
+    pub(crate) def: D,
     _items: PhantomData<()>,
 }
 
@@ -16,7 +18,7 @@ pub trait RunnableDef: Send + 'static {
     type Mat: Send + 'static;
 
     #[doc(hidden)]
-    fn run(self) -> Self::Mat;
+    fn run(self, scope: &Scope) -> Self::Mat;
 }
 
 impl<D: RunnableDef> Runnable<D> {
@@ -28,6 +30,6 @@ impl<D: RunnableDef> Runnable<D> {
     /// operator that needs Tokio fails the stream with
     /// [`ErrorKind::NoRuntime`](rs_api::ErrorKind::NoRuntime).
     pub fn run(self) -> D::Mat {
-        self.def.run()
+        self.def.run(&Scope::default())
     }
 }

@@ -3,6 +3,7 @@ use std::marker::PhantomData;
 use rs_api::Subscriber;
 
 use super::compose::{MapMat, Ready};
+use crate::engine::Scope;
 
 /// A blueprint with one input, of elements of type `T`.
 ///
@@ -20,7 +21,7 @@ use super::compose::{MapMat, Ready};
 /// ```
 #[must_use = "a sink does nothing until it is run"]
 pub struct Sink<T, D = ()> {
-    pub(super) def: D,
+    pub(crate) def: D,
     _items: PhantomData<fn(T)>,
 }
 
@@ -34,7 +35,7 @@ pub trait SinkDef<T>: Send + 'static {
     type Subscriber: Subscriber<T>;
 
     #[doc(hidden)]
-    fn build(self) -> (Self::Subscriber, Self::Mat);
+    fn build(self, scope: &Scope) -> (Self::Subscriber, Self::Mat);
 }
 
 impl<T> Sink<T> {
@@ -67,6 +68,6 @@ impl<T, D: SinkDef<T>> Sink<T, D> {
 
     /// Builds one run, and returns its subscriber with its materialized value.
     pub fn into_subscriber(self) -> (D::Subscriber, D::Mat) {
-        self.def.build()
+        self.def.build(&Scope::default())
     }
 }

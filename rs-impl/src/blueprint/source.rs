@@ -4,10 +4,10 @@ use rs_api::{Error, Publisher, Subscriber};
 
 use super::{
     Flow, FlowDef, Keep, Runnable, Sink, SinkDef,
-    compose::{Join, MapMat, Ready, Then},
+    compose::{Join, MapMat, Then},
     keep::KeepLeft,
 };
-use crate::Operators;
+use crate::{Operators, engine::Scope};
 
 /// A blueprint with one output, of elements of type `T`.
 ///
@@ -32,7 +32,7 @@ use crate::Operators;
 /// ```
 #[must_use = "a source does nothing until it is run"]
 pub struct Source<T, D = ()> {
-    pub(super) def: D,
+    pub(crate) def: D,
     _items: PhantomData<fn() -> T>,
 }
 
@@ -48,27 +48,7 @@ pub trait SourceDef: Send + 'static {
     type Publisher: Publisher<Item = Self::Item> + Send + 'static;
 
     #[doc(hidden)]
-    fn build(self) -> (Self::Publisher, Self::Mat);
-}
-
-impl<T: Send + 'static> Source<T> {
-    /// Emits what any [`Publisher`] does, with nothing in between.
-    ///
-    /// ```
-    /// use rs_impl::prelude::*;
-    ///
-    /// # #[tokio::main] async fn main() -> Result<(), Error> {
-    /// let publisher = rs_api::BoxPublisher::new(Source::from_iter(1..=2));
-    /// assert_eq!(Source::from_publisher(publisher).run_collect::<Vec<_>>().await?, [1, 2]);
-    /// # Ok(()) }
-    /// ```
-    #[doc(alias = "fromPublisher")]
-    pub fn from_publisher<P>(publisher: P) -> Source<T, Ready<P>>
-    where
-        P: Publisher<Item = T> + Send + 'static,
-    {
-        Source::from_def(Ready(publisher))
-    }
+    fn build(self, scope: &Scope) -> (Self::Publisher, Self::Mat);
 }
 
 impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
@@ -119,7 +99,7 @@ impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
 
     /// Builds one run, and returns its publisher with its materialized value.
     pub fn into_publisher(self) -> (D::Publisher, D::Mat) {
-        self.def.build()
+        self.def.build(&Scope::default())
     }
 
     /// Starts the stream into `sink`, and returns the sink's materialized value.
@@ -174,6 +154,6 @@ impl<T: Send + 'static, D: SourceDef<Item = T>> Publisher for Source<T, D> {
     type Item = T;
 
     fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
-        self.def.build().0.subscribe(subscriber);
+        self.def.build(&Scope::inherited()).0.subscribe(subscriber);
     }
 }

@@ -1,22 +1,34 @@
-use rs_api::Subscriber;
+use rs_api::{Error, Subscriber};
 
-use crate::engine::{Feeder, Home, Operator, Relay, start_flow};
-
-const NAME: &str = "async_boundary";
+use crate::engine::{Context, Home, Inlet, Logic, Scope, Step};
 
 #[derive(Clone)]
 pub struct AsyncBoundary {
     pub buffer: usize,
+    /// Where upstream runs, if that is another section.
+    pub upstream: Option<Scope>,
 }
 
-impl<T: Send + 'static> Operator<T> for AsyncBoundary {
+impl<T: Send + 'static> Logic<T> for AsyncBoundary {
     type Item = T;
-    type Input<S: Subscriber<T>> = Feeder<T>;
+    type State = ();
 
-    fn wrap<S: Subscriber<T>>(self, downstream: S) -> Feeder<T> {
-        start_flow(downstream, Home::Task(NAME), |input| Relay {
-            input: input.pumped(NAME),
-            buffer: Some(self.buffer),
-        })
+    fn step(
+        &mut self,
+        (): &mut Self::State,
+        input: &mut Inlet<T>,
+        cx: &mut Context<'_, impl Subscriber<T>>,
+    ) -> Result<Step, Error> {
+        input.pull_up_to(cx, self.buffer);
+        input.emit(cx);
+        Ok(input.outcome())
+    }
+
+    fn home(&self) -> Home {
+        Home::Task("async_boundary")
+    }
+
+    fn start(&mut self, input: &mut Inlet<T>, scope: &Scope) {
+        input.pump_in(self.upstream.take().unwrap_or_else(|| scope.clone()));
     }
 }

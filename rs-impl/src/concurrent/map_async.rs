@@ -1,84 +1,85 @@
-use std::{
-    panic::AssertUnwindSafe,
-    task::{self, Poll},
-};
-
-use futures_buffered::FuturesOrdered;
-use futures_util::{FutureExt, StreamExt, future::CatchUnwind};
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{
-    Context, Feeder, Home, Inlet, Operator, Queue, READ_AHEAD, Stage, Step, start_flow,
+use super::{
+    call::Call,
+    results::{Place, Results},
+};
+use crate::{
+    engine::{Context, FutureSet, Home, Inlet, Logic, Staged, Step, guarded},
+    operators::at_least_one,
 };
 
 #[derive(Clone)]
-pub struct MapAsync<F> {
-    pub parallelism: usize,
-    pub f: F,
+pub struct MapAsync<C> {
+    name: &'static str,
+    parallelism: usize,
+    /// A result has its place from the start of its call. Otherwise it gets one at the end.
+    ordered: bool,
+    call: C,
 }
 
-impl<T, F, Fut> Operator<T> for MapAsync<F>
-where
-    T: Send + 'static,
-    F: FnMut(T) -> Fut + Send + 'static,
-    Fut: Future<Output: Send + 'static> + Send + 'static,
-{
-    type Item = Fut::Output;
-    type Input<S: Subscriber<Fut::Output>> = Feeder<T>;
+impl<C> MapAsync<C> {
+    #[track_caller]
+    pub fn ordered(name: &'static str, parallelism: usize, call: C) -> Staged<Self> {
+        let parallelism = at_least_one(name, "parallelism", parallelism);
+        Staged(Self { name, parallelism, ordered: true, call })
+    }
 
-    fn wrap<S: Subscriber<Fut::Output>>(self, downstream: S) -> Feeder<T> {
-        start_flow(downstream, Home::Task("map_async"), |input| Mapping {
-            input,
-            map: self,
-            running: FuturesOrdered::new(),
-            finished: Queue::new(),
-        })
+    #[track_caller]
+    pub fn unordered(name: &'static str, parallelism: usize, call: C) -> Staged<Self> {
+        Staged(Self { ordered: false, ..Self::ordered(name, parallelism, call).0 })
+    }
+
+    #[inline]
+    fn busy<F: Future, U>(&self, running: &FutureSet<F>, results: &Results<U>) -> usize {
+        results.len() + if self.ordered { 0 } else { running.len() }
     }
 }
 
-struct Mapping<T, F, Fut: Future> {
-    input: Inlet<T>,
-    map: MapAsync<F>,
-    /// With `finished`, at most `parallelism`.
-    running: FuturesOrdered<CatchUnwind<AssertUnwindSafe<Fut>>>,
-    finished: Queue<Fut::Output>,
-}
+impl<T: Send + 'static, C: Call<T>> Logic<T> for MapAsync<C> {
+    type Item = C::Item;
+    type State = (FutureSet<C::Future>, Results<C::Item>);
 
-impl<T, F, Fut> Stage for Mapping<T, F, Fut>
-where
-    T: Send + 'static,
-    F: FnMut(T) -> Fut + Send + 'static,
-    Fut: Future<Output: Send + 'static> + Send + 'static,
-{
-    type Item = Fut::Output;
-
-    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Fut::Output>>) -> Result<Step, Error> {
-        self.input.pull(cx, READ_AHEAD);
-        let mut started = false;
-        while self.running.len() + self.finished.len() < self.map.parallelism
-            && let Some(future) = self.input.next_with(&mut self.map.f)
-        {
-            self.running.push_back(AssertUnwindSafe(future).catch_unwind());
-            started = true;
-        }
-
-        // Started work goes on whether or not there is demand.
-        let mut task = task::Context::from_waker(cx.waker());
-        while let Poll::Ready(Some(result)) = self.running.poll_next_unpin(&mut task) {
-            match result {
-                Ok(output) => self.finished.push(output),
-                Err(panic) => {
-                    self.input.fail(Error::from_panic(panic));
-                    self.running = FuturesOrdered::new();
-                }
+    fn step(
+        &mut self,
+        (running, results): &mut Self::State,
+        input: &mut Inlet<T>,
+        cx: &mut Context<'_, impl Subscriber<C::Item>>,
+    ) -> Result<Step, Error> {
+        let scope = cx.scope();
+        let place = |finished: Result<_, Error>| Place::of(finished.and_then(C::settle), scope);
+        running.collect_wake_ups();
+        while let Some((ticket, finished)) = running.next_finished() {
+            match self.ordered {
+                true => results.fill(ticket, place(finished)),
+                false => results.push(place(finished)),
             }
         }
 
-        cx.emit_from(&mut self.finished);
-        match (started, self.running.is_empty() && self.finished.is_empty()) {
-            (true, _) => Ok(Step::Again),
-            (false, true) => self.input.outcome(),
-            (false, false) => Ok(Step::Wait),
+        let room = self.parallelism - self.busy(running, results);
+        input.pull_at_least(cx, room);
+        for item in input.by_ref().take(if results.has_failed() { 0 } else { room }) {
+            let finished = match guarded(|| self.call.call(item)) {
+                Ok(future) => running.start(cx, results.ticket(), future),
+                Err(panic) => Some(Err(panic)),
+            };
+            match finished {
+                Some(finished) => results.push(place(finished)),
+                None if self.ordered => results.push(Place::Awaited),
+                None => {}
+            }
+            if results.has_failed() {
+                break;
+            }
         }
+
+        if !results.emit(input, cx) {
+            *running = FutureSet::default();
+        }
+        Ok(results.next_step(input, self.busy(running, results), self.parallelism))
+    }
+
+    fn home(&self) -> Home {
+        Home::Task(self.name)
     }
 }

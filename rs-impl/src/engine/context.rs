@@ -1,10 +1,14 @@
 //! A stage's view of its driver during one step.
 
-use std::task::Waker;
+use std::{
+    iter,
+    pin::Pin,
+    task::{self, Poll, Waker},
+};
 
 use rs_api::{Error, Subscriber};
 
-use super::{Queue, control::Control, decoy::Decoys, guarded, pace::Pace};
+use super::{Queue, Scope, control::Control, decoy::Decoys, guarded, pace::Pace};
 
 /// The driver, without its type.
 pub trait Host {
@@ -15,6 +19,7 @@ pub trait Host {
 pub struct Context<'a, S> {
     pub(super) host: &'a dyn Host,
     pub(super) control: &'a Control,
+    pub(super) scope: &'a Scope,
     pub(super) waker: &'a mut Option<Waker>,
     pub(super) pace: &'a Pace,
     pub(super) decoys: &'a mut Decoys,
@@ -33,7 +38,16 @@ pub(super) struct Tally {
     pub signalling: bool,
 }
 
-impl<S> Context<'_, S> {
+impl<'a, S> Context<'a, S> {
+    pub fn scope(&self) -> &'a Scope {
+        self.scope
+    }
+
+    /// Whether the stream's materializer is shutting down gracefully.
+    pub fn is_draining(&self) -> bool {
+        self.control.is_draining()
+    }
+
     /// How many elements this step may still emit.
     #[inline]
     pub fn demand(&self) -> usize {
@@ -43,6 +57,14 @@ impl<S> Context<'_, S> {
     /// Brings about another step.
     pub fn waker(&mut self) -> &Waker {
         self.waker.get_or_insert_with(|| self.host.waker())
+    }
+
+    /// The future's output, if it is ready. Otherwise it brings about another step when it is.
+    pub fn poll<F: Future + ?Sized>(&mut self, future: Pin<&mut F>) -> Option<F::Output> {
+        match future.poll(&mut task::Context::from_waker(self.waker())) {
+            Poll::Ready(output) => Some(output),
+            Poll::Pending => None,
+        }
     }
 
     /// Takes as many of `items` as may be emitted, and emits them. True if they ran out.
@@ -71,6 +93,29 @@ impl<S> Context<'_, S> {
         let stopped = self.tally.failure.is_some() || self.control.is_halted();
         self.allowance = if stopped { 0 } else { left };
         ran_out
+    }
+
+    /// Emits from `next` until it gives `None`, unless it is known not to be `ready`.
+    #[inline]
+    pub fn emit_ready<T>(&mut self, ready: bool, next: impl FnMut() -> Option<T>)
+    where
+        S: Subscriber<T>,
+    {
+        if ready {
+            self.emit(&mut iter::from_fn(next));
+        }
+    }
+
+    /// Emits the element in `held`, if there is one and it is wanted. True if `held` is now empty.
+    #[inline]
+    pub fn emit_held<T>(&mut self, held: &mut Option<T>) -> bool
+    where
+        S: Subscriber<T>,
+    {
+        if let Some(item) = held.take_if(|_| self.allowance > 0) {
+            self.emit(&mut iter::once(item));
+        }
+        held.is_none()
     }
 
     /// Emits from the front of a queue.

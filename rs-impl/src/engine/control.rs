@@ -28,6 +28,7 @@ impl Halt {
 pub struct Control {
     requested: AtomicU64,
     halted: AtomicBool,
+    draining: AtomicBool,
     ties: Mutex<Ties>,
 }
 
@@ -81,11 +82,23 @@ impl Control {
         self.halted.load(Acquire)
     }
 
+    /// Says that the stream's materializer is shutting down gracefully.
+    pub fn drain(&self) {
+        self.draining.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub fn is_draining(&self) -> bool {
+        self.draining.load(Relaxed)
+    }
+
     /// Has `upstream` cancelled when the stage halts, with the same cause.
-    ///
-    /// A tie lasts as long as the stage, so one that reads many streams reopens its inlets.
     pub fn tie(&self, upstream: Weak<dyn Subscription>) {
         let mut ties = self.ties.lock();
+        if ties.upstreams.len() == ties.upstreams.capacity() {
+            // A stage may read any number of streams, one after another.
+            ties.upstreams.retain(|upstream| upstream.strong_count() > 0);
+        }
         let Some(halt) = ties.halt.clone() else { return ties.upstreams.push(upstream) };
         drop(ties);
         upstream.upgrade().inspect(|upstream| halt.cancel(&**upstream));

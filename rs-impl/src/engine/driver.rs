@@ -12,13 +12,14 @@ use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 use tokio::runtime::Handle;
 
 use super::{
-    Context, Home, Stage, Step,
+    Context, Home, Scope, Stage, Step,
     context::{Host, Tally},
     control::{Control, Halt},
     decoy::{self, Decoys},
     guarded,
     pace::Pace,
     reentry,
+    switch::{Member, Membership},
     sync::Mutex,
     task::{self, Pause, Work},
     turn::Turn,
@@ -28,6 +29,7 @@ pub struct Driver<G, S> {
     me: Weak<Self>,
     turn: Turn,
     control: Control,
+    scope: Scope,
     /// The stage's own task, if it has one.
     task: OnceLock<Waker>,
     /// Only the holder of the turn locks this, so it is safe to signal under. Empty after the end.
@@ -41,15 +43,17 @@ struct Machine<G, S> {
     pace: Pace,
     decoys: Decoys,
     waker: Option<Waker>,
+    membership: Option<Membership>,
 }
 
 impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     /// A driver that only collects notes until it is started.
-    pub fn new() -> Arc<Self> {
+    pub fn new(scope: Scope) -> Arc<Self> {
         Arc::new_cyclic(|me| Self {
             me: me.clone(),
             turn: Turn::taken(),
             control: Control::default(),
+            scope,
             task: OnceLock::new(),
             machine: Mutex::new(None),
         })
@@ -59,17 +63,18 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         &self.control
     }
 
-    pub fn start(self: Arc<Self>, stage: G, subscriber: S, home: Home) {
+    pub fn start(self: Arc<Self>, stage: G, subscriber: S) {
+        let home = self.scope.home(stage.home());
         self.install(stage, subscriber);
-        match home {
-            Home::Caller => self.run_here(),
-            Home::Task(name) => match Handle::try_current() {
-                Ok(runtime) => drop(runtime.spawn(task::resident(self))),
-                Err(_) => {
-                    let message = format!("`{name}` must be run inside a Tokio runtime");
-                    self.abort(Error::with_kind(ErrorKind::NoRuntime, message));
-                }
-            },
+        let Home::Task(name) = home else { return self.run_here() };
+        match self.scope.runtime() {
+            Some(runtime) => {
+                _ = runtime.spawn(task::resident(self.clone(), self.scope.may_block()))
+            }
+            None => {
+                let message = format!("`{name}` must be run inside a Tokio runtime");
+                self.abort(Error::with_kind(ErrorKind::NoRuntime, message));
+            }
         }
     }
 
@@ -82,9 +87,10 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             stage,
             subscriber,
             demand: 0,
-            pace: Pace::new(),
+            pace: if self.scope.may_block() { Pace::one_by_one() } else { Pace::new() },
             decoys: Decoys::default(),
             waker: None,
+            membership: self.scope.join(|| self.me.clone()),
         };
         *self.machine.lock() = Some(machine);
     }
@@ -120,6 +126,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             let in_budget = machine.pace.step(emitted);
             match step {
                 Step::Complete => break,
+                Step::Fail(error) => self.control.halt(Halt::Fail(error)),
                 Step::Wait if emitted == 0 && !noted => return Some(Pause::Idle),
                 _ if !in_budget => return Some(Pause::BudgetSpent),
                 _ => machine.add_demand(self.control.take_requested()),
@@ -134,6 +141,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         let mut cx = Context {
             host: self,
             control: &self.control,
+            scope: &self.scope,
             waker: &mut machine.waker,
             pace: &machine.pace,
             decoys: &mut machine.decoys,
@@ -141,8 +149,11 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             allowance: machine.demand.min(machine.pace.credit() as u64) as usize,
             tally: Tally::default(),
         };
-        let (step, requested) =
-            reentry::collect(&self.control, || guarded(|| machine.stage.step(&mut cx)));
+        let step = || match self.control.is_draining() && machine.stage.wind_down() {
+            true => Ok(Step::Complete),
+            false => machine.stage.step(&mut cx),
+        };
+        let (step, requested) = reentry::collect(&self.control, || guarded(step));
         let Tally { emitted, failure, signalling } = cx.tally;
         machine.demand -= emitted as u64;
         machine.add_demand(requested);
@@ -150,7 +161,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             Ok(Step::Wait) if requested > 0 => return Some((Step::Again, emitted)),
             Ok(step) => return Some((step, emitted)),
             Err(panic) if signalling => self.subscriber_panicked(panic),
-            Err(error) => self.control.halt(Halt::Fail(error)),
+            Err(error) => self.control.halt(Halt::Fail(self.scope.blame(error))),
         }
         None
     }
@@ -163,8 +174,15 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
 
     /// 1.6, 3.13: lets go of everything. The turn is never released, so later calls do nothing.
     fn finish(&self, machine: Machine<G, S>) {
-        let Machine { stage, subscriber, .. } = machine;
-        if let Err(panic) = guarded(|| drop(stage)) {
+        let Machine { mut stage, subscriber, membership: _until_the_end_is_signalled, .. } =
+            machine;
+        let release = || {
+            if let Some(Halt::Fail(cause) | Halt::Cancel(Some(cause))) = self.control.reason() {
+                stage.halted(&cause);
+            }
+            drop(stage);
+        };
+        if let Err(panic) = guarded(release) {
             self.control.halt(Halt::Fail(panic));
         }
         let signalled = guarded(|| match self.control.reason() {
@@ -192,6 +210,7 @@ impl<G, S> Machine<G, S> {
 
 impl<G: Stage, S: Subscriber<G::Item>> Work for Driver<G, S> {
     fn work(&self) -> Pause {
+        let _inside = self.scope.span().enter();
         loop {
             let mut slot = self.machine.lock();
             let Some(machine) = slot.as_mut() else { return Pause::Ended };
@@ -249,6 +268,16 @@ impl<G: Stage, S: Subscriber<G::Item>> Wake for Driver<G, S> {
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
+        self.notify();
+    }
+}
+
+impl<G: Stage, S: Subscriber<G::Item>> Member for Driver<G, S> {
+    fn stop(&self, end: Result<(), Error>) {
+        match end {
+            Ok(()) => self.control.drain(),
+            Err(error) => self.control.halt(Halt::Fail(error)),
+        }
         self.notify();
     }
 }

@@ -2,12 +2,12 @@
 
 use std::{mem, sync::Arc, task::Waker};
 
-use rs_api::{Error, Subscriber, Subscription};
+use rs_api::{Error, Publisher, Subscriber, Subscription};
 
-use super::{Context, Feeder, Queue, Step, control::Control, guarded, mailbox::Mailbox, pump};
-
-/// The window of a stage that has no reason to choose another.
-pub const READ_AHEAD: usize = 64;
+use super::{
+    Context, Directive, Feeder, Queue, Scope, Step, control::Control, guarded, mailbox::Mailbox,
+    pace::MAX_BATCH, pump,
+};
 
 /// The most elements that are requested and not yet here. A pump passes requests on in batches,
 /// and would never come to the end of a huge window.
@@ -17,6 +17,10 @@ const MAX_AWAITED: usize = 1 << 16;
 pub struct Inlet<T> {
     mailbox: Arc<Mailbox<T>>,
     items: Queue<T>,
+    /// How many there were after the last pull.
+    pulled: usize,
+    /// How far `pull` reads ahead at present.
+    window: usize,
     end: Option<Result<(), Error>>,
     /// Where requests go: upstream, or a task that passes them on.
     requests: Arc<dyn Subscription>,
@@ -27,39 +31,85 @@ impl<T: Send + 'static> Inlet<T> {
     pub fn new() -> (Feeder<T>, Self) {
         let mailbox = Arc::new(Mailbox::new());
         let requests = mailbox.upstream.clone();
-        let inlet = Self { mailbox, items: Queue::new(), end: None, requests, attached: false };
+        let items = Queue::default();
+        let inlet =
+            Self { mailbox, items, pulled: 0, window: 1, end: None, requests, attached: false };
         (Feeder::new(inlet.mailbox.clone()), inlet)
     }
 
-    /// Makes the requests from another task, so that a synchronous upstream runs over there.
-    pub fn pumped(mut self, operator: &'static str) -> Self {
-        self.requests = pump::start(self.mailbox.clone(), operator);
-        self
+    /// Subscribes to one more stream from inside a stage.
+    pub fn open<S>(cx: &mut Context<'_, S>, publisher: impl Publisher<Item = T>) -> Self {
+        Self::open_in(cx.scope, cx, publisher)
+    }
+
+    pub fn open_in<S>(
+        scope: &Scope,
+        cx: &mut Context<'_, S>,
+        publisher: impl Publisher<Item = T>,
+    ) -> Self {
+        let (feeder, mut inlet) = Self::new();
+        inlet.attach(cx.control, cx.waker().clone());
+        if let Err(panic) = scope.subscribe(publisher, feeder) {
+            inlet.fail(scope.blame(panic));
+        }
+        inlet
+    }
+
+    /// Makes the requests from a task of `scope`, so that a synchronous upstream runs over there.
+    pub fn pump_in(&mut self, scope: Scope) {
+        self.requests = pump::start(self.mailbox.clone(), scope);
     }
 
     /// Has news wake `waker`, and a halt of the stage cancel upstream.
     pub(super) fn attach(&mut self, control: &Control, waker: Waker) {
-        self.attached = true;
-        self.mailbox.post.lock().waker = Some(waker);
+        self.listen(waker);
         control.tie(Arc::downgrade(&self.mailbox.upstream) as _);
     }
 
+    /// Takes in what has arrived, and reads ahead.
+    #[inline]
+    pub fn pull<S>(&mut self, cx: &mut Context<'_, S>) {
+        self.pull_at_least(cx, 1);
+    }
+
+    /// The window grows to the stream's buffer size while the stage keeps up, which makes the
+    /// hand-overs few. It shrinks while elements wait, so that a slow stage gets fresh ones from
+    /// an upstream that drops or conflates.
+    #[inline]
+    pub fn pull_at_least<S>(&mut self, cx: &mut Context<'_, S>, wanted: usize) {
+        let left = self.items.len();
+        if left == 0 && self.pulled > self.window / 2 {
+            self.window = self.window.saturating_mul(2);
+        } else if left > 0 && left == self.pulled {
+            self.window /= 2;
+        }
+        self.window = self.window.max(wanted).clamp(1, cx.scope.buffer());
+        self.pull_up_to(cx, self.window);
+    }
+
     /// Takes in what has arrived, and requests enough to have `window` elements here or coming.
-    pub fn pull<S>(&mut self, cx: &mut Context<'_, S>, window: usize) {
+    pub fn pull_up_to<S>(&mut self, cx: &mut Context<'_, S>, window: usize) {
         if !self.attached {
             self.attach(cx.control, cx.waker().clone());
         }
         self.refill(window);
     }
 
+    /// Passes elements on, and asks upstream only for what downstream wants. True if any passed.
+    #[inline]
+    pub fn relay(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> bool {
+        self.pull_up_to(cx, cx.demand());
+        self.emit(cx)
+    }
+
     pub(super) fn refill(&mut self, window: usize) {
         if self.end.is_some() {
-            return;
+            return self.pulled = self.items.len();
         }
         let mut post = self.mailbox.post.lock();
         post.unread = false;
         self.items.append(&mut post.items);
-        self.end = post.end.take();
+        (self.pulled, self.end) = (self.items.len(), post.end.take());
         let wanted = window.saturating_sub(self.items.len()).min(MAX_AWAITED);
         let room = wanted.saturating_sub(post.allowed);
         // Requests are few and large: each costs as much as a dozen elements.
@@ -70,23 +120,58 @@ impl<T: Send + 'static> Inlet<T> {
         }
     }
 
-    /// Passes on as many elements as may be emitted.
+    /// Passes on as many elements as may be emitted. True if any passed.
     #[inline]
-    pub fn emit(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) {
+    pub fn emit(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> bool {
+        let before = self.items.len();
         cx.emit_from(&mut self.items);
+        self.items.len() < before
     }
 
-    /// Whether the stream has ended, and every element of it has been taken.
+    /// Moves elements into `group` until it has `size`.
+    #[inline]
+    pub fn fill(&mut self, group: &mut Vec<T>, size: usize) {
+        if group.capacity() == 0 && !self.items.is_empty() {
+            // Most groups get full, unless their size is only a bound.
+            group.reserve_exact(size.min(MAX_BATCH));
+        }
+        while group.len() < size && !self.items.is_empty() {
+            self.items.move_front(group, size - group.len());
+        }
+    }
+
+    pub fn peek(&self) -> Option<&T> {
+        self.items.peek()
+    }
+
+    /// How the stream has ended, once every element of it has been taken.
+    #[inline]
+    pub fn end(&self) -> Option<&Result<(), Error>> {
+        self.end.as_ref().filter(|_| self.items.is_empty())
+    }
+
+    /// Whether the end has come, perhaps behind elements that wait.
+    pub fn has_ended(&self) -> bool {
+        self.end.is_some()
+    }
+
     pub fn is_drained(&self) -> bool {
-        self.end.is_some() && self.items.is_empty()
+        self.end().is_some()
+    }
+
+    /// Whether it is drained, and did not fail.
+    pub fn is_complete(&self) -> bool {
+        matches!(self.end(), Some(Ok(())))
     }
 
     /// The step of a stage that ends with this input: its end if it is drained, else to wait.
-    pub fn outcome(&self) -> Result<Step, Error> {
-        match &self.end {
-            Some(end) if self.items.is_empty() => end.clone().map(|()| Step::Complete),
-            _ => Ok(Step::Wait),
-        }
+    pub fn outcome(&self) -> Step {
+        self.end().cloned().map_or_else(|| self.wait(), Step::from)
+    }
+
+    /// Waits, unless elements were taken since the last pull, which leaves room to ask for more.
+    pub fn wait(&self) -> Step {
+        if self.items.len() < self.pulled { Step::Again } else { Step::Wait }
     }
 
     /// The stream's failure, even while elements wait ahead of it.
@@ -94,16 +179,29 @@ impl<T: Send + 'static> Inlet<T> {
         self.end.as_ref()?.as_ref().err()
     }
 
-    /// The next element, passed through a user's closure. A panic fails the stream at that element.
-    pub fn next_with<U>(&mut self, f: impl FnOnce(T) -> U) -> Option<U> {
-        let item = self.items.front().next()?;
-        guarded(|| f(item)).map_err(|panic| self.fail(panic)).ok()
+    /// The next element, passed through a user's closure. A panic is supervised, and by default
+    /// fails the stream at that element.
+    #[inline]
+    pub fn next_with<U>(&mut self, scope: &Scope, mut f: impl FnMut(T) -> U) -> Option<U> {
+        loop {
+            let item = self.next()?;
+            match guarded(|| f(item)) {
+                Ok(output) => return Some(output),
+                Err(panic) => _ = self.supervise(scope, panic),
+            }
+        }
+    }
+
+    /// What to do after an element has failed. `None` means that the stream has failed here.
+    #[cold]
+    pub fn supervise(&mut self, scope: &Scope, error: Error) -> Option<Directive> {
+        scope.supervise(error).map_err(|error| self.fail(scope.blame(error))).ok()
     }
 
     /// Fails the stream here: upstream is cancelled, and the elements that wait are dropped.
     pub fn fail(&mut self, error: Error) {
         self.stop(error.clone());
-        self.items = Queue::new();
+        self.items = Queue::default();
         self.end = Some(Err(error));
     }
 
@@ -111,6 +209,19 @@ impl<T: Send + 'static> Inlet<T> {
     pub fn stop(&mut self, cause: Error) {
         self.mailbox.reject(cause);
         self.refill(0);
+    }
+
+    /// Cancels upstream. The stream completes behind the elements that have arrived.
+    pub fn close(&mut self) {
+        self.mailbox.upstream.cancel();
+        self.mailbox.finish(Ok(()));
+        self.refill(0);
+    }
+
+    /// Has news wake `waker`, for a reader that is no stage.
+    pub(super) fn listen(&mut self, waker: Waker) {
+        self.attached = true;
+        self.mailbox.post.lock().waker = Some(waker);
     }
 
     /// A feeder for another stream, once the last one is drained. It saves the allocations.

@@ -5,17 +5,21 @@ use std::sync::Arc;
 use rs_api::{Error, Subscriber, Subscription};
 
 use super::{
-    Operator,
+    Operator, Scope, Scoped,
     control::Halt,
     guarded,
     sync::{AtomicU64, Ordering::Relaxed},
 };
 
-/// What an inline operator does with an element. A panic fails the stream at that element.
+/// What an inline operator does with an element. An error or a panic is supervised, and by default
+/// fails the stream at that element.
 pub trait Transform<I>: Send + 'static {
     type Item: Send + 'static;
 
-    fn apply(&mut self, item: I) -> Verdict<Self::Item>;
+    fn apply(&mut self, item: I) -> Result<Verdict<Self::Item>, Error>;
+
+    /// Called when the stream starts.
+    fn start(&mut self, _: &Scope) {}
 
     /// The most elements that it will ever emit. Upstream is not asked for more.
     fn limit(&self) -> Option<u64> {
@@ -29,23 +33,30 @@ pub enum Verdict<T> {
     Skip,
     /// Emit this, then cancel upstream and complete.
     Last(T),
+    /// Cancel upstream and end so, with no supervision.
+    End(Result<(), Error>),
 }
 
 /// A [`Transform`] as an operator.
 #[derive(Clone)]
 pub struct Inline<X>(pub X);
 
-impl<I, X: Transform<I>> Operator<I> for Inline<X> {
+impl<I, X: Transform<I>> Operator<I> for Scoped<Inline<X>> {
     type Item = X::Item;
     type Input<S: Subscriber<X::Item>> = Transforming<X, S>;
 
     fn wrap<S: Subscriber<X::Item>>(self, downstream: S) -> Transforming<X, S> {
-        Transforming { transform: self.0, downstream: Some(downstream), upstream: None }
+        let Self(Inline(transform), scope) = self;
+        Transforming {
+            transform: Scoped(transform, scope),
+            downstream: Some(downstream),
+            upstream: None,
+        }
     }
 }
 
 pub struct Transforming<X, S> {
-    transform: X,
+    transform: Scoped<X>,
     /// Gone once the transform has ended the stream.
     downstream: Option<S>,
     upstream: Option<Arc<dyn Subscription>>,
@@ -60,15 +71,20 @@ struct Sequel {
 
 impl Sequel {
     #[inline]
-    fn apply<I, X: Transform<I>>(&mut self, transform: &mut X, item: I) -> Option<X::Item> {
+    fn apply<I, X: Transform<I>>(&mut self, transform: &mut Scoped<X>, item: I) -> Option<X::Item> {
+        let Scoped(transform, scope) = transform;
         match guarded(|| transform.apply(item)) {
-            Ok(Verdict::Emit(item)) => return Some(item),
-            Ok(Verdict::Last(item)) => {
+            Ok(Ok(Verdict::Emit(item))) => return Some(item),
+            Ok(Ok(Verdict::Last(item))) => {
                 self.end = Some(Ok(()));
                 return Some(item);
             }
-            Ok(Verdict::Skip) => self.skipped += 1,
-            Err(panic) => self.end = Some(Err(panic)),
+            Ok(Ok(Verdict::Skip)) => self.skipped += 1,
+            Ok(Ok(Verdict::End(end))) => self.end = Some(end),
+            Ok(Err(error)) | Err(error) => match scope.supervise(error) {
+                Ok(_) => self.skipped += 1,
+                Err(error) => self.end = Some(Err(error)),
+            },
         }
         None
     }
@@ -92,6 +108,7 @@ impl<X, S> Transforming<X, S> {
     where
         S: Subscriber<T>,
     {
+        let end = end.map_err(|error| self.transform.1.blame(error));
         if let Some(upstream) = &self.upstream {
             Halt::Cancel(end.clone().err()).cancel(&**upstream);
         }
@@ -109,7 +126,9 @@ impl<I, X: Transform<I>, S: Subscriber<X::Item>> Subscriber<I> for Transforming<
             return upstream.cancel(); // 2.5
         };
         self.upstream = Some(upstream.clone());
-        let Some(limit) = self.transform.limit() else { return downstream.on_subscribe(upstream) };
+        let Scoped(transform, scope) = &mut self.transform;
+        transform.start(scope);
+        let Some(limit) = transform.limit() else { return downstream.on_subscribe(upstream) };
         downstream.on_subscribe(Arc::new(Limited { upstream, left: AtomicU64::new(limit) }));
         if limit == 0 {
             self.end_early(Ok(()));
@@ -152,7 +171,7 @@ impl<I, X: Transform<I>, S: Subscriber<X::Item>> Subscriber<I> for Transforming<
 /// double the name at every operator of a chain.
 struct Batch<'a, It, X> {
     items: It,
-    transform: &'a mut X,
+    transform: &'a mut Scoped<X>,
     sequel: &'a mut Sequel,
 }
 
@@ -193,7 +212,7 @@ impl<It: Iterator, X: Transform<It::Item>> Iterator for Batch<'_, It, X> {
 /// One turn of a batch's loop. `Some` leaves the loop, with what `f` has found, if anything.
 #[inline]
 fn body<I, X: Transform<I>, B>(
-    transform: &mut X,
+    transform: &mut Scoped<X>,
     sequel: &mut Sequel,
     mut f: impl FnMut(X::Item) -> Option<B>,
 ) -> impl FnMut(I) -> Option<Option<B>> {

@@ -8,7 +8,12 @@ use std::{
 use loom::{future::block_on, model::Builder, thread};
 use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 
-use super::{Context, Feeder, Inlet, Relay, Stage, Staged, Step, driver::Driver, task};
+use super::{
+    Context, Feeder, Inlet, Scope, Scoped, Stage, Step,
+    driver::Driver,
+    logic::{Flowing, Relay},
+    task,
+};
 
 /// What the two ends of a stream saw. Behind the standard mutex, which loom does not see, so that
 /// keeping the record orders nothing.
@@ -45,7 +50,7 @@ impl Ends {
     /// Subscribes to the numbers below `end`.
     fn counting(end: u8) -> (Self, Arc<dyn Subscription>) {
         let ends = Self::default();
-        Staged(Count(0..end)).subscribe(Downstream(ends.clone()));
+        Scoped(Count(0..end), Scope::default()).subscribe(Downstream(ends.clone()));
         (ends.clone(), ends.subscription())
     }
 
@@ -218,14 +223,14 @@ fn a_sleeping_task_is_woken_for_every_signal() {
         let (ends, (mut feeder, mut input)) = (Ends::default(), Inlet::new());
         feeder.on_subscribe(Arc::new(ends.clone()));
         input.refill(2);
-        let driver = Driver::new();
-        driver.install(Relay { input, buffer: Some(2) }, Downstream(ends.clone()));
+        let driver = Driver::new(Scope::default());
+        driver.install(Flowing::new(Relay, input), Downstream(ends.clone()));
         driver.request(2);
         let upstream = move || {
             feeder.on_next(0);
             feeder.on_complete();
         };
-        race(upstream, || block_on(task::resident(driver)));
+        race(upstream, || block_on(task::resident(driver, false)));
         let record = ends.close();
         assert_eq!((record.items, record.end), (vec![0], Some(Ok(()))));
     });

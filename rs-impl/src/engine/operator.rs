@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use rs_api::{BoxSubscriber, Error, Publisher, Subscriber, Subscription};
 
+use super::Scope;
+
 /// One step of a stream, ready to run.
 pub trait Operator<I>: Send + 'static {
     type Item: Send + 'static;
@@ -12,6 +14,9 @@ pub trait Operator<I>: Send + 'static {
     /// Puts the operator in front of `downstream`. A stage starts now.
     fn wrap<S: Subscriber<Self::Item>>(self, downstream: S) -> Self::Input<S>;
 }
+
+/// A part of a stream, with the settings of the section that it was built in.
+pub struct Scoped<X>(pub X, pub Scope);
 
 /// The operator that does nothing.
 #[derive(Clone)]
@@ -27,6 +32,7 @@ impl<T: Send + 'static> Operator<T> for Identity {
 }
 
 /// One operator after another.
+#[derive(Clone)]
 pub struct Chain<A, B>(pub A, pub B);
 
 impl<I, A: Operator<I>, B: Operator<A::Item>> Operator<I> for Chain<A, B> {
@@ -35,6 +41,20 @@ impl<I, A: Operator<I>, B: Operator<A::Item>> Operator<I> for Chain<A, B> {
 
     fn wrap<S: Subscriber<B::Item>>(self, downstream: S) -> Self::Input<S> {
         self.0.wrap(self.1.wrap(downstream))
+    }
+}
+
+impl<I, A, B> Operator<I> for Scoped<Chain<A, B>>
+where
+    Chain<Scoped<A>, Scoped<B>>: Operator<I>,
+    Self: Send + 'static,
+{
+    type Item = <Chain<Scoped<A>, Scoped<B>> as Operator<I>>::Item;
+    type Input<S: Subscriber<Self::Item>> = <Chain<Scoped<A>, Scoped<B>> as Operator<I>>::Input<S>;
+
+    fn wrap<S: Subscriber<Self::Item>>(self, downstream: S) -> Self::Input<S> {
+        let Self(Chain(first, second), scope) = self;
+        Chain(Scoped(first, scope.clone()), Scoped(second, scope)).wrap(downstream)
     }
 }
 

@@ -19,6 +19,7 @@ const BUDGET: Duration = Duration::from_micros(200);
 /// dozens of cheap elements, so a stage that pauses often has only some of its laps timed.
 pub struct Pace {
     batch: usize,
+    largest: usize,
     /// What is left of this lap. A step that emits nothing costs 1.
     credit: usize,
     /// The elements emitted in this lap.
@@ -33,9 +34,19 @@ pub struct Pace {
 
 impl Pace {
     pub fn new() -> Self {
+        Self::between(FIRST_BATCH, MAX_BATCH)
+    }
+
+    /// For code that may block: an element must not wait in a batch for the next one.
+    pub fn one_by_one() -> Self {
+        Self::between(1, 1)
+    }
+
+    fn between(first: usize, largest: usize) -> Self {
         Self {
-            batch: FIRST_BATCH,
-            credit: FIRST_BATCH,
+            batch: first,
+            largest,
+            credit: first,
             emitted: 0,
             lap_start: None,
             spent: Duration::ZERO,
@@ -61,7 +72,7 @@ impl Pace {
     /// Whether this many elements would take long enough to be worth waking another thread.
     #[inline]
     pub fn is_long(&self, elements: usize) -> bool {
-        self.measured && self.batch < MAX_BATCH && elements > self.batch / 2
+        self.measured && self.batch < self.largest && elements > self.batch / 2
     }
 
     /// Counts a step. False once the budget is spent.
@@ -104,7 +115,7 @@ impl Pace {
         let done = if self.emitted > 0 { self.emitted } else { self.batch };
         let fitting = (done as f32 * BATCH_TIME.div_duration_f32(time)) as usize;
         // Steps that emit nothing can show that a stage is slow, but not that it is fast.
-        self.batch = fitting.clamp(1, if self.emitted > 0 { MAX_BATCH } else { self.batch });
+        self.batch = fitting.clamp(1, if self.emitted > 0 { self.largest } else { self.batch });
         self.measured |= self.emitted > 0;
     }
 }

@@ -8,14 +8,14 @@ use std::{iter, sync::Arc};
 
 use rs_api::{Error, Subscriber, Subscription};
 
-use super::{Context, Home, Stage, Step, driver::Driver, guarded, mailbox::Mailbox};
+use super::{Context, Home, Scope, Stage, Step, driver::Driver, guarded, mailbox::Mailbox};
 
 pub(super) fn start<T: Send + 'static>(
     mailbox: Arc<Mailbox<T>>,
-    operator: &'static str,
+    scope: Scope,
 ) -> Arc<dyn Subscription> {
-    let driver = Driver::new();
-    driver.clone().start(Permits, Requester(mailbox), Home::Task(operator));
+    let driver = Driver::new(scope);
+    driver.clone().start(Permits, Requester(mailbox));
     driver
 }
 
@@ -27,6 +27,14 @@ impl Stage for Permits {
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<()>>) -> Result<Step, Error> {
         cx.emit(&mut iter::repeat(()));
         Ok(Step::Wait)
+    }
+
+    fn home(&self) -> Home {
+        Home::Task("async_boundary")
+    }
+
+    fn wind_down(&mut self) -> bool {
+        false
     }
 }
 

@@ -10,9 +10,15 @@ pub struct Queue<T> {
     back: Vec<T>,
 }
 
-impl<T> Queue<T> {
-    pub fn new() -> Self {
+impl<T> Default for Queue<T> {
+    fn default() -> Self {
         Self { front: Vec::new(), back: Vec::new() }
+    }
+}
+
+impl<T> Queue<T> {
+    pub fn peek(&self) -> Option<&T> {
+        self.front.last().or(self.back.first())
     }
 
     pub fn len(&self) -> usize {
@@ -29,6 +35,13 @@ impl<T> Queue<T> {
 
     pub(super) fn append(&mut self, items: &mut Vec<T>) {
         transfer(items, &mut self.back);
+    }
+
+    /// Moves up to `most` of the oldest elements, and at least one unless the queue is empty.
+    #[inline]
+    pub(super) fn move_front(&mut self, to: &mut Vec<T>, most: usize) {
+        let Front(front) = self.front();
+        to.extend(front.drain(front.len().saturating_sub(most)..).rev());
     }
 
     /// The oldest elements, to be taken in order. There is at least one unless the queue is empty.

@@ -1,8 +1,8 @@
-//! The state machine that an operator writes, and the ways to start one.
+//! The state machine that an operator writes.
 
 use rs_api::{Error, Publisher, Subscriber};
 
-use super::{Context, Feeder, Inlet, driver::Driver};
+use super::{Context, Scoped, driver::Driver};
 
 /// A sequential state machine with one output.
 ///
@@ -12,8 +12,20 @@ use super::{Context, Feeder, Inlet, driver::Driver};
 pub trait Stage: Send + 'static {
     type Item: Send + 'static;
 
-    /// Does a bounded amount of work. An error fails the stream.
+    /// Does a bounded amount of work. An error fails the stream, as one that arose here.
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Self::Item>>) -> Result<Step, Error>;
+
+    fn home(&self) -> Home {
+        Home::Caller
+    }
+
+    /// Called before the drop, if the stream has failed or was cancelled with a cause.
+    fn halted(&mut self, _cause: &Error) {}
+
+    /// Called before each step of a graceful shutdown. True completes the stream in its place.
+    fn wind_down(&mut self) -> bool {
+        true
+    }
 }
 
 /// What is to follow a step.
@@ -24,6 +36,25 @@ pub enum Step {
     Again,
     /// The end of the stream.
     Complete,
+    /// The end of the stream, with a failure that arose elsewhere.
+    Fail(Error),
+}
+
+impl Step {
+    /// The step of a stage that would wait for two things. An end counts as a wait.
+    pub fn or(self, other: Self) -> Self {
+        if matches!(self, Self::Again) || matches!(other, Self::Again) {
+            Self::Again
+        } else {
+            Self::Wait
+        }
+    }
+}
+
+impl From<Result<(), Error>> for Step {
+    fn from(end: Result<(), Error>) -> Self {
+        end.map_or_else(Self::Fail, |()| Self::Complete)
+    }
 }
 
 /// Where a stage's steps run.
@@ -35,63 +66,10 @@ pub enum Home {
     Task(&'static str),
 }
 
-/// A stage as a publisher, run by its callers.
-pub struct Staged<G>(pub G);
-
-impl<G: Stage> Publisher for Staged<G> {
+impl<G: Stage> Publisher for Scoped<G> {
     type Item = G::Item;
 
     fn subscribe<S: Subscriber<G::Item>>(self, subscriber: S) {
-        Driver::new().start(self.0, subscriber, Home::Caller);
-    }
-}
-
-/// Starts a stage that reads from an inlet, and returns the subscriber that feeds it.
-pub fn start_flow<I: Send + 'static, G: Stage>(
-    downstream: impl Subscriber<G::Item>,
-    home: Home,
-    stage: impl FnOnce(Inlet<I>) -> G,
-) -> Feeder<I> {
-    let (feeder, inlet) = Inlet::new();
-    start_on(inlet, downstream, home, stage);
-    feeder
-}
-
-fn start_on<I: Send + 'static, G: Stage>(
-    mut inlet: Inlet<I>,
-    downstream: impl Subscriber<G::Item>,
-    home: Home,
-    stage: impl FnOnce(Inlet<I>) -> G,
-) {
-    let driver = Driver::new();
-    // Before the first step, so that even a cancel inside `on_subscribe` keeps its cause.
-    inlet.attach(driver.control(), driver.clone().into());
-    driver.start(stage(inlet), downstream, home);
-}
-
-/// Passes on what its feeder gets, and asks upstream only for what the subscriber wants.
-impl<T: Send + 'static> Publisher for Inlet<T> {
-    type Item = T;
-
-    fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
-        start_on(self, subscriber, Home::Caller, |input| Relay { input, buffer: None });
-    }
-}
-
-/// The stage that passes its input on.
-pub struct Relay<T> {
-    pub input: Inlet<T>,
-    /// How far to read ahead. Without it, upstream is asked only for what downstream wants.
-    pub buffer: Option<usize>,
-}
-
-impl<T: Send + 'static> Stage for Relay<T> {
-    type Item = T;
-
-    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
-        let window = self.buffer.unwrap_or(cx.demand());
-        self.input.pull(cx, window);
-        self.input.emit(cx);
-        self.input.outcome()
+        Driver::new(self.1.or_inherited()).start(self.0, subscriber);
     }
 }

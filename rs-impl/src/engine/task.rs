@@ -7,6 +7,7 @@ use std::{
 };
 
 use rs_api::{Error, ErrorKind};
+use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::decoy;
 
@@ -33,15 +34,37 @@ pub enum Pause {
 }
 
 /// The task of a stage that runs nowhere else. It starts with the turn.
-pub fn resident(driver: Arc<dyn Work>) -> impl Future<Output = ()> {
-    let duty = Duty(Some(driver.clone()));
+pub fn resident(driver: Arc<dyn Work>, may_block: bool) -> impl Future<Output = ()> {
+    let mut duty = Duty(Some(driver.clone()));
     async move {
         driver.settle(poll_fn(|cx| Poll::Ready(cx.waker().clone())).await);
-        while work_in_slices(&*driver).await == Pause::Idle {
+        loop {
+            let pause;
+            (pause, duty) = match may_block {
+                false => (work_in_slices(&*driver).await, duty),
+                true => match work_on_the_blocking_pool(driver.clone(), duty).await {
+                    Ok(returned) => returned,
+                    Err(_shut_down) => return,
+                },
+            };
+            if pause == Pause::Ended {
+                return duty.done();
+            }
             poll_fn(|_| if driver.is_due() { Poll::Ready(()) } else { Poll::Pending }).await;
         }
-        duty.done();
     }
+}
+
+/// The duty goes along, so that a shutdown does not wait for the blocked stage to abort it.
+fn work_on_the_blocking_pool(driver: Arc<dyn Work>, duty: Duty) -> JoinHandle<(Pause, Duty)> {
+    spawn_blocking(move || {
+        loop {
+            match driver.work() {
+                Pause::BudgetSpent => {}
+                pause => return (pause, duty),
+            }
+        }
+    })
 }
 
 /// The task that takes the turn over from a caller whose budget is spent, until the stage is idle.

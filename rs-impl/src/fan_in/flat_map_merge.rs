@@ -1,65 +1,56 @@
 use rs_api::{Error, Publisher, Subscriber};
 
-use crate::engine::{
-    Context, Feeder, Home, Inlet, InletSet, Operator, READ_AHEAD, Stage, Step, start_flow,
-};
+use crate::engine::{Context, Inlet, InletSet, Logic, Scope, Step};
 
 #[derive(Clone)]
 pub struct FlatMapMerge<F> {
-    pub breadth: usize,
-    pub f: F,
+    breadth: usize,
+    f: F,
+    /// From the operator's scope to that of its streams.
+    scope_of_streams: fn(&Scope) -> Scope,
 }
 
-impl<T, F, P> Operator<T> for FlatMapMerge<F>
-where
-    T: Send + 'static,
-    F: FnMut(T) -> P + Send + 'static,
-    P: Publisher,
-{
-    type Item = P::Item;
-    type Input<S: Subscriber<P::Item>> = Feeder<T>;
+impl<F> FlatMapMerge<F> {
+    /// The streams stand for elements that were accepted, so a graceful shutdown lets them finish.
+    pub fn of_elements(breadth: usize, f: F) -> Self {
+        Self { breadth, f, scope_of_streams: Scope::inner }
+    }
 
-    fn wrap<S: Subscriber<P::Item>>(self, downstream: S) -> Feeder<T> {
-        start_flow(downstream, Home::Caller, |outer| Merging {
-            outer,
-            inner: InletSet::new(),
-            merge: self,
-        })
+    /// A graceful shutdown completes the streams.
+    pub fn of_sources(f: F) -> Self {
+        Self { breadth: usize::MAX, f, scope_of_streams: Scope::clone }
     }
 }
 
-struct Merging<T, U, F> {
-    outer: Inlet<T>,
-    inner: InletSet<U>,
-    merge: FlatMapMerge<F>,
-}
-
-impl<T, U, F, P> Stage for Merging<T, U, F>
-where
-    T: Send + 'static,
-    U: Send + 'static,
-    F: FnMut(T) -> P + Send + 'static,
-    P: Publisher<Item = U>,
+impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Logic<T>
+    for FlatMapMerge<F>
 {
-    type Item = U;
+    type Item = P::Item;
+    type State = (InletSet<P::Item>, Option<Scope>);
 
-    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<U>>) -> Result<Step, Error> {
-        self.inner.emit(cx);
-        if let Some(error) = self.inner.failure() {
-            self.outer.fail(error.clone());
+    fn step(
+        &mut self,
+        (streams, scope): &mut Self::State,
+        input: &mut Inlet<T>,
+        cx: &mut Context<'_, impl Subscriber<P::Item>>,
+    ) -> Result<Step, Error> {
+        streams.emit(cx);
+        if let Some(error) = streams.failure() {
+            input.fail(cx.scope().blame(error.clone()));
         }
 
-        self.outer.pull(cx, READ_AHEAD);
-        let running = self.inner.len();
-        while self.inner.len() < self.merge.breadth
-            && let Some(publisher) = self.outer.next_with(&mut self.merge.f)
+        let running = streams.len();
+        input.pull_at_least(cx, self.breadth - running);
+        while streams.len() < self.breadth
+            && let Some(publisher) = input.next_with(cx.scope(), &mut self.f)
         {
-            self.inner.subscribe(cx, publisher);
+            let scope = scope.get_or_insert_with(|| (self.scope_of_streams)(cx.scope()));
+            streams.subscribe(scope, cx, publisher);
         }
-        match self.inner.len() {
-            0 => self.outer.outcome(),
-            now if now > running => Ok(Step::Again),
-            _ => Ok(Step::Wait),
-        }
+        Ok(match streams.len() {
+            0 => input.outcome(),
+            now if now > running => Step::Again,
+            _ => input.wait(),
+        })
     }
 }

@@ -1,3 +1,5 @@
+use rs_api::Error;
+
 use super::consumer::{Consume, Consumer};
 use crate::Sink;
 
@@ -43,7 +45,7 @@ impl<T, C: Extend<T> + Send + 'static> Consumer<T> for Collect<C> {
         self
     }
 
-    fn finish(self) -> C {
-        self.0
+    fn finish(self) -> Result<C, Error> {
+        Ok(self.0)
     }
 }

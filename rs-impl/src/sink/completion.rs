@@ -51,7 +51,7 @@ impl<T> Future for Completion<T> {
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         Pin::new(&mut self.result).poll(cx).map(|result| match result {
             Ok(result) => result.map_err(Unseen::see),
-            Err(_) => Err(Error::with_kind(ErrorKind::Cancelled, "the stream was cancelled")),
+            Err(_) => Err(cancelled()),
         })
     }
 }
@@ -68,6 +68,10 @@ impl<T> fmt::Debug for Completion<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Completion").finish_non_exhaustive()
     }
+}
+
+pub fn cancelled() -> Error {
+    Error::with_kind(ErrorKind::Cancelled, "the stream was cancelled")
 }
 
 /// The sink's side of a [`Completion`].

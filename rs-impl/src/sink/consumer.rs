@@ -5,7 +5,10 @@ use std::{iter, sync::Arc};
 use rs_api::{Error, Subscriber, Subscription};
 
 use super::completion::{Completion, Promise};
-use crate::{SinkDef, engine::guarded};
+use crate::{
+    SinkDef,
+    engine::{Scope, guarded},
+};
 
 /// What such a sink does with its elements. A panic fails the stream.
 pub trait Consumer<T>: Sized + Send + 'static {
@@ -14,7 +17,7 @@ pub trait Consumer<T>: Sized + Send + 'static {
     /// Reads all of `items`.
     fn consume(self, items: impl Iterator<Item = T>) -> Self;
 
-    fn finish(self) -> Self::Output;
+    fn finish(self) -> Result<Self::Output, Error>;
 }
 
 /// A [`Consumer`] as a sink.
@@ -25,10 +28,10 @@ impl<T, C: Consumer<T>> SinkDef<T> for Consume<C> {
     type Mat = Completion<C::Output>;
     type Subscriber = Consuming<C, C::Output>;
 
-    fn build(self) -> (Self::Subscriber, Self::Mat) {
+    fn build(self, scope: &Scope) -> (Self::Subscriber, Self::Mat) {
         let (promise, completion) = Promise::new();
         promise.upstream.request(u64::MAX);
-        (Consuming { consumer: Some(self.0), promise }, completion)
+        (Consuming { consumer: Some(self.0), promise, scope: scope.clone() }, completion)
     }
 }
 
@@ -36,6 +39,7 @@ pub struct Consuming<C, R> {
     /// Gone after a panic.
     consumer: Option<C>,
     promise: Promise<R>,
+    scope: Scope,
 }
 
 impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
@@ -54,6 +58,7 @@ impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
         match guarded(|| consumer.consume(items)) {
             Ok(consumer) => self.consumer = Some(consumer),
             Err(panic) => {
+                let panic = self.scope.blame(panic);
                 self.promise.upstream.cancel_with(panic.clone());
                 self.promise.keep(Err(panic));
             }
@@ -69,7 +74,8 @@ impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
     fn on_complete(mut self) {
         self.promise.upstream.disconnect();
         if let Some(consumer) = self.consumer {
-            self.promise.keep(guarded(|| consumer.finish()));
+            let result = guarded(|| consumer.finish()).and_then(|result| result);
+            self.promise.keep(result.map_err(|error| self.scope.blame(error)));
         }
     }
 }

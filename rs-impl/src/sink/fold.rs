@@ -1,3 +1,5 @@
+use rs_api::Error;
+
 use super::consumer::{Consume, Consumer};
 use crate::Sink;
 
@@ -40,7 +42,7 @@ impl<T, A: Send + 'static, F: FnMut(A, T) -> A + Send + 'static> Consumer<T> for
         self
     }
 
-    fn finish(self) -> A {
-        self.accumulator
+    fn finish(self) -> Result<A, Error> {
+        Ok(self.accumulator)
     }
 }

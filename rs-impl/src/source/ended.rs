@@ -1,66 +1,78 @@
+//! Sources with no elements.
+
 use std::marker::PhantomData;
 
 use rs_api::{Error, Subscriber};
 
 use crate::{
-    Source, SourceDef,
-    engine::{Context, Stage, Staged, Step},
+    Source,
+    blueprint::Plan,
+    engine::{Context, Scoped, Stage, Step},
 };
+
+/// The end, if there is to be one.
+type End = Option<Result<(), Error>>;
+
+pub type Never<T> = Plan<End, Scoped<Silent<T>>>;
+
+fn silent<T>(end: End) -> Source<T, Never<T>> {
+    Source::from_def(Plan(end, |end, scope| (Scoped(Silent(end, PhantomData), scope.clone()), ())))
+}
 
 impl<T: Send + 'static> Source<T> {
     /// Completes at once, with no demand.
     ///
     /// ```
-    /// use rs_impl::prelude::*;
-    ///
+    /// # use rs_impl::prelude::*;
     /// # #[tokio::main] async fn main() -> Result<(), Error> {
     /// assert!(Source::<u8>::empty().run_collect::<Vec<_>>().await?.is_empty());
     /// # Ok(()) }
     /// ```
-    pub fn empty() -> Source<T, Ended<T>> {
-        Source::from_def(Ended(Ok(()), PhantomData))
+    pub fn empty() -> Source<T, Never<T>> {
+        silent(Some(Ok(())))
     }
 
     /// Fails at once, with no demand.
     ///
     /// ```
-    /// use rs_impl::prelude::*;
-    ///
-    /// # #[tokio::main] async fn main() {
-    /// let result = Source::<u8>::failed("no such file").run_collect::<Vec<_>>().await;
-    /// assert_eq!(result.unwrap_err().to_string(), "no such file");
-    /// # }
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// assert_eq!(Source::<u8>::failed("no such file").run_collect::<Vec<_>>().await.unwrap_err().to_string(), "no such file");
+    /// # Ok(()) }
     /// ```
     #[doc(alias = "error")]
     pub fn failed(
         error: impl Into<Box<dyn std::error::Error + Send + Sync>>,
-    ) -> Source<T, Ended<T>> {
-        Source::from_def(Ended(Err(Error::new(error)), PhantomData))
+    ) -> Source<T, Never<T>> {
+        silent(Some(Err(Error::new(error))))
+    }
+
+    /// Never emits, and never ends.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # use std::time::Duration;
+    /// # #[tokio::main(flavor = "current_thread", start_paused = true)]
+    /// # async fn main() -> Result<(), Error> {
+    /// assert!(Source::<u8>::never().take_within(Duration::from_secs(1)).run_collect::<Vec<_>>().await?.is_empty());
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias = "pending")]
+    pub fn never() -> Source<T, Never<T>> {
+        silent(None)
     }
 }
 
-pub struct Ended<T>(Result<(), Error>, PhantomData<fn() -> T>);
+pub struct Silent<T>(End, PhantomData<fn() -> T>);
 
-impl<T> Clone for Ended<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone(), PhantomData)
-    }
-}
-
-impl<T: Send + 'static> SourceDef for Ended<T> {
-    type Item = T;
-    type Mat = ();
-    type Publisher = Staged<Self>;
-
-    fn build(self) -> (Staged<Self>, ()) {
-        (Staged(self), ())
-    }
-}
-
-impl<T: Send + 'static> Stage for Ended<T> {
+impl<T: Send + 'static> Stage for Silent<T> {
     type Item = T;
 
     fn step(&mut self, _: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
-        self.0.clone().map(|()| Step::Complete)
+        self.0.clone().map_or(Ok(Step::Wait), |end| end.map(|()| Step::Complete))
+    }
+
+    fn wind_down(&mut self) -> bool {
+        self.0.is_none()
     }
 }

@@ -2,7 +2,7 @@ use rs_api::{Error, Subscriber};
 
 use crate::{
     Source, SourceDef,
-    engine::{Context, Stage, Staged, Step, guarded},
+    engine::{Context, Scope, Scoped, Stage, Step, guarded},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -31,7 +31,7 @@ impl<T: Send + 'static> Source<T> {
 }
 
 #[derive(Clone)]
-pub struct FromIter<I>(I);
+pub struct FromIter<I>(pub I);
 
 impl<I> SourceDef for FromIter<I>
 where
@@ -39,10 +39,10 @@ where
 {
     type Item = I::Item;
     type Mat = ();
-    type Publisher = Staged<Iterate<I::IntoIter>>;
+    type Publisher = Scoped<Iterate<I::IntoIter>>;
 
-    fn build(self) -> (Self::Publisher, ()) {
-        (Staged(Iterate(guarded(|| self.0.into_iter()))), ())
+    fn build(self, scope: &Scope) -> (Self::Publisher, ()) {
+        (Scoped(Iterate(guarded(|| self.0.into_iter())), scope.clone()), ())
     }
 }
 

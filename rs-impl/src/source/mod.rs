@@ -2,3 +2,17 @@
 
 mod ended;
 mod from_iter;
+mod from_publisher;
+mod future;
+mod generate;
+mod lazy;
+mod polled;
+mod queue;
+mod resource;
+mod tick;
+
+pub use ended::Never;
+pub use from_iter::FromIter;
+pub use future::MaybeSender;
+pub use queue::{OfferError, Permit, QueueSender};
+pub use tick::Ticker;

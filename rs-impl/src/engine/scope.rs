@@ -1,0 +1,212 @@
+//! The settings that a part of a stream runs under: its materializer's, and its sections'.
+
+use std::{
+    cell::Cell,
+    sync::{Arc, Weak},
+};
+
+use rs_api::{Error, ErrorKind, Publisher, Subscriber};
+use tokio::runtime::Handle;
+use tracing::{Level, Span};
+
+use super::{Home, Member, Membership, Shutdown, guarded};
+
+/// What a decider says about an element that has failed. See
+/// [`supervised`](crate::Attributes::supervised).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Directive {
+    /// Fail the stream.
+    Stop,
+    /// Drop the element, and go on.
+    Resume,
+    /// Drop the element, and go on from the operator's initial state.
+    Restart,
+}
+
+/// Where the stages run that do not need a task of their own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Host {
+    Caller,
+    Runtime,
+    BlockingPool,
+}
+
+/// `None` is the default, so that a plain stream allocates nothing for it.
+#[derive(Clone, Default)]
+pub struct Scope(Option<Arc<Settings>>);
+
+#[derive(Clone)]
+pub struct Settings {
+    pub name: Option<String>,
+    pub span: Span,
+    pub level: Level,
+    pub decider: Option<Arc<dyn Fn(&Error) -> Directive + Send + Sync>>,
+    pub runtime: Option<Handle>,
+    pub host: Host,
+    pub buffer: usize,
+    pub shutdown: Option<Arc<Shutdown>>,
+    /// Whether a graceful shutdown completes the sources.
+    drains: bool,
+}
+
+static DEFAULT: Settings = Settings {
+    name: None,
+    span: Span::none(),
+    level: Level::DEBUG,
+    decider: None,
+    runtime: None,
+    host: Host::Caller,
+    buffer: 64,
+    shutdown: None,
+    drains: true,
+};
+
+thread_local! {
+    /// The traits have no room for a scope, so a stage leaves it here while it subscribes.
+    static INHERITED: Cell<Scope> = Cell::default();
+}
+
+impl Scope {
+    /// That of the stage which is subscribing on this thread, if one is.
+    pub fn inherited() -> Self {
+        INHERITED.take()
+    }
+
+    /// For a source that was built ahead of its stream.
+    pub(super) fn or_inherited(self) -> Self {
+        if self.0.is_some() { self } else { Self::inherited() }
+    }
+
+    /// Runs `job` where this section's stages run.
+    pub fn on_host(&self, job: impl FnOnce() + Send + 'static) {
+        match (self.get().host, self.runtime()) {
+            (Host::Runtime, Some(runtime)) => _ = runtime.spawn(async { job() }),
+            (Host::BlockingPool, Some(runtime)) => _ = runtime.spawn_blocking(job),
+            _ => job(),
+        }
+    }
+
+    /// Subscribes on behalf of a stage, which may be running on any thread. An error is a panic.
+    pub fn subscribe<P: Publisher>(
+        &self,
+        publisher: P,
+        subscriber: impl Subscriber<P::Item>,
+    ) -> Result<(), Error> {
+        let _inside = self.get().runtime.as_ref().map(Handle::enter);
+        let outer = INHERITED.replace(self.clone());
+        let result = guarded(|| publisher.subscribe(subscriber));
+        INHERITED.set(outer);
+        result
+    }
+
+    /// For a stream's own source, whose panic only its subscriber's drop can report (R1).
+    pub fn subscribe_or_log<P: Publisher>(
+        &self,
+        publisher: P,
+        subscriber: impl Subscriber<P::Item>,
+    ) {
+        if let Err(panic) = self.subscribe(publisher, subscriber) {
+            tracing::error!(parent: self.span(), error = %panic, "a publisher's `subscribe` panicked");
+        }
+    }
+
+    #[inline]
+    fn get(&self) -> &Settings {
+        self.0.as_deref().unwrap_or(&DEFAULT)
+    }
+
+    pub fn with(&self, change: impl FnOnce(&mut Settings)) -> Self {
+        let mut settings = self.get().clone();
+        change(&mut settings);
+        Self(Some(Arc::new(settings)))
+    }
+
+    /// Keeps the current runtime, for streams that start later.
+    pub fn pinned(self) -> Self {
+        match (&self.get().runtime, Handle::try_current()) {
+            (None, Ok(current)) => self.with(|settings| settings.runtime = Some(current)),
+            _ => self,
+        }
+    }
+
+    /// For streams that are the work on an element, or that a stage feeds itself.
+    pub fn inner(&self) -> Self {
+        self.with(|settings| {
+            settings.drains = false;
+            if settings.host == Host::Runtime {
+                settings.host = Host::Caller;
+            }
+        })
+    }
+
+    /// How far an input is read ahead.
+    #[inline]
+    pub fn buffer(&self) -> usize {
+        self.get().buffer
+    }
+
+    #[inline]
+    pub fn span(&self) -> &Span {
+        &self.get().span
+    }
+
+    #[inline]
+    pub fn level(&self) -> Level {
+        self.get().level
+    }
+
+    pub fn runtime(&self) -> Option<Handle> {
+        self.get().runtime.clone().or_else(|| Handle::try_current().ok())
+    }
+
+    pub fn may_block(&self) -> bool {
+        self.get().host == Host::BlockingPool
+    }
+
+    pub(super) fn home(&self, preferred: Home) -> Home {
+        match (preferred, self.get().host) {
+            (Home::Caller, Host::Runtime) => Home::Task("on_runtime"),
+            (Home::Caller, Host::BlockingPool) => Home::Task("on_blocking_pool"),
+            _ => preferred,
+        }
+    }
+
+    /// Makes `member` one of the parts that the materializer shuts down and waits for.
+    pub fn join<M: Member + 'static>(
+        &self,
+        member: impl FnOnce() -> Weak<M>,
+    ) -> Option<Membership> {
+        let Settings { shutdown, drains, .. } = self.get();
+        Some(shutdown.as_ref()?.join(member(), *drains))
+    }
+
+    /// How to go on after an element has failed, or the error to stop with.
+    #[cold]
+    pub fn supervise(&self, error: Error) -> Result<Directive, Error> {
+        let decider = self.get().decider.as_ref().filter(|_| is_recoverable(&error));
+        match decider.map_or(Ok(Directive::Stop), |decide| guarded(|| decide(&error)))? {
+            Directive::Stop => Err(error),
+            directive => {
+                tracing::warn!(parent: self.span(), %error, ?directive, "an element was dropped");
+                Ok(directive)
+            }
+        }
+    }
+
+    /// Says that `error` arose in this section.
+    #[cold]
+    pub fn blame(&self, error: Error) -> Error {
+        match &self.get().name {
+            Some(name) if error.section().is_none() => {
+                tracing::debug!(parent: self.span(), %error, "the section failed");
+                error.in_section(name)
+            }
+            _ => error,
+        }
+    }
+}
+
+/// A subscriber's breach of rule 3.9 and an abort are not the stream's to handle.
+pub fn is_recoverable(error: &Error) -> bool {
+    !matches!(error.kind(), ErrorKind::InvalidDemand | ErrorKind::Aborted)
+}

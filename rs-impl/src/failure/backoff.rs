@@ -1,0 +1,78 @@
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
+use tokio::time::Instant;
+
+/// When a [source](crate::Source::restart), [flow](crate::Flow::restart) or
+/// [sink](crate::Sink::restart) is started again.
+///
+/// The first wait is `min`, and each is twice the last, up to `max`. After a run that has lasted
+/// `max` or longer, they begin again at `min`.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+#[doc(alias = "RestartSettings")]
+pub struct Backoff {
+    delays: ExponentialBuilder,
+    max: Duration,
+    max_restarts: u64,
+    pub(super) on_completion: bool,
+}
+
+impl Backoff {
+    /// Restarts after every failure, with no limit.
+    ///
+    /// # Panics
+    ///
+    /// If `min` is 0, or longer than `max`.
+    #[track_caller]
+    pub fn new(min: Duration, max: Duration) -> Self {
+        assert!(!min.is_zero() && min <= max, "`Backoff` needs a min above 0 and at most max");
+        let delays = ExponentialBuilder::new().with_min_delay(min).with_max_delay(max);
+        Self {
+            delays: delays.without_max_times(),
+            max,
+            max_restarts: u64::MAX,
+            on_completion: false,
+        }
+    }
+
+    /// Adds a random time of up to its own length to each wait, so that many streams do not come
+    /// back at once.
+    pub fn jitter(self) -> Self {
+        Self { delays: self.delays.with_jitter(), ..self }
+    }
+
+    /// Gives up after this many restarts in all, and passes the last end on.
+    pub fn max_restarts(self, max_restarts: u64) -> Self {
+        Self { max_restarts, ..self }
+    }
+
+    /// Restarts after a completion too.
+    pub fn also_on_completion(self) -> Self {
+        Self { on_completion: true, ..self }
+    }
+}
+
+/// The restarts of one stream.
+#[derive(Default)]
+pub struct Attempts {
+    delays: Option<ExponentialBackoff>,
+    restarts: u64,
+    started: Option<Instant>,
+}
+
+impl Attempts {
+    pub fn start(&mut self) {
+        self.started = Some(Instant::now());
+    }
+
+    /// How long to wait for the next start, unless it is time to give up.
+    pub fn next_delay(&mut self, backoff: &Backoff) -> Option<Duration> {
+        if self.restarts == backoff.max_restarts {
+            return None;
+        }
+        self.restarts += 1;
+        self.delays.take_if(|_| self.started.is_some_and(|at| at.elapsed() >= backoff.max));
+        self.delays.get_or_insert_with(|| backoff.delays.build()).next()
+    }
+}

@@ -1,0 +1,251 @@
+use std::sync::Arc;
+
+use rs_api::Error;
+use tokio::runtime::Handle;
+use tracing::Level;
+
+use crate::{
+    Directive, Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
+    concurrent::AsyncBoundary,
+    engine::{Chain, Deferred, Host, Operated, Operator, Scope, Scoped, Settings, Staged},
+};
+
+/// Settings for a *section*: everything that this blueprint has so far, and the streams that those
+/// operators start. Where sections nest, the inner one's setting holds.
+///
+/// To give a few operators in the middle their own, make a [`Flow`] of them.
+pub trait Attributes: Sized {
+    /// This blueprint as a section.
+    type As<A>;
+
+    #[doc(hidden)]
+    fn section<A>(self, attribute: A) -> Self::As<A>;
+
+    /// Names the section. A failure that arises in it [says so](Error::section). Each run of it is
+    /// a `tracing` span called `stream`, with the field `section`, which is entered while its
+    /// stages work and is the parent of its events. Nested names are joined with `/`.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let parser = Flow::<&str>::new().try_map(str::parse::<u8>).named("parser");
+    /// let error = Source::single("x").via(parser).named("import").run_collect::<Vec<_>>().await.unwrap_err();
+    /// assert_eq!(error.to_string(), "invalid digit found in string (in `import/parser`)");
+    /// # Ok(()) }
+    /// ```
+    fn named(self, name: impl Into<String>) -> Self::As<Setting> {
+        let name = name.into();
+        self.section(Setting::new(move |settings| {
+            let path =
+                settings.name.as_ref().map_or(name.clone(), |outer| format!("{outer}/{name}"));
+            settings.span = match settings.span.id() {
+                Some(outer) => tracing::info_span!(parent: outer, "stream", section = path),
+                None => tracing::info_span!("stream", section = path),
+            };
+            settings.name = Some(path);
+        }))
+    }
+
+    /// Sets the level at which [`log`](crate::TransformOps::log) logs in the section.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let loud = Source::single(1).log("numbers").log_level(tracing::Level::INFO);
+    /// assert_eq!(loud.run_collect::<Vec<_>>().await?, [1]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias = "logLevels")]
+    fn log_level(self, level: Level) -> Self::As<Setting> {
+        self.section(Setting::new(move |settings| settings.level = level))
+    }
+
+    /// Asks `decider` what to do when an operator's function fails or panics on an element. Each
+    /// element that is dropped so is logged as a warning.
+    ///
+    /// It covers the functions that work on one element: those of `map`, `filter`, `map_concat`,
+    /// `map_async`, `flat_map_merge`, `Sink::for_each` and their like. [`Directive::Restart`] also
+    /// resets the state of `scan`, `scan_async` and `stateful_map`; a scan then emits its initial
+    /// value again.
+    ///
+    /// It does not cover sources, inner streams that fail, `zip_with`, or the functions that own
+    /// their accumulator and so take it with them: those of `fold`, `reduce`, `conflate` and
+    /// `batch`.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let numbers = Source::from_iter(["1", "x", "3"]).try_map(str::parse::<u8>);
+    /// assert_eq!(numbers.supervised(|_| Directive::Resume).run_collect::<Vec<_>>().await?, [1, 3]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias("supervisionStrategy", "onErrorContinue"))]
+    fn supervised(
+        self,
+        decider: impl Fn(&Error) -> Directive + Send + Sync + 'static,
+    ) -> Self::As<Setting> {
+        let decider = Arc::new(decider);
+        self.section(Setting::new(move |settings| settings.decider = Some(decider.clone())))
+    }
+
+    /// Runs the section on another Tokio runtime, with an asynchronous boundary at each of its open
+    /// ends.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let other = tokio::runtime::Builder::new_multi_thread().thread_name("other").build()?;
+    /// let names = Source::single(()).map(|()| std::thread::current().name().map(String::from));
+    /// let names = names.on_runtime(other.handle().clone()).run_collect::<Vec<_>>().await?;
+    /// assert_eq!(names, [Some("other".to_owned())]);
+    /// # other.shutdown_background();
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias("dispatcher", "subscribeOn"))]
+    fn on_runtime(self, runtime: Handle) -> Self::As<Hosted> {
+        self.section(Hosted(Setting::new(move |settings| {
+            (settings.runtime, settings.host) = (Some(runtime.clone()), Host::Runtime);
+        })))
+    }
+
+    /// Runs the section on Tokio's blocking pool, with an asynchronous boundary at each of its open
+    /// ends. Its closures and iterators may block, and its elements travel one by one.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # use std::time::Duration;
+    /// # #[tokio::main(flavor = "current_thread", start_paused = true)]
+    /// # async fn main() -> Result<(), Error> {
+    /// let slow = Flow::<u8>::new().inspect(|_| std::thread::sleep(Duration::from_millis(1)));
+    /// assert_eq!(Source::from_iter(1..=2).via(slow.on_blocking_pool()).run_collect::<Vec<_>>().await?, [1, 2]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias = "IODispatcher")]
+    fn on_blocking_pool(self) -> Self::As<Hosted> {
+        self.section(Hosted(Setting::new(|settings| settings.host = Host::BlockingPool)))
+    }
+}
+
+macro_rules! attributes {
+    ($($name:ident<$($item:ident),*>),*) => {$(
+        impl<$($item,)* D> Attributes for $name<$($item,)* D> {
+            type As<A> = $name<$($item,)* Within<D, A>>;
+
+            fn section<A>(self, attribute: A) -> Self::As<A> {
+                $name::from_def(Within(self.def, attribute))
+            }
+        }
+    )*};
+}
+
+attributes!(Source<T>, Flow<I, O>, Sink<T>, Runnable<>);
+
+/// A part, and an attribute of it.
+#[derive(Clone)]
+pub struct Within<D, A>(D, A);
+
+/// An attribute that only changes the scope.
+#[derive(Clone)]
+pub struct Setting(Arc<dyn Fn(&mut Settings) + Send + Sync>);
+
+impl Setting {
+    fn new(change: impl Fn(&mut Settings) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(change))
+    }
+
+    fn inside(&self, outer: &Scope) -> Scope {
+        outer.with(&*self.0)
+    }
+}
+
+impl<D: SourceDef> SourceDef for Within<D, Setting> {
+    type Item = D::Item;
+    type Mat = D::Mat;
+    type Publisher = D::Publisher;
+
+    fn build(self, scope: &Scope) -> (D::Publisher, D::Mat) {
+        self.0.build(&self.1.inside(scope))
+    }
+}
+
+impl<I, D: FlowDef<I>> FlowDef<I> for Within<D, Setting> {
+    type Item = D::Item;
+    type Mat = D::Mat;
+    type Operator = D::Operator;
+
+    fn build(self, scope: &Scope) -> (D::Operator, D::Mat) {
+        self.0.build(&self.1.inside(scope))
+    }
+}
+
+impl<T, D: SinkDef<T>> SinkDef<T> for Within<D, Setting> {
+    type Mat = D::Mat;
+    type Subscriber = D::Subscriber;
+
+    fn build(self, scope: &Scope) -> (D::Subscriber, D::Mat) {
+        self.0.build(&self.1.inside(scope))
+    }
+}
+
+impl<D: RunnableDef> RunnableDef for Within<D, Setting> {
+    type Mat = D::Mat;
+
+    fn run(self, scope: &Scope) -> D::Mat {
+        self.0.run(&self.1.inside(scope))
+    }
+}
+
+/// An attribute that moves the section, and so needs boundaries.
+#[derive(Clone)]
+pub struct Hosted(Setting);
+
+type Boundary = Scoped<Staged<AsyncBoundary>>;
+
+fn boundary(upstream: &Scope, downstream: &Scope) -> Boundary {
+    let boundary = AsyncBoundary { buffer: downstream.buffer(), upstream: Some(upstream.clone()) };
+    Scoped(Staged(boundary), downstream.clone())
+}
+
+impl<D: SourceDef> SourceDef for Within<D, Hosted> {
+    type Item = D::Item;
+    type Mat = D::Mat;
+    type Publisher = Operated<D::Publisher, Boundary>;
+
+    fn build(self, outer: &Scope) -> (Self::Publisher, D::Mat) {
+        let inner = self.1.0.inside(outer);
+        let (publisher, mat) = self.0.build(&inner);
+        (Operated(publisher, boundary(&inner, outer)), mat)
+    }
+}
+
+impl<I: Send + 'static, D: FlowDef<I>> FlowDef<I> for Within<D, Hosted> {
+    type Item = D::Item;
+    type Mat = D::Mat;
+    type Operator = Chain<Boundary, Chain<D::Operator, Boundary>>;
+
+    fn build(self, outer: &Scope) -> (Self::Operator, D::Mat) {
+        let inner = self.1.0.inside(outer);
+        let (operator, mat) = self.0.build(&inner);
+        (Chain(boundary(outer, &inner), Chain(operator, boundary(&inner, outer))), mat)
+    }
+}
+
+impl<T: Send + 'static, D: SinkDef<T>> SinkDef<T> for Within<D, Hosted> {
+    type Mat = D::Mat;
+    type Subscriber =
+        Deferred<Boundary, D::Subscriber, <Boundary as Operator<T>>::Input<D::Subscriber>>;
+
+    fn build(self, outer: &Scope) -> (Self::Subscriber, D::Mat) {
+        let inner = self.1.0.inside(outer);
+        let (subscriber, mat) = self.0.build(&inner);
+        (Deferred::new(boundary(outer, &inner), subscriber), mat)
+    }
+}
+
+impl<D: RunnableDef> RunnableDef for Within<D, Hosted> {
+    type Mat = D::Mat;
+
+    fn run(self, scope: &Scope) -> D::Mat {
+        self.0.run(&self.1.0.inside(scope))
+    }
+}

@@ -1,0 +1,132 @@
+//! Sources that await their elements.
+
+use std::fmt;
+
+use futures_util::{FutureExt, TryStreamExt, stream};
+use rs_api::Error;
+use tokio::sync::oneshot;
+
+use super::polled::Polled;
+use crate::{
+    Source,
+    blueprint::Plan,
+    engine::{Home, Scoped},
+};
+
+/// A source that is made of the arguments `A`.
+pub type Awaiting<T, A, M = ()> = Source<T, Plan<A, Scoped<Polled<T>>, M>>;
+
+impl<T: Send + 'static> Source<T> {
+    /// Emits the output of a future, and completes. The future runs on a Tokio task from the start
+    /// of the stream, with or without demand. A cancel drops it.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// assert_eq!(Source::future(async { 1 }).run_collect::<Vec<_>>().await?, [1]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias = "fromFuture")]
+    pub fn future<F: Future<Output = T> + Send + 'static>(future: F) -> Awaiting<T, F> {
+        Source::from_def(Plan(future, |future, scope| {
+            (Polled::eager(future.map(Ok).into_stream(), Home::Task("Source::future"), scope), ())
+        }))
+    }
+
+    /// Like [`future`](Self::future), and an `Err` fails the stream.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let number = Source::try_future(async { "x".parse::<u8>() });
+    /// assert_eq!(number.run_collect::<Vec<_>>().await.unwrap_err().kind(), ErrorKind::User);
+    /// # Ok(()) }
+    /// ```
+    pub fn try_future<E, F>(future: F) -> Awaiting<T, F>
+    where
+        E: Into<Box<dyn std::error::Error + Send + Sync>>,
+        F: Future<Output = Result<T, E>> + Send + 'static,
+    {
+        Source::from_def(Plan(future, |future, scope| {
+            let item = future.map(|result| result.map_err(Error::new)).into_stream();
+            (Polled::eager(item, Home::Task("Source::try_future"), scope), ())
+        }))
+    }
+
+    /// Materializes a [`MaybeSender`], which later decides on one element, none, or a failure.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let (answer, first) = Source::maybe().to_mat(Sink::first_option(), Keep::both).run();
+    /// answer.send(42).unwrap();
+    /// assert_eq!(first.await?, Some(42));
+    /// # Ok(()) }
+    /// ```
+    pub fn maybe() -> Awaiting<T, (), MaybeSender<T>> {
+        Source::from_def(Plan((), |(), scope| {
+            let (sender, decision) = oneshot::channel();
+            let decision = decision.map(|it| it.unwrap_or_else(|_| Some(Err(Error::abandoned()))));
+            // Tokio's budget would put off a wake-up that this stage may have no task to wait for.
+            let items = tokio::task::unconstrained(decision).map(stream::iter).flatten_stream();
+            (Polled::eager(items, Home::Caller, scope), MaybeSender(sender))
+        }))
+    }
+
+    /// Like [`unfold`](Self::unfold), with an asynchronous function that may fail. It is called
+    /// only on demand, on a Tokio task.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let pages = Source::unfold_async(1, async |page| {
+    ///     Ok::<_, Error>((page < 3).then(|| (format!("page {page}"), page + 1)))
+    /// });
+    /// assert_eq!(pages.run_collect::<Vec<_>>().await?, ["page 1", "page 2"]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias("unfoldAsync", "try_unfold"))]
+    pub fn unfold_async<S, E, F, Fut>(state: S, f: F) -> Awaiting<T, (S, F)>
+    where
+        S: Send + 'static,
+        E: Into<Box<dyn std::error::Error + Send + Sync>> + 'static,
+        F: FnMut(S) -> Fut + Send + 'static,
+        Fut: Future<Output = Result<Option<(T, S)>, E>> + Send + 'static,
+    {
+        Source::from_def(Plan((state, f), |(state, f), scope| {
+            let items = stream::try_unfold(state, f).map_err(Error::new);
+            (Polled::on_demand(items, Home::Task("Source::unfold_async"), scope), ())
+        }))
+    }
+}
+
+/// Decides the stream of [`Source::maybe`]. Dropping it unused fails the stream.
+#[must_use = "dropping this fails the stream"]
+pub struct MaybeSender<T>(oneshot::Sender<Option<Result<T, Error>>>);
+
+impl<T> MaybeSender<T> {
+    /// Emits `item`, and completes.
+    ///
+    /// # Errors
+    ///
+    /// Hands `item` back if the stream has been cancelled.
+    pub fn send(self, item: T) -> Result<(), T> {
+        self.0.send(Some(Ok(item))).err().flatten().and_then(Result::ok).map_or(Ok(()), Err)
+    }
+
+    /// Completes with no element.
+    pub fn complete(self) {
+        _ = self.0.send(None);
+    }
+
+    /// Fails the stream.
+    pub fn fail(self, error: impl Into<Box<dyn std::error::Error + Send + Sync>>) {
+        _ = self.0.send(Some(Err(Error::new(error))));
+    }
+}
+
+impl<T> fmt::Debug for MaybeSender<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MaybeSender").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,75 @@
+//! The one stage behind every source that awaits its elements.
+
+use std::{
+    iter,
+    task::{self, Poll, Waker},
+};
+
+use futures_util::{Stream, StreamExt, stream::BoxStream};
+use rs_api::{Error, Subscriber};
+
+use crate::engine::{Context, Home, Scope, Scoped, Stage, Step};
+
+pub struct Polled<T> {
+    items: BoxStream<'static, Result<T, Error>>,
+    home: Home,
+    /// It is polled even with no demand, one element ahead.
+    eager: bool,
+    upcoming: Option<T>,
+    end: Option<Result<(), Error>>,
+}
+
+impl<T> Polled<T> {
+    pub fn on_demand(
+        items: impl Stream<Item = Result<T, Error>> + Send + 'static,
+        home: Home,
+        scope: &Scope,
+    ) -> Scoped<Self> {
+        Scoped(
+            Self { items: items.boxed(), home, eager: false, upcoming: None, end: None },
+            scope.clone(),
+        )
+    }
+
+    pub fn eager(
+        items: impl Stream<Item = Result<T, Error>> + Send + 'static,
+        home: Home,
+        scope: &Scope,
+    ) -> Scoped<Self> {
+        let Scoped(stage, scope) = Self::on_demand(items, home, scope);
+        Scoped(Self { eager: true, ..stage }, scope)
+    }
+
+    fn poll(&mut self, waker: &Waker) -> Option<T> {
+        match self.items.poll_next_unpin(&mut task::Context::from_waker(waker)) {
+            Poll::Ready(Some(Ok(item))) => return Some(item),
+            Poll::Ready(Some(Err(error))) => self.end = Some(Err(error)),
+            Poll::Ready(None) => self.end = Some(Ok(())),
+            Poll::Pending => {}
+        }
+        None
+    }
+}
+
+impl<T: Send + 'static> Stage for Polled<T> {
+    type Item = T;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        let (wanted, waker) = (cx.demand() > 0, cx.waker().clone());
+        if self.upcoming.is_none() && (wanted || self.eager) {
+            self.upcoming = self.poll(&waker);
+        }
+        if let Some(first) = self.upcoming.take_if(|_| wanted) {
+            cx.emit(&mut iter::once(first).chain(iter::from_fn(|| self.poll(&waker))));
+        }
+        self.end.take().map_or(Ok(Step::Wait), |end| end.map(|()| Step::Complete))
+    }
+
+    fn home(&self) -> Home {
+        self.home
+    }
+
+    fn wind_down(&mut self) -> bool {
+        self.upcoming.is_none()
+    }
+}

@@ -1,0 +1,201 @@
+//! Sources that open something, and always close it.
+
+use std::panic::AssertUnwindSafe;
+
+use futures_util::{FutureExt, future::BoxFuture, stream};
+use rs_api::{Error, Subscriber};
+use tokio::runtime::Handle;
+
+use super::{future::Awaiting, polled::Polled};
+use crate::{
+    Attributes, Source,
+    blueprint::Plan,
+    engine::{Context, Home, Scoped, Stage, Step, guarded},
+    running::{Hosted, Within},
+};
+
+type Close<R> = Box<dyn FnOnce(R) -> BoxFuture<'static, Result<(), Error>> + Send>;
+
+impl<T: Send + 'static> Source<T> {
+    /// Opens a resource, emits what `read` gives until that is `None`, and closes it. All three may
+    /// block: they run on Tokio's blocking pool, and read ahead up to the [buffer
+    /// size](crate::Materializer::buffer).
+    ///
+    /// Once `open` has succeeded, `close` is called exactly once, however the stream ends.
+    /// Completion and failure wait for it. If it fails, so does a stream that would have completed;
+    /// otherwise its error is logged.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let lines = Source::unfold_resource(
+    ///     || Ok::<_, std::io::Error>(std::io::BufRead::lines("a\nb".as_bytes())),
+    ///     |lines| lines.next().transpose(),
+    ///     |_| Ok(()),
+    /// );
+    /// assert_eq!(lines.run_collect::<Vec<_>>().await?, ["a", "b"]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias("unfoldResource", "using"))]
+    pub fn unfold_resource<R, E, O, F, C>(
+        open: O,
+        read: F,
+        close: C,
+    ) -> Source<T, Within<Plan<(O, F, C), Scoped<Blocking<R, T>>>, Hosted>>
+    where
+        R: Send + 'static,
+        E: Into<Box<dyn std::error::Error + Send + Sync>>,
+        O: FnOnce() -> Result<R, E> + Send + 'static,
+        F: FnMut(&mut R) -> Result<Option<T>, E> + Send + 'static,
+        C: FnOnce(R) -> Result<(), E> + Send + 'static,
+    {
+        let plan = Plan((open, read, close), |(open, mut read, close): (O, F, C), scope| {
+            let stage = Blocking {
+                open: Some(Box::new(|| open().map_err(Error::new))),
+                read: Box::new(move |resource| read(resource).map_err(Error::new)),
+                close: Some(Box::new(|resource| close(resource).map_err(Error::new))),
+                resource: None,
+            };
+            (Scoped(stage, scope.clone()), ())
+        });
+        Source::from_def(plan).on_blocking_pool()
+    }
+
+    /// Like [`unfold_resource`](Self::unfold_resource), with asynchronous functions, which are
+    /// called only on demand. A cancel drops the future that is running, and closes the resource on
+    /// a task of its own. Only a runtime that shuts down keeps `close` from running; the resource
+    /// is then dropped.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let countdown = Source::unfold_resource_async(
+    ///     async || Ok::<u8, Error>(2),
+    ///     |left| Box::pin(async { Ok(left.checked_sub(1).inspect(|less| *left = *less)) }),
+    ///     async |_| Ok(()),
+    /// );
+    /// assert_eq!(countdown.run_collect::<Vec<_>>().await?, [1, 0]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias("unfoldResourceAsync", "usingWhen"))]
+    pub fn unfold_resource_async<R, E, O, OFut, F, C, CFut>(
+        open: O,
+        read: F,
+        close: C,
+    ) -> Awaiting<T, (O, F, C)>
+    where
+        R: Send + 'static,
+        E: Into<Box<dyn std::error::Error + Send + Sync>> + 'static,
+        O: FnOnce() -> OFut + Send + 'static,
+        OFut: Future<Output = Result<R, E>> + Send + 'static,
+        F: FnMut(&mut R) -> BoxFuture<'_, Result<Option<T>, E>> + Send + 'static,
+        C: FnOnce(R) -> CFut + Send + 'static,
+        CFut: Future<Output = Result<(), E>> + Send + 'static,
+    {
+        Source::from_def(Plan((open, read, close), |(open, read, close), scope| {
+            let opened = async {
+                let resource = open().await.map_err(Error::new)?;
+                let close: Close<R> =
+                    Box::new(|it| async { close(it).await.map_err(Error::new) }.boxed());
+                let open = Open(Some((resource, close, Handle::current())));
+                Ok(stream::try_unfold((open, read), read_next))
+            };
+            let items = futures_util::TryFutureExt::try_flatten_stream(opened);
+            (Polled::on_demand(items, Home::Task("Source::unfold_resource_async"), scope), ())
+        }))
+    }
+}
+
+/// A failure to close must not hide the failure that led to it.
+fn first_failure(read: Result<(), Error>, closed: Result<(), Error>) -> Result<(), Error> {
+    if read.is_err() {
+        log_failure(closed);
+        return read;
+    }
+    closed
+}
+
+fn log_failure(closed: Result<(), Error>) {
+    if let Err(error) = closed {
+        tracing::error!(%error, "a stream's resource could not be closed");
+    }
+}
+
+pub struct Blocking<R, T> {
+    open: Option<Box<dyn FnOnce() -> Result<R, Error> + Send>>,
+    read: Box<dyn FnMut(&mut R) -> Result<Option<T>, Error> + Send>,
+    close: Option<Box<dyn FnOnce(R) -> Result<(), Error> + Send>>,
+    resource: Option<R>,
+}
+
+impl<R, T> Blocking<R, T> {
+    fn close(&mut self) -> Result<(), Error> {
+        let Some((resource, close)) = self.resource.take().zip(self.close.take()) else {
+            return Ok(());
+        };
+        guarded(|| close(resource))?
+    }
+}
+
+impl<R: Send + 'static, T: Send + 'static> Stage for Blocking<R, T> {
+    type Item = T;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        if let Some(open) = self.open.take() {
+            self.resource = Some(open()?);
+        }
+        if cx.demand() > 0
+            && let Some(resource) = &mut self.resource
+        {
+            match (self.read)(resource)? {
+                None => return self.close().map(|()| Step::Complete),
+                mut item => _ = cx.emit_held(&mut item),
+            }
+        }
+        Ok(Step::Wait)
+    }
+}
+
+impl<R, T> Drop for Blocking<R, T> {
+    fn drop(&mut self) {
+        log_failure(self.close());
+    }
+}
+
+/// An asynchronous resource, until it is closed.
+struct Open<R>(Option<(R, Close<R>, Handle)>);
+
+impl<R> Open<R> {
+    /// On a task, so that a cancel cannot cut it short.
+    fn close(&mut self) -> Option<tokio::task::JoinHandle<Result<(), Error>>> {
+        let (resource, close, runtime) = self.0.take()?;
+        Some(runtime.spawn(caught(close(resource))))
+    }
+}
+
+impl<R> Drop for Open<R> {
+    fn drop(&mut self) {
+        if let Some((resource, close, runtime)) = self.0.take() {
+            runtime.spawn(caught(close(resource)).map(log_failure));
+        }
+    }
+}
+
+async fn caught<T>(future: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    AssertUnwindSafe(future).catch_unwind().await.map_err(Error::from_panic)?
+}
+
+async fn read_next<R, T, E: Into<Box<dyn std::error::Error + Send + Sync>>, F>(
+    (mut open, mut read): (Open<R>, F),
+) -> Result<Option<(T, (Open<R>, F))>, Error>
+where
+    F: FnMut(&mut R) -> BoxFuture<'_, Result<Option<T>, E>>,
+{
+    let Some((resource, ..)) = &mut open.0 else { return Ok(None) };
+    let end = match caught(async { read(resource).await.map_err(Error::new) }).await {
+        Ok(Some(item)) => return Ok(Some((item, (open, read)))),
+        end => end.map(drop),
+    };
+    let Some(closing) = open.close() else { return end.map(|()| None) };
+    first_failure(end, closing.await.unwrap_or_else(|_| Err(Error::abandoned()))).map(|()| None)
+}
