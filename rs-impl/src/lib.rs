@@ -49,6 +49,7 @@
 #![expect(clippy::type_complexity, reason = "a blueprint's type spells out its stages")]
 
 mod blueprint;
+mod bytes;
 mod concurrent;
 mod engine;
 mod failure;
@@ -64,10 +65,12 @@ mod source;
 mod time;
 mod transform;
 
+pub use ::bytes::Bytes;
 pub use blueprint::{
     BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable, BoxSink,
     BoxSource, Flow, FlowDef, Keep, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
 };
+pub use bytes::{ByteOps, Framing, Gzip};
 pub use concurrent::AsyncOps;
 pub use engine::{Directive, Overflow};
 pub use failure::{Backoff, FailureOps};
@@ -90,10 +93,11 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         AsyncOps, Attributes, Backoff, BoxCloneFlow, BoxCloneRunnable, BoxCloneSink,
-        BoxCloneSource, BoxFlow, BoxRunnable, BoxSink, BoxSource, CombineOps, Completion,
-        Directive, FailureOps, Flow, FlowDef, GatherOps, Keep, KillSwitch, Materializer,
-        OfferError, Operators, Overflow, QueueReceiver, QueueSender, Rate, RateOps, Runnable,
-        RunnableDef, SelectOps, Sink, SinkDef, Source, SourceDef, TimeOps, TransformOps,
+        BoxCloneSource, BoxFlow, BoxRunnable, BoxSink, BoxSource, ByteOps, Bytes, CombineOps,
+        Completion, Directive, FailureOps, Flow, FlowDef, Framing, GatherOps, Gzip, Keep,
+        KillSwitch, Materializer, OfferError, Operators, Overflow, QueueReceiver, QueueSender,
+        Rate, RateOps, Runnable, RunnableDef, SelectOps, Sink, SinkDef, Source, SourceDef, TimeOps,
+        TransformOps,
     };
 }
 

@@ -1,0 +1,129 @@
+use std::{io::Write, mem};
+
+use bytes::{Buf, Bytes};
+use flate2::{
+    Compression,
+    write::{GzEncoder, MultiGzDecoder},
+};
+use rs_api::Error;
+
+use super::codec::{Codec, cut_short, malformed};
+
+/// How much input is worked on at a time. Compression is slow, and runs on a worker.
+const SLICE: usize = 8 * 1024;
+
+/// The settings of [`gzip_with`](crate::ByteOps::gzip_with).
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Gzip {
+    level: Compression,
+    flush_each: bool,
+}
+
+impl Gzip {
+    /// Level 6, with no flush before the end.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the effort, from 0 for no compression to 9 for the best.
+    ///
+    /// # Panics
+    ///
+    /// If `level` is above 9.
+    #[track_caller]
+    pub fn level(self, level: u32) -> Self {
+        assert!(level <= 9, "`Gzip` needs a level from 0 to 9");
+        Self { level: Compression::new(level), ..self }
+    }
+
+    /// Emits after each element all that a reader needs to decompress it. Small elements then
+    /// compress worse.
+    pub fn flush_each(self) -> Self {
+        Self { flush_each: true, ..self }
+    }
+}
+
+fn take(output: &mut Vec<u8>) -> Option<Bytes> {
+    (!output.is_empty()).then(|| mem::take(output).into())
+}
+
+pub struct Compressor {
+    encoder: GzEncoder<Vec<u8>>,
+    flush_each: bool,
+    /// Whether the encoder may hold input back.
+    holds_input: bool,
+}
+
+impl Codec for Compressor {
+    type Settings = Gzip;
+    type Item = Bytes;
+
+    fn new(&Gzip { level, flush_each }: &Gzip) -> Self {
+        Self { encoder: GzEncoder::new(Vec::new(), level), flush_each, holds_input: false }
+    }
+
+    fn next(&mut self, chunk: &mut Bytes) -> Result<Option<Bytes>, Error> {
+        if chunk.is_empty() {
+            return Ok(None);
+        }
+        let taken = chunk.len().min(SLICE);
+        self.encoder.write_all(&chunk[..taken])?;
+        chunk.advance(taken);
+        self.holds_input = !(self.flush_each && chunk.is_empty());
+        if !self.holds_input {
+            self.encoder.flush()?;
+        }
+        Ok(take(self.encoder.get_mut()))
+    }
+
+    fn finish(&mut self) -> Result<Option<Bytes>, Error> {
+        self.encoder.try_finish()?;
+        Ok(take(self.encoder.get_mut()))
+    }
+
+    fn salvage(&mut self) -> Option<Bytes> {
+        if self.holds_input {
+            self.encoder.flush().ok()?;
+        }
+        take(self.encoder.get_mut())
+    }
+}
+
+pub struct Decompressor {
+    decoder: MultiGzDecoder<Vec<u8>>,
+    /// It waits behind the bytes that came before it.
+    failure: Option<Error>,
+}
+
+impl Codec for Decompressor {
+    type Settings = ();
+    type Item = Bytes;
+
+    fn new((): &()) -> Self {
+        Self { decoder: MultiGzDecoder::new(Vec::new()), failure: None }
+    }
+
+    fn next(&mut self, chunk: &mut Bytes) -> Result<Option<Bytes>, Error> {
+        if self.failure.is_none() && !chunk.is_empty() {
+            // Not `write_all`: one `write` stops when the decoder's own small buffer is full.
+            let written = self.decoder.write(&chunk[..chunk.len().min(SLICE)]);
+            let flushed = self.decoder.flush();
+            match written.and_then(|taken| flushed.map(|()| taken)) {
+                Ok(taken) => chunk.advance(taken),
+                Err(error) => self.failure = Some(malformed(format!("not valid gzip: {error}"))),
+            }
+        }
+        match take(self.decoder.get_mut()) {
+            None => self.failure.take().map_or(Ok(None), Err),
+            output => Ok(output),
+        }
+    }
+
+    fn finish(&mut self) -> Result<Option<Bytes>, Error> {
+        // The decoder has one error for a wrong trailer and for half of one.
+        let message = "the gzip input is cut short, or its checksum is wrong";
+        self.decoder.try_finish().map_err(|_| cut_short(message.to_owned()))?;
+        Ok(take(self.decoder.get_mut()))
+    }
+}

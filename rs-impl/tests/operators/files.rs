@@ -1,0 +1,217 @@
+//! The file source and the file sink.
+
+use std::{fs, io, path::PathBuf, time::Duration};
+
+use rs_impl::prelude::*;
+use rs_tck::TestPublisher;
+use tempfile::TempDir;
+
+use crate::{
+    chunks::{check, cut, io_kind, sizes},
+    support::{PATIENCE, in_time, two_threads},
+};
+
+/// A path in a folder of its own, which lasts as long as the first value.
+fn scratch() -> (TempDir, PathBuf) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("data");
+    (folder, path)
+}
+
+fn pattern(len: usize) -> Vec<u8> {
+    (0..len).map(|index| (index % 251) as u8).collect()
+}
+
+async fn until(condition: impl Fn() -> bool) {
+    in_time(async {
+        while !condition() {
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+    })
+    .await;
+}
+
+#[test]
+fn what_is_written_at_any_chunking_is_read_back() {
+    let ((_folder, path), runtime) = (scratch(), two_threads());
+    let sizes = proptest::prop_oneof![sizes(300), sizes(100_000)];
+    check(40, (0..400_000_usize, sizes), |(len, sizes)| {
+        let content = pattern(len);
+        runtime.block_on(in_time(async {
+            assert_eq!(
+                cut(&content, &sizes).run_with(Sink::file(&path)).await.unwrap(),
+                len as u64
+            );
+            assert!(fs::read(&path).unwrap() == content);
+            let chunks: Vec<_> = Source::file(&path).run_collect().await.unwrap();
+            assert!(chunks.concat() == content);
+        }));
+    });
+}
+
+#[tokio::test]
+async fn an_empty_stream_makes_an_empty_file() -> Result<(), Error> {
+    let (_folder, path) = scratch();
+    fs::write(&path, "old")?;
+    assert_eq!(Source::<Bytes>::empty().run_with(Sink::file(&path)).await?, 0);
+    assert_eq!(Source::file(&path).run_with(Sink::count()).await?, 0);
+    Ok(())
+}
+
+#[tokio::test]
+async fn each_run_opens_the_file_anew() -> Result<(), Error> {
+    let (_folder, path) = scratch();
+    let (lines, sink) = (Source::file(&path).lines(), Sink::append_file(&path));
+    for (count, line) in [(1, "a\n"), (2, "b\n")] {
+        assert_eq!(Source::single(line).run_with(sink.clone()).await?, 2);
+        assert_eq!(lines.clone().run_with(Sink::count()).await?, count);
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn errors_name_the_path_and_keep_the_original() {
+    let (folder, missing) = scratch();
+    let (nested, folder) = (missing.join("nested"), folder.path().to_owned());
+    let errors = [
+        (Source::file(&missing).run_with(Sink::count()).await, &missing, fs::read(&missing).err()),
+        (Source::file(&folder).run_with(Sink::count()).await, &folder, fs::read(&folder).err()),
+        (
+            Source::repeat("x").run_with(Sink::file(&nested)).await,
+            &nested,
+            fs::write(&nested, "").err(),
+        ),
+    ];
+    for (result, path, expected) in errors {
+        let (error, expected) = (result.unwrap_err(), expected.unwrap());
+        assert!(error.to_string().contains(path.to_str().unwrap()), "{error}");
+        assert_eq!(io_kind(&error), Some(expected.kind()));
+        let original = error.source().unwrap().downcast_ref::<io::Error>().unwrap();
+        assert_eq!(original.raw_os_error(), expected.raw_os_error());
+    }
+}
+
+#[tokio::test]
+async fn the_target_is_untouched_until_there_is_something_to_write() -> Result<(), Error> {
+    let (_folder, path) = scratch();
+    fs::write(&path, "precious")?;
+    let (unrun, sink) = Sink::<Bytes>::file(&path).pre_materialize();
+    drop(sink);
+    assert_eq!(unrun.await.unwrap_err().kind(), ErrorKind::Abandoned);
+
+    let missing = Source::file(path.with_extension("missing"));
+    assert!(missing.gzip().run_with(Sink::file(&path)).await.is_err());
+
+    let idle = Source::<Bytes>::never().run_with(Sink::file(&path));
+    idle.cancel();
+    assert_eq!(in_time(idle).await.unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(fs::read_to_string(&path)?, "precious");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_failure_comes_after_the_bytes_before_it() {
+    let (_folder, path) = scratch();
+    let broken = Source::repeat("0123456789").take(20_000).concat(Source::failed("lost"));
+    assert_eq!(broken.run_with(Sink::file(&path)).await.unwrap_err().to_string(), "lost");
+    assert_eq!(fs::metadata(&path).unwrap().len(), 200_000);
+}
+
+#[tokio::test]
+async fn the_sink_writes_out_when_idle() {
+    let (_folder, path) = scratch();
+    let (mut upstream, publisher) = TestPublisher::new();
+    let written = Source::from_publisher(publisher).run_with(Sink::file(&path));
+    for (chunk, so_far) in [("a", "a"), ("b", "ab")] {
+        upstream.within(PATIENCE).send(chunk).await;
+        until(|| fs::read_to_string(&path).is_ok_and(|text| text == so_far)).await;
+    }
+    upstream.vanish().await;
+    assert_eq!(written.await.unwrap_err().kind(), ErrorKind::Abandoned);
+}
+
+#[tokio::test]
+async fn upstream_of_the_sink_stays_off_the_blocking_pool() -> Result<(), Error> {
+    let ((_folder, path), here) = (scratch(), std::thread::current().id());
+    let chunks = Source::repeat(Bytes::from(pattern(40_000))).take(50);
+    let watched = chunks.inspect(move |_| assert_eq!(std::thread::current().id(), here));
+    assert_eq!(watched.run_with(Sink::file(&path)).await?, 2_000_000);
+    Ok(())
+}
+
+#[test]
+fn with_no_runtime_both_say_so() {
+    let (_folder, path) = scratch();
+    let read = Source::file(&path).run_with(Sink::count());
+    let written = Source::single("x").run_with(Sink::file(&path));
+    for result in [read, written] {
+        assert_eq!(futures::executor::block_on(result).unwrap_err().kind(), ErrorKind::NoRuntime);
+    }
+    assert!(!path.exists());
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::{path::Path, process::Command};
+
+    use super::*;
+
+    /// How far this process has got in `path`, if it has it open.
+    fn position(path: &Path) -> Option<u64> {
+        let path = path.canonicalize().ok()?;
+        let mut open = fs::read_dir("/proc/self/fd").unwrap().flatten();
+        let entry = open.find(|entry| fs::read_link(entry.path()).is_ok_and(|it| it == path))?;
+        let info =
+            fs::read_to_string(Path::new("/proc/self/fdinfo").join(entry.file_name())).ok()?;
+        info.split_whitespace().nth(1)?.parse().ok()
+    }
+
+    #[tokio::test]
+    async fn a_full_disk_fails_the_result_and_cancels_upstream() {
+        let last = Source::single("x").run_with(Sink::file("/dev/full")).await.unwrap_err();
+        assert_eq!(io_kind(&last), Some(io::ErrorKind::StorageFull));
+        assert!(last.to_string().starts_with("cannot write /dev/full: "), "{last}");
+
+        let endless = Source::repeat("x").watch_termination(Keep::right);
+        let (ended, written) = endless.to_mat(Sink::file("/dev/full"), Keep::both).run();
+        assert_eq!(in_time(written).await.unwrap_err().to_string(), last.to_string());
+        assert_eq!(in_time(ended).await.unwrap_err().to_string(), last.to_string());
+    }
+
+    #[tokio::test]
+    async fn lines_are_read_a_few_chunks_ahead_and_a_cancel_closes_the_file() {
+        let (_folder, path) = scratch();
+        fs::write(&path, format!("{:999}\n", "").repeat(10_000)).unwrap();
+        let mut lines = Source::file(&path).lines().run_with(Sink::queue(1));
+        for taken in 1..=3_000 {
+            lines.next().await.unwrap().unwrap();
+            if taken % 1_000 == 0 {
+                tokio::time::sleep(Duration::from_millis(30)).await;
+                assert!(position(&path).unwrap() <= taken * 1_000 + 8 * 64 * 1024);
+            }
+        }
+        drop(lines);
+        until(|| position(&path).is_none()).await;
+    }
+
+    #[tokio::test]
+    async fn a_cancelled_sink_has_closed_its_file() {
+        let (_folder, path) = scratch();
+        let written = Source::single("x").concat(Source::never()).run_with(Sink::file(&path));
+        until(|| position(&path) == Some(1)).await;
+        written.cancel();
+        assert_eq!(in_time(written).await.unwrap_err().kind(), ErrorKind::Cancelled);
+        assert_eq!(position(&path), None);
+    }
+
+    /// Each end of a pipe blocks until the other acts, so on the one worker neither would get on.
+    #[tokio::test]
+    async fn a_blocked_file_does_not_block_the_runtime() -> Result<(), Error> {
+        let (_folder, pipe) = scratch();
+        assert!(Command::new("mkfifo").arg(&pipe).status()?.success());
+        let written = Source::repeat("line\n").take(50_000).run_with(Sink::file(&pipe));
+        assert_eq!(in_time(Source::file(&pipe).lines().run_with(Sink::count())).await?, 50_000);
+        assert_eq!(written.await?, 250_000);
+        Ok(())
+    }
+}
