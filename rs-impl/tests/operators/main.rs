@@ -11,6 +11,7 @@ mod conformance;
 mod conversions;
 mod endings;
 mod example;
+mod examples;
 mod failures;
 mod fairness;
 mod files;
