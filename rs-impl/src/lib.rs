@@ -108,4 +108,6 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../../docs/testing.md")]
     mod testing {}
+    #[doc = include_str!("../../docs/streams.md")]
+    mod streams {}
 }
