@@ -6,6 +6,10 @@ mod boundary;
 mod chain;
 mod checker;
 mod concurrent;
+mod fan_in;
+mod grouping;
+mod lines;
+mod queue;
 mod report;
 mod row;
 mod subscribers;
@@ -16,8 +20,9 @@ use tokio::runtime::{Builder, Runtime};
 
 /// Runs a future as a task on two workers, one for each side of a boundary.
 fn on_tokio(future: impl Future<Output = u64> + Send + 'static) -> u64 {
-    static RUNTIME: LazyLock<Runtime> =
-        LazyLock::new(|| Builder::new_multi_thread().worker_threads(2).build().unwrap());
+    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+        Builder::new_multi_thread().worker_threads(2).enable_time().build().unwrap()
+    });
     RUNTIME.block_on(RUNTIME.spawn(future)).unwrap()
 }
 
@@ -26,12 +31,26 @@ fn mix(sum: u64, x: u64) -> u64 {
     sum.rotate_left(1) ^ x
 }
 
+/// The fold for streams that have no fixed order.
+fn add(sum: u64, x: u64) -> u64 {
+    sum.wrapping_add(x ^ (x >> 3))
+}
+
 fn main() -> ExitCode {
     // Cargo passes `--bench` too.
     let filter = env::args().skip(1).find(|arg| !arg.starts_with("--")).unwrap_or_default();
-    let rows = [chain::rows, boundary::rows, concurrent::rows, checker::rows]
-        .into_iter()
-        .flat_map(|rows| rows());
+    let rows = [
+        chain::rows,
+        boundary::rows,
+        concurrent::rows,
+        fan_in::rows,
+        grouping::rows,
+        queue::rows,
+        lines::rows,
+        checker::rows,
+    ]
+    .into_iter()
+    .flat_map(|rows| rows());
 
     let mut results = Vec::new();
     for row in rows.filter(|row| row.name.contains(&filter)) {
