@@ -3,7 +3,7 @@
 use std::mem;
 
 use bytes::{Buf, Bytes};
-use memchr::{memchr, memrchr};
+use memchr::{memchr, memchr_iter, memrchr};
 use rs_api::Error;
 
 use super::{
@@ -19,6 +19,8 @@ pub struct Lines {
     /// Lines that have ended. Those before `start` are out.
     block: String,
     start: usize,
+    /// Where its newlines are, the next one last. A search ahead of the copies is faster.
+    newlines: Vec<usize>,
     /// The length of the line after `block`, if that one is not UTF-8.
     invalid: Option<usize>,
     /// The line that has not ended yet.
@@ -30,7 +32,7 @@ impl Lines {
     #[inline]
     fn take_line(&mut self) -> Result<String, Error> {
         let rest = &self.block[self.start..];
-        let (len, taken) = first_line(rest.as_bytes());
+        let (len, taken) = measure(rest.as_bytes(), self.newlines.pop().map(|at| at - self.start));
         if len > self.max_len {
             return Err(self.too_long());
         }
@@ -65,9 +67,11 @@ impl Lines {
         self.block = String::from_utf8(bytes).unwrap_or_else(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let (good, bad) = error.as_bytes().split_at(memrchr(b'\n', valid).map_or(0, |n| n + 1));
-            self.invalid = Some(first_line(bad).0);
+            self.invalid = Some(measure(bad, memchr(b'\n', bad)).0);
             String::from_utf8_lossy(good).into_owned()
         });
+        self.newlines.extend(memchr_iter(b'\n', self.block.as_bytes()));
+        self.newlines.reverse();
     }
 
     /// What follows `block`.
@@ -94,10 +98,10 @@ impl Lines {
     }
 }
 
-/// Its length without and with its ending.
+/// The length of the first line, without and with its ending.
 #[inline]
-fn first_line(text: &[u8]) -> (usize, usize) {
-    match memchr(b'\n', text) {
+fn measure(text: &[u8], newline: Option<usize>) -> (usize, usize) {
+    match newline {
         Some(newline) => (newline - usize::from(text[..newline].ends_with(b"\r")), newline + 1),
         None => (text.len(), text.len()),
     }
