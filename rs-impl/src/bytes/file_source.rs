@@ -1,24 +1,35 @@
+//! One read is under way while the block before it is emitted.
+
 use std::{
     fs::File,
     io::{self, Read},
-    path::PathBuf,
+    iter,
+    path::{Path, PathBuf},
+    pin::Pin,
+    sync::Arc,
 };
 
 use bytes::Bytes;
-use rs_api::BoxPublisher;
+use rs_api::{Error, Subscriber};
+use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::{CHUNK, file_error::cannot};
-use crate::{Source, SourceDef, blueprint::Plan};
+use crate::{
+    Source,
+    blueprint::Plan,
+    engine::{Context, Home, Scoped, Stage, Step},
+};
 
-/// In chunks. Enough for the disk and the stream to work side by side.
-const READ_AHEAD: usize = 4;
+/// The size of a read. The trip to the blocking pool costs more than reading a cached chunk.
+const BLOCK: usize = 2 * CHUNK;
 
 impl Source<Bytes> {
     /// Emits a file in chunks of up to 64 KiB. Each run opens it anew, reads it on Tokio's blocking
-    /// pool, up to four chunks ahead, and closes it however the stream ends.
+    /// pool, up to 256 KiB ahead, and closes it however the stream ends.
     ///
     /// - **Emits** when a chunk has been read. No chunk is empty.
-    /// - **Completes** at the end of the file.
+    /// - **Completes** at the end of the file, or wherever a [graceful
+    ///   shutdown](crate::Materializer::shutdown) finds it.
     /// - **Fails** if the file cannot be opened or read, with an [`io::Error`] that names the path.
     ///   Its kind is that of the original, which is its `source`.
     ///
@@ -32,31 +43,65 @@ impl Source<Bytes> {
     /// # Ok(()) }
     /// ```
     #[doc(alias("FileIO", "fromPath"))]
-    pub fn file(path: impl Into<PathBuf>) -> Source<Bytes, Plan<PathBuf, BoxPublisher<Bytes>>> {
+    pub fn file(path: impl Into<PathBuf>) -> Source<Bytes, Plan<PathBuf, Scoped<FileReader>>> {
         Source::from_def(Plan(path.into(), |path, scope| {
-            let chunks = Source::unfold_resource(
-                || match File::open(&path) {
-                    Ok(file) => Ok((file, path)),
-                    Err(error) => Err(cannot("open", &path, error)),
-                },
-                |(file, path)| read_chunk(file).map_err(|error| cannot("read", path, error)),
-                |_| Ok(()),
-            );
-            let scope = scope.with(|settings| settings.buffer = settings.buffer.min(READ_AHEAD));
-            (BoxPublisher::new(chunks.def.build(&scope).0), ())
+            let reader = FileReader { path: path.into(), reading: None, block: Bytes::new() };
+            (Scoped(reader, scope.clone()), ())
         }))
     }
 }
 
+/// The file and its next block, or `None` once it has ended and is closed.
+type Reading = JoinHandle<Result<Option<(File, Bytes)>, Error>>;
+
+pub struct FileReader {
+    path: Arc<Path>,
+    /// It owns the file, so dropping it closes that. `None` before the first step.
+    reading: Option<Reading>,
+    block: Bytes,
+}
+
+impl Stage for FileReader {
+    type Item = Bytes;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Bytes>>) -> Result<Step, Error> {
+        let Self { path, reading, block } = self;
+        let reading = reading.get_or_insert_with(|| start_reading(path.clone(), None));
+        if block.is_empty() {
+            let Some(read) = cx.poll(Pin::new(reading)) else { return Ok(Step::Wait) };
+            let Some((file, next)) = read.map_err(|_| Error::abandoned())?? else {
+                return Ok(Step::Complete);
+            };
+            (*reading, *block) = (start_reading(path.clone(), Some(file)), next);
+        }
+        let next_chunk = || (!block.is_empty()).then(|| block.split_to(block.len().min(CHUNK)));
+        cx.emit(&mut iter::from_fn(next_chunk));
+        Ok(Step::Wait)
+    }
+
+    fn home(&self) -> Home {
+        Home::Task("Source::file")
+    }
+}
+
+fn start_reading(path: Arc<Path>, file: Option<File>) -> Reading {
+    spawn_blocking(move || {
+        let opened = file.map_or_else(|| File::open(&path), Ok);
+        let mut file = opened.map_err(|error| cannot("open", &path, error))?;
+        let block = read_block(&mut file).map_err(|error| cannot("read", &path, error))?;
+        Ok((!block.is_empty()).then_some((file, block)))
+    })
+}
+
 /// One read, so that what a pipe has is emitted without waiting for more.
-fn read_chunk(file: &mut File) -> io::Result<Option<Bytes>> {
-    let mut chunk = vec![0; CHUNK];
+fn read_block(file: &mut File) -> io::Result<Bytes> {
+    let mut block = vec![0; BLOCK];
     let len = loop {
-        match file.read(&mut chunk) {
+        match file.read(&mut block) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             result => break result?,
         }
     };
-    chunk.truncate(len);
-    Ok((len > 0).then(|| chunk.into_boxed_slice().into()))
+    block.truncate(len);
+    Ok(block.into_boxed_slice().into())
 }

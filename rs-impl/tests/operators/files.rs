@@ -139,6 +139,27 @@ async fn upstream_of_the_sink_stays_off_the_blocking_pool() -> Result<(), Error>
     Ok(())
 }
 
+#[tokio::test]
+async fn a_graceful_shutdown_ends_with_every_byte_written() {
+    let ((_folder, path), materializer) = (scratch(), Materializer::new());
+    let written = materializer.run(Source::repeat("x").to_mat(Sink::file(&path), Keep::right));
+    until(|| path.exists()).await;
+    in_time(materializer.shutdown()).await;
+    assert_eq!(fs::metadata(&path).unwrap().len(), written.await.unwrap());
+}
+
+#[test]
+fn a_runtime_that_shuts_down_fails_the_copy() {
+    let ((_folder, path), runtime) = (scratch(), two_threads());
+    fs::write(&path, pattern(300_000)).unwrap();
+    let inside = runtime.enter();
+    let endless = Source::file(&path).concat(Source::never());
+    let written = endless.run_with(Sink::file(path.with_extension("copy")));
+    drop(inside);
+    drop(runtime);
+    assert_eq!(futures::executor::block_on(written).unwrap_err().kind(), ErrorKind::Abandoned);
+}
+
 #[test]
 fn with_no_runtime_both_say_so() {
     let (_folder, path) = scratch();
