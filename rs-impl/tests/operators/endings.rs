@@ -26,17 +26,20 @@ async fn an_end_waits_behind_the_elements_that_were_accepted() {
             let tap = Tap::default();
             let probe = Probe::on(tap.source().via(flow.clone()));
             settle().await;
+            // As many as it takes with no demand, so that the end has reached it.
             tap.send(0..10);
-            tap.end(end);
-
-            probe.request(9);
             settle().await;
-            assert_eq!(probe.take(), Vec::from_iter(0..9), "{name}");
+            let last = tap.requested().min(10) - 1;
+            tap.take_back();
+            tap.end(end);
+            (0..last).for_each(|_| probe.request(1));
+            settle().await;
+            assert_eq!(probe.take(), Vec::from_iter(0..last), "{name}");
             assert_eq!(probe.status(), Status::Open, "{name}");
 
             probe.request(1);
             settle().await;
-            assert_eq!((probe.take(), probe.status()), (vec![9], status), "{name}");
+            assert_eq!((probe.take(), probe.status()), (vec![last], status), "{name}");
             assert!(!tap.is_cancelled(), "{name} cancelled a stream that had ended");
         }
     }
