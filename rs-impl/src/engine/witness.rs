@@ -55,7 +55,8 @@ impl<T: Send + 'static, W: Witness> Operator<T> for Scoped<Witnessed<W>> {
     fn wrap<S: Subscriber<T>>(self, downstream: S) -> Witnessing<W, S> {
         let Self(Witnessed(witness), scope) = self;
         Witnessing {
-            parts: Some((witness, downstream)),
+            witness: Some(witness),
+            downstream: Some(downstream),
             scope,
             tap: None,
             guard: W::Guard::default(),
@@ -118,7 +119,9 @@ impl Subscription for Tap {
 }
 
 pub struct Witnessing<W: Witness, S> {
-    parts: Option<(W, S)>,
+    // Not one `Option` of both: each level of nesting counts against the compiler's recursion limit.
+    witness: Option<W>,
+    downstream: Option<S>,
     scope: Scope,
     tap: Option<Arc<Tap>>,
     guard: W::Guard,
@@ -131,7 +134,7 @@ pub struct Witnessing<W: Witness, S> {
 impl<W: Witness, S> Witnessing<W, S> {
     #[inline]
     fn signal(&mut self, signal: impl FnOnce(&mut S)) {
-        if let Some((_, downstream)) = &mut self.parts {
+        if let Some(downstream) = &mut self.downstream {
             self.in_signal = true;
             signal(downstream);
             self.in_signal = false;
@@ -140,7 +143,9 @@ impl<W: Witness, S> Witnessing<W, S> {
 
     /// `None` means that upstream has dropped this subscriber.
     fn finish(&mut self, signalled: Option<Ending>) {
-        let Some((witness, downstream)) = self.parts.take() else { return };
+        let Some((witness, downstream)) = self.witness.take().zip(self.downstream.take()) else {
+            return;
+        };
         let stopped = self.tap.as_ref().and_then(|tap| tap.stopped.get().cloned());
         let panicked = || Error::with_kind(ErrorKind::Panic, "a subscriber panicked");
         let ending = match signalled {
@@ -164,7 +169,7 @@ impl<W: Witness, S> Witnessing<W, S> {
 
 impl<T, W: Witness, S: Subscriber<T>> Subscriber<T> for Witnessing<W, S> {
     fn on_subscribe(&mut self, upstream: Arc<dyn Subscription>) {
-        let (None, Some((witness, _))) = (&self.tap, &mut self.parts) else {
+        let (None, Some(witness)) = (&self.tap, &mut self.witness) else {
             return upstream.cancel(); // 2.5
         };
         let tap = self.tap.insert(Arc::new(Tap { upstream, stopped: OnceLock::new() })).clone();
