@@ -91,8 +91,10 @@ impl Tap {
     }
 
     fn halt(&self, ending: Ending) {
-        let cause = self.stopped.get_or_init(|| ending).clone().into_result().err();
-        Halt::Cancel(cause).cancel(&*self.upstream);
+        let cause = ending.clone().into_result().err();
+        if self.stopped.set(ending).is_ok() {
+            Halt::Cancel(cause).cancel(&*self.upstream);
+        }
     }
 }
 
@@ -147,6 +149,10 @@ impl<W: Witness, S> Witnessing<W, S> {
             return;
         };
         let stopped = self.tap.as_ref().and_then(|tap| tap.stopped.get().cloned());
+        if let Some((tap, ending)) = self.tap.as_ref().zip(signalled.clone()) {
+            // 2.3: the witness may throw a switch that this point is a member of.
+            _ = tap.stopped.set(ending);
+        }
         let panicked = || Error::with_kind(ErrorKind::Panic, "a subscriber panicked");
         let ending = match signalled {
             // A stop does not hide a failure.
