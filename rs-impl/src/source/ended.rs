@@ -68,8 +68,13 @@ pub struct Silent<T>(End, PhantomData<fn() -> T>);
 impl<T: Send + 'static> Stage for Silent<T> {
     type Item = T;
 
-    fn step(&mut self, _: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
-        self.0.clone().map_or(Ok(Step::Wait), |end| end.map(|()| Step::Complete))
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        let Some(end) = self.0.clone() else {
+            // R3: the waker keeps the stream alive if its subscriber drops the subscription.
+            cx.waker();
+            return Ok(Step::Wait);
+        };
+        end.map(|()| Step::Complete)
     }
 
     fn wind_down(&mut self) -> bool {
