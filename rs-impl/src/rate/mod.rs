@@ -162,6 +162,8 @@ pub trait RateOps: Operators {
         elements: u64,
         period: Duration,
     ) -> Self::With<Self::Item, Staged<Throttle<fn(&Self::Item) -> u64>>> {
+        assert!(!period.is_zero(), "`throttle` needs a period longer than 0");
+        let elements = at_least_one("throttle", "number of elements", elements);
         self.throttle_with(Rate::new(elements, period), (|_| 1) as fn(&Self::Item) -> u64)
     }
 

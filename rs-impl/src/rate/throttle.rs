@@ -31,8 +31,13 @@ impl Rate {
     /// If `cost` or `period` is 0.
     #[track_caller]
     pub fn new(cost: u64, period: Duration) -> Self {
-        assert!(!period.is_zero(), "`throttle` needs a period longer than 0");
-        Self { cost: at_least_one("throttle", "rate", cost), period, burst: None, enforcing: false }
+        assert!(!period.is_zero(), "`Rate::new` needs a period longer than 0");
+        Self {
+            cost: at_least_one("Rate::new", "cost", cost),
+            period,
+            burst: None,
+            enforcing: false,
+        }
     }
 
     /// Sets the size of the bucket: how much may pass at once after a pause. An element that costs
@@ -46,7 +51,7 @@ impl Rate {
     /// If `cost` is 0.
     #[track_caller]
     pub fn burst(self, cost: u64) -> Self {
-        Self { burst: Some(at_least_one("throttle", "burst", cost)), ..self }
+        Self { burst: Some(at_least_one("Rate::burst", "cost", cost)), ..self }
     }
 
     /// Fails the stream with [`ErrorKind::LimitExceeded`] when an element comes too early, in place
