@@ -75,6 +75,10 @@ impl<T: Send + 'static> QueueReceiver<T> {
     /// The stream's failure, after the elements before it, on this and every later call.
     #[doc(alias("pull", "recv"))]
     pub async fn next(&mut self) -> Result<Option<T>, Error> {
+        if self.0.is_empty() {
+            // A synchronous source always has more, and this task would never yield.
+            tokio::task::coop::consume_budget().await;
+        }
         poll_fn(|cx| self.0.poll_next(cx)).await
     }
 }
