@@ -136,8 +136,10 @@ impl<F: Send + 'static, I: Send + 'static, O: Send + 'static> Logic<I> for Resta
         cx: &mut Context<'_, impl Subscriber<O>>,
     ) -> Result<Step, Error> {
         if let Some((delay, end)) = pause {
-            if cx.is_draining() {
-                return Ok(end.clone().into());
+            // A graceful shutdown needs no further run, unless elements may be waiting for one.
+            input.pull_up_to(cx, 0);
+            if let Some(upstream) = input.end().filter(|_| cx.is_draining()) {
+                return Ok(upstream.clone().and(end.clone()).into());
             }
             if !alarm.has_waited(cx, *delay) {
                 return Ok(Step::Wait);
