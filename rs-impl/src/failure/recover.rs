@@ -32,11 +32,11 @@ impl<E: Into<Box<dyn std::error::Error + Send + Sync>>, F: FnOnce(Error) -> E + 
 {
     type Guard = ();
 
-    fn end(self, ending: &mut Ending, _: &Scope) {
+    fn end(self, ending: &mut Ending, scope: &Scope) {
         if let Ending::Failed(error) = ending
             && is_recoverable(error)
         {
-            *error = Error::new(self.0(error.clone()));
+            *error = scope.blame(Error::new(self.0(error.clone())));
         }
     }
 }

@@ -7,7 +7,9 @@ use rs_api::{BoxSubscriber, Publisher, Subscriber};
 use crate::{
     Source,
     blueprint::Plan,
-    engine::{Ending, Inlet, Membership, Operator, Scope, Scoped, Tap, Witness, Witnessed},
+    engine::{
+        Ending, Inlet, Membership, Operator, Scope, Scoped, Tap, Witness, Witnessed, is_recoverable,
+    },
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -61,7 +63,7 @@ impl<P: Publisher + Send + 'static> Publisher for Foreign<P> {
     }
 }
 
-/// Lets the materializer stop it.
+/// Lets the materializer stop it, and names the section in its failure.
 struct Stoppable;
 
 impl Witness for Stoppable {
@@ -71,5 +73,11 @@ impl Witness for Stoppable {
         scope.join(|| Arc::downgrade(tap))
     }
 
-    fn end(self, _: &mut Ending, _: &Scope) {}
+    fn end(self, ending: &mut Ending, scope: &Scope) {
+        if let Ending::Failed(error) = ending
+            && is_recoverable(error)
+        {
+            *error = scope.blame(error.clone());
+        }
+    }
 }
