@@ -4,6 +4,8 @@ use crate::engine::{Context, Home, Inlet, Logic, Scope, Step};
 
 #[derive(Clone)]
 pub struct AsyncBoundary {
+    /// The method that made it.
+    pub name: &'static str,
     pub buffer: usize,
     /// Where upstream runs, if that is another section.
     pub upstream: Option<Scope>,
@@ -25,7 +27,7 @@ impl<T: Send + 'static> Logic<T> for AsyncBoundary {
     }
 
     fn home(&self) -> Home {
-        Home::Task("async_boundary")
+        Home::Task(self.name)
     }
 
     fn start(&mut self, input: &mut Inlet<T>, scope: &Scope) {

@@ -51,7 +51,7 @@ pub trait AsyncOps: Operators {
     #[track_caller]
     fn async_boundary(self, buffer: usize) -> Self::With<Self::Item, Staged<AsyncBoundary>> {
         let buffer = at_least_one("async_boundary", "buffer", buffer);
-        self.then(Staged(AsyncBoundary { buffer, upstream: None }))
+        self.then(Staged(AsyncBoundary { name: "async_boundary", buffer, upstream: None }))
     }
 
     /// Passes each element through an asynchronous function, with up to `parallelism` calls at a

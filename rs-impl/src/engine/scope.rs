@@ -129,6 +129,14 @@ impl Scope {
         }
     }
 
+    /// Borrows the runtime of `other`, if there is none here.
+    pub fn or_runtime_of(&self, other: &Self) -> Self {
+        match self.runtime() {
+            Some(_) => self.clone(),
+            None => self.with(|settings| settings.runtime = other.runtime()),
+        }
+    }
+
     /// For streams that are the work on an element, or that a stage feeds itself.
     pub fn inner(&self) -> Self {
         self.with(|settings| {

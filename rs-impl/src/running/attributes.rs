@@ -202,8 +202,11 @@ pub struct Hosted(Setting);
 type Boundary = Scoped<Staged<AsyncBoundary>>;
 
 fn boundary(upstream: &Scope, downstream: &Scope) -> Boundary {
-    let boundary = AsyncBoundary { buffer: downstream.buffer(), upstream: Some(upstream.clone()) };
-    Scoped(Staged(boundary), downstream.clone())
+    // One side may have no runtime. Both lack one only if the section did not bring its own.
+    let (name, buffer) = ("on_blocking_pool", downstream.buffer());
+    let boundary =
+        AsyncBoundary { name, buffer, upstream: Some(upstream.or_runtime_of(downstream)) };
+    Scoped(Staged(boundary), downstream.or_runtime_of(upstream))
 }
 
 impl<D: SourceDef> SourceDef for Within<D, Hosted> {
