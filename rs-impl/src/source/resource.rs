@@ -1,12 +1,12 @@
 //! Sources that open something, and always close it.
 
-use std::panic::AssertUnwindSafe;
+use std::{panic::AssertUnwindSafe, pin::Pin};
 
 use futures_util::{FutureExt, future::BoxFuture, stream};
 use rs_api::{Error, Subscriber};
-use tokio::runtime::Handle;
+use tokio::{runtime::Handle, sync::oneshot};
 
-use super::{future::Awaiting, polled::Polled};
+use super::polled::Polled;
 use crate::{
     Attributes, Source,
     blueprint::Plan,
@@ -82,7 +82,7 @@ impl<T: Send + 'static> Source<T> {
         open: O,
         read: F,
         close: C,
-    ) -> Awaiting<T, (O, F, C)>
+    ) -> Source<T, Plan<(O, F, C), Scoped<Asynchronous<T>>>>
     where
         R: Send + 'static,
         E: Into<Box<dyn std::error::Error + Send + Sync>> + 'static,
@@ -93,15 +93,18 @@ impl<T: Send + 'static> Source<T> {
         CFut: Future<Output = Result<(), E>> + Send + 'static,
     {
         Source::from_def(Plan((open, read, close), |(open, read, close), scope| {
+            let (report, closed) = oneshot::channel();
+            let mut guard = Guard { open: None, report: Some(report) };
             let opened = async {
                 let resource = open().await.map_err(Error::new)?;
                 let close: Close<R> =
                     Box::new(|it| async { close(it).await.map_err(Error::new) }.boxed());
-                let open = Open(Some((resource, close, Handle::current())));
-                Ok(stream::try_unfold((open, read), read_next))
+                guard.open = Some((resource, close, Handle::current()));
+                Ok(stream::try_unfold((guard, read), read_next))
             };
             let items = futures_util::TryFutureExt::try_flatten_stream(opened);
-            (Polled::on_demand(items, Home::Task("Source::unfold_resource_async"), scope), ())
+            let Scoped(reads, scope) = Polled::on_demand(items, HOME, scope);
+            (Scoped(Asynchronous { closed, reads: Some(reads), end: Ok(()) }, scope), ())
         }))
     }
 }
@@ -141,6 +144,9 @@ impl<R: Send + 'static, T: Send + 'static> Stage for Blocking<R, T> {
     type Item = T;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        if cx.is_draining() {
+            return self.close().map(|()| Step::Complete);
+        }
         if let Some(open) = self.open.take() {
             self.resource = Some(open()?);
         }
@@ -154,6 +160,11 @@ impl<R: Send + 'static, T: Send + 'static> Stage for Blocking<R, T> {
         }
         Ok(Step::Wait)
     }
+
+    /// The step does it, because a close may fail.
+    fn wind_down(&mut self) -> bool {
+        false
+    }
 }
 
 impl<R, T> Drop for Blocking<R, T> {
@@ -162,21 +173,57 @@ impl<R, T> Drop for Blocking<R, T> {
     }
 }
 
-/// An asynchronous resource, until it is closed.
-struct Open<R>(Option<(R, Close<R>, Handle)>);
+const HOME: Home = Home::Task("Source::unfold_resource_async");
 
-impl<R> Open<R> {
-    /// On a task, so that a cancel cannot cut it short.
-    fn close(&mut self) -> Option<tokio::task::JoinHandle<Result<(), Error>>> {
-        let (resource, close, runtime) = self.0.take()?;
-        Some(runtime.spawn(caught(close(resource))))
+/// Reads until any end, drops the reads with their [`Guard`], and waits for that to report.
+pub struct Asynchronous<T> {
+    /// Dropped first, so that after a cancel the guard finds nobody to report to.
+    closed: oneshot::Receiver<Result<(), Error>>,
+    reads: Option<Polled<T>>,
+    end: Result<(), Error>,
+}
+
+impl<T: Send + 'static> Stage for Asynchronous<T> {
+    type Item = T;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        if let Some(reads) = self.reads.as_mut().filter(|_| !cx.is_draining()) {
+            match reads.step(cx) {
+                Ok(Step::Wait) => return Ok(Step::Wait),
+                end => self.end = end.map(drop),
+            }
+        }
+        self.reads = None;
+        let Some(closed) = cx.poll(Pin::new(&mut self.closed)) else { return Ok(Step::Wait) };
+        let closed = closed.unwrap_or_else(|_| Err(Error::abandoned()));
+        first_failure(self.end.clone(), closed).map(|()| Step::Complete)
+    }
+
+    fn home(&self) -> Home {
+        HOME
+    }
+
+    /// The step does it, because a close takes time.
+    fn wind_down(&mut self) -> bool {
+        false
     }
 }
 
-impl<R> Drop for Open<R> {
+/// Closes the resource when dropped: on a task, so that a cancel cannot cut that short.
+struct Guard<R> {
+    open: Option<(R, Close<R>, Handle)>,
+    report: Option<oneshot::Sender<Result<(), Error>>>,
+}
+
+impl<R> Drop for Guard<R> {
     fn drop(&mut self) {
-        if let Some((resource, close, runtime)) = self.0.take() {
-            runtime.spawn(caught(close(resource)).map(log_failure));
+        let Some(report) = self.report.take() else { return };
+        let report = |closed| report.send(closed).unwrap_or_else(log_failure);
+        match self.open.take() {
+            Some((resource, close, runtime)) => {
+                _ = runtime.spawn(caught(close(resource)).map(report))
+            }
+            None => report(Ok(())),
         }
     }
 }
@@ -186,16 +233,12 @@ async fn caught<T>(future: impl Future<Output = Result<T, Error>>) -> Result<T, 
 }
 
 async fn read_next<R, T, E: Into<Box<dyn std::error::Error + Send + Sync>>, F>(
-    (mut open, mut read): (Open<R>, F),
-) -> Result<Option<(T, (Open<R>, F))>, Error>
+    (mut guard, mut read): (Guard<R>, F),
+) -> Result<Option<(T, (Guard<R>, F))>, Error>
 where
     F: FnMut(&mut R) -> BoxFuture<'_, Result<Option<T>, E>>,
 {
-    let Some((resource, ..)) = &mut open.0 else { return Ok(None) };
-    let end = match caught(async { read(resource).await.map_err(Error::new) }).await {
-        Ok(Some(item)) => return Ok(Some((item, (open, read)))),
-        end => end.map(drop),
-    };
-    let Some(closing) = open.close() else { return end.map(|()| None) };
-    first_failure(end, closing.await.unwrap_or_else(|_| Err(Error::abandoned()))).map(|()| None)
+    let Some((resource, ..)) = &mut guard.open else { return Ok(None) };
+    let item = caught(async { read(resource).await.map_err(Error::new) }).await?;
+    Ok(item.map(|item| (item, (guard, read))))
 }
