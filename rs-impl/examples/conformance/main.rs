@@ -9,6 +9,9 @@ use std::{env, process::ExitCode};
 
 use rs_tck::{Report, Rule, Status};
 
+/// The effort that the chosen rows share.
+const FULL_SEARCHES: f64 = 15.0;
+
 fn main() -> ExitCode {
     let filter = env::args().nth(1).unwrap_or_default();
     let mut rows = table::rows();
@@ -16,12 +19,13 @@ fn main() -> ExitCode {
     rows.retain(|row| if is_whole_name { row.name == filter } else { row.name.contains(&filter) });
 
     let mut reports = Vec::new();
-    for (done, row) in rows.iter().enumerate() {
-        let report = (row.run)(1.0);
-        let (place, time) = (format!("[{}/{}]", done + 1, rows.len()), report.elapsed());
+    // A few rows are searched in full, and the whole table in less than a minute.
+    let depth = (FULL_SEARCHES / rows.len() as f64).min(1.0);
+    table::run(&rows, depth, |_, report| {
+        let (place, time) = (format!("[{}/{}]", reports.len() + 1, rows.len()), report.elapsed());
         println!("{place:>9} {:>5.2} s  {}", time.as_secs_f64(), report.summary());
         reports.push(report);
-    }
+    });
     println!();
     match &reports[..] {
         [] => eprintln!("no source, operator or sink has `{filter}` in its name"),

@@ -1,0 +1,54 @@
+//! Every source, operator and sink, with the fixture that puts it through the kit.
+//!
+//! A row's name starts with the name of its method, by which a test finds those that have no row.
+
+use std::{sync::mpsc, thread};
+
+use rs_tck::Report;
+
+macro_rules! rows {
+    ($($name:literal => $tck:expr,)*) => {
+        vec![$(Row { name: $name, run: |depth| $tck.name($name).depth(depth).run() }),*]
+    };
+}
+
+mod concurrent;
+mod fan_in;
+mod linear;
+mod running;
+mod sinks;
+mod sources;
+mod timed;
+
+pub struct Row {
+    pub name: &'static str,
+    /// From the depth of the search to the report.
+    run: fn(f64) -> Report,
+}
+
+pub fn rows() -> Vec<Row> {
+    let families = [
+        sources::rows,
+        linear::rows,
+        concurrent::rows,
+        timed::rows,
+        fan_in::rows,
+        running::rows,
+        sinks::rows,
+    ];
+    families.into_iter().flat_map(|rows| rows()).collect()
+}
+
+/// Hands over each report as it comes. A row spends much of its time waiting for what must not
+/// happen, so two run side by side.
+pub fn run(rows: &[Row], depth: f64, mut done: impl FnMut(&Row, Report)) {
+    const LANES: usize = 2;
+    let (sender, reports) = mpsc::channel();
+    thread::scope(|scope| {
+        for (lane, sender) in [sender.clone(), sender].into_iter().enumerate() {
+            let mut rows = rows.iter().skip(lane).step_by(LANES);
+            scope.spawn(move || rows.try_for_each(|row| sender.send((row, (row.run)(depth))).ok()));
+        }
+        reports.into_iter().for_each(|(row, report)| done(row, report));
+    });
+}
