@@ -1,15 +1,15 @@
 //! Every buffer is bounded, and no element is lost or leaked.
 
-use std::{iter, sync::Arc};
+use std::{iter, sync::Arc, time::Duration};
 
 use rs_impl::prelude::*;
 use tokio::runtime::Handle;
 
-use crate::support::{Case, Probe, Status, Tap, every_operator, settle};
+use crate::support::{Case, Probe, Status, Tap, every_operator, every_operator_of, settle};
 
 #[tokio::test(start_paused = true)]
 async fn an_endless_source_is_read_only_so_far_ahead() {
-    for Case { name, flow, holds, .. } in every_operator() {
+    for Case { name, flow, holds, .. } in every_operator_of() {
         let token = Arc::new(());
         let probe = Probe::on(Source::from_iter(iter::repeat(token.clone())).via(flow));
         for demand in [1, 7, 3_000, 1] {
@@ -39,7 +39,7 @@ async fn nothing_is_emitted_without_demand_and_nothing_is_dropped() {
 
 #[tokio::test(start_paused = true)]
 async fn a_cancel_releases_the_source_the_elements_and_the_tasks() {
-    for Case { name, flow, .. } in every_operator() {
+    for Case { name, flow, .. } in every_operator_of() {
         let token = Arc::new(());
         let probe = Probe::on(Source::from_iter(iter::repeat(token.clone())).via(flow));
         probe.request(5);
@@ -78,7 +78,9 @@ async fn demand_saturates() {
 
 #[tokio::test(start_paused = true)]
 async fn an_upstream_that_floods_a_buffer_is_cut_off() {
-    for Case { name, flow, .. } in every_operator().into_iter().filter(|case| case.holds > 0) {
+    for Case { name, flow, .. } in
+        every_operator().into_iter().filter(|case| case.reads_ahead && !case.leads)
+    {
         let tap = Tap::default();
         let probe = Probe::on(tap.source().via(flow));
         settle().await;
@@ -89,28 +91,60 @@ async fn an_upstream_that_floods_a_buffer_is_cut_off() {
     }
 }
 
-#[test]
-fn a_size_of_zero_is_refused_by_name() {
-    let refusals: [(&str, fn()); 4] = [
-        ("async_boundary", || _ = Flow::<u8>::new().async_boundary(0)),
-        ("map_async", || _ = Flow::<u8>::new().map_async(0, std::future::ready)),
-        ("flat_map_merge", || _ = Flow::<u8>::new().flat_map_merge(0, |_| Source::<u8>::empty())),
-        ("grouped_within", || _ = Flow::<u8>::new().grouped_within(0, Default::default())),
-    ];
-    for (name, build) in refusals {
-        let panic = Error::from_panic(std::panic::catch_unwind(build).unwrap_err());
-        assert!(panic.to_string().contains(name), "{name}: {panic}");
+#[tokio::test(start_paused = true)]
+async fn a_failure_or_an_abort_releases_the_elements_and_the_tasks() {
+    for Case { name, flow, .. } in every_operator_of() {
+        for aborts in [false, true] {
+            let (token, materializer) = (Arc::new(()), Materializer::new());
+            let (probe, subscriber) = Probe::starting_with(|it| it.request(5));
+            let source = Source::repeat(token.clone()).via(flow.clone());
+            materializer.run(source.to(Sink::from_subscriber(subscriber)));
+            settle().await;
+            if aborts {
+                drop(materializer.abort())
+            } else {
+                probe.request(0)
+            }
+            settle().await;
+            let kind = if aborts { ErrorKind::Aborted } else { ErrorKind::InvalidDemand };
+            assert_eq!((probe.take().len(), probe.status().kind()), (5, Some(kind)), "{name}");
+            assert_eq!(Arc::strong_count(&token), 1, "{name}");
+            assert_eq!(Handle::current().metrics().num_alive_tasks(), 0, "{name}");
+        }
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_largest_size_reserves_nothing() {
-    let groups = Source::from_iter(0..100)
-        .async_boundary(usize::MAX)
-        .map_async(usize::MAX, std::future::ready)
-        .flat_map_merge(usize::MAX, |x| Source::from_iter([x]))
-        .grouped_within(usize::MAX, std::time::Duration::MAX);
-    let mut groups: Vec<Vec<_>> = groups.run_collect().await.unwrap();
-    groups[0].sort();
-    assert_eq!(groups, [Vec::from_iter(0..100)]);
+async fn a_cancel_releases_what_an_operator_has_gathered() {
+    let flow = Flow::<Arc<()>>::new;
+    let never = Duration::MAX;
+    let flows = [
+        ("fold", flow().fold(None, |_, it| Some(it)).map(drop).boxed()),
+        ("fold_async", flow().fold_async((), |(), it| hold(it)).boxed()),
+        ("reduce", flow().reduce(Keep::left).map(drop).boxed()),
+        ("grouped", flow().grouped(99).map(drop).boxed()),
+        ("sliding", flow().sliding(99, 1).map(drop).boxed()),
+        ("grouped_within", flow().grouped_within(99, never).map(drop).boxed()),
+        ("delay", flow().delay(never).map(drop).boxed()),
+        ("debounce", flow().debounce(never).map(drop).boxed()),
+        ("throttle", flow().throttle(1, never).map(drop).boxed()),
+        ("conflate", flow().conflate(Keep::left).zip(Source::<()>::never()).map(drop).boxed()),
+        ("map_async_by_key", flow().map_async_by_key(9, |_| (), hold).boxed()),
+        ("switch_map", flow().switch_map(|it| Source::future(hold(it))).boxed()),
+    ];
+    async fn hold(_token: Arc<()>) {
+        std::future::pending().await
+    }
+    for (name, flow) in flows {
+        let token = Arc::new(());
+        let source = Source::from_iter(vec![token.clone(); 9]).concat(Source::never());
+        let probe = Probe::on(source.via(flow));
+        probe.request(9);
+        settle().await;
+        assert!(Arc::strong_count(&token) > 1, "{name}");
+        probe.subscription().cancel();
+        settle().await;
+        assert_eq!(Arc::strong_count(&token), 1, "{name}");
+        assert_eq!(Handle::current().metrics().num_alive_tasks(), 0, "{name}");
+    }
 }

@@ -66,7 +66,7 @@ async fn either_half_of_a_processor_may_be_connected_first() {
 
 #[tokio::test(start_paused = true)]
 async fn a_processor_keeps_an_early_failure_for_its_subscriber() {
-    for Case { name, flow, .. } in every_operator::<u64>() {
+    for Case { name, flow, .. } in every_operator().into_iter().filter(|case| !case.leads) {
         let (input, output) = flow.split();
         Source::failed("broken").subscribe(input);
         let probe = Probe::on(output);

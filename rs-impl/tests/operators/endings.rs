@@ -4,6 +4,10 @@ use rs_impl::prelude::*;
 
 use crate::support::{Case, Probe, Status, Tap, every_operator, settle};
 
+fn waits(case: &Case) -> bool {
+    case.reads_ahead && !case.leads
+}
+
 fn endings() -> [(Result<(), Error>, Status); 2] {
     let error = Error::new("broken");
     [(Ok(()), Status::Completed), (Err(error.clone()), Status::failed(&error))]
@@ -11,7 +15,7 @@ fn endings() -> [(Result<(), Error>, Status); 2] {
 
 #[tokio::test(start_paused = true)]
 async fn an_end_with_nothing_before_it_needs_no_demand() {
-    for Case { name, flow, .. } in every_operator::<u64>() {
+    for Case { name, flow, .. } in every_operator().into_iter().filter(|case| !case.leads) {
         let empty = Probe::on(Source::empty().via(flow.clone()));
         let failed = Probe::on(Source::failed("broken").via(flow));
         settle().await;
@@ -21,7 +25,7 @@ async fn an_end_with_nothing_before_it_needs_no_demand() {
 
 #[tokio::test(start_paused = true)]
 async fn an_end_waits_behind_the_elements_that_were_accepted() {
-    for Case { name, flow, .. } in every_operator().into_iter().filter(|case| case.holds > 0) {
+    for Case { name, flow, .. } in every_operator().into_iter().filter(waits) {
         for (end, status) in endings() {
             let tap = Tap::default();
             let probe = Probe::on(tap.source().via(flow.clone()));

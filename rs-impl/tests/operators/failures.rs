@@ -119,7 +119,11 @@ async fn a_subscriber_that_panics_is_cancelled_and_logged() {
         let source = Source::from_iter(std::iter::repeat(token.clone())).map(|_| 0);
         source.via(flow).subscribe(Clumsy(name));
         settle().await;
-        assert_eq!(log.mentions(&format!("clumsy behind <{name}>")), 1, "{name}");
+        assert_eq!(
+            log.mentions(&format!("is cancelled panicked: clumsy behind <{name}>")),
+            1,
+            "{name}"
+        );
         assert_eq!(std::sync::Arc::strong_count(&token), 1, "{name}");
     }
 }

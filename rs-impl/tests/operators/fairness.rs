@@ -48,6 +48,35 @@ fn an_endless_stream_that_emits_nothing_lets_other_tasks_run() {
 }
 
 #[test]
+fn an_endless_stream_into_an_operator_that_never_backpressures_lets_other_tasks_run() {
+    let endless = || Source::from_iter(0_u64..);
+    let unread =
+        |source: BoxSource<u64>| source.zip_with(Source::<()>::never(), Keep::left).boxed();
+    let sources = [
+        ("fold", endless().fold(0, Keep::right).boxed()),
+        ("fold_async", endless().fold_async(0, async |_, x| x).boxed()),
+        ("map_concat", endless().map_concat(|_| None).boxed()),
+        ("debounce", endless().debounce(Duration::MAX).boxed()),
+        ("switch_map", endless().switch_map(|_| Source::never()).boxed()),
+        ("retry", Source::failed("again").retry(u64::MAX).boxed()),
+        ("conflate", unread(endless().conflate(Keep::right).boxed())),
+        ("buffer", unread(endless().buffer(1, Overflow::DropHead).boxed())),
+        ("expand", Source::single(0).concat(Source::never()).expand(|x| x..).boxed()),
+    ];
+    sources.into_iter().for_each(|(name, source)| cancel_from_the_same_thread(name, source));
+}
+
+#[tokio::test]
+async fn a_task_that_reads_an_endless_stream_from_a_queue_lets_other_tasks_run() {
+    // So small that the source never runs long enough to move to a task.
+    let (mut queue, other) = (Source::repeat(()).run_with(Sink::queue(1)), tokio::spawn(async {}));
+    for _ in 0..1_000 {
+        queue.next().await.unwrap();
+    }
+    assert!(other.is_finished());
+}
+
+#[test]
 fn a_future_that_always_wakes_itself_lets_other_tasks_run() {
     let restless = |_| {
         std::future::poll_fn(|cx| {
@@ -73,7 +102,10 @@ async fn no_batch_is_longer_than_1024() {
 
 #[tokio::test(start_paused = true)]
 async fn slow_elements_travel_one_by_one() {
-    for Case { name, flow, .. } in every_operator() {
+    // That row filters its separators out, so only half of its elements are slow.
+    for Case { name, flow, .. } in
+        every_operator().into_iter().filter(|it| it.name != "intersperse")
+    {
         let probe = Probe::on(Source::from_iter(0..100).via(flow).map(|_| work(SLOW)));
         probe.request(u64::MAX);
         settle().await;

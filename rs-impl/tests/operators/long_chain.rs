@@ -13,16 +13,35 @@ macro_rules! repeat {
     };
 }
 
+/// Every inline operator, three times over.
 macro_rules! fifty_inline {
     ($blueprint:expr) => {
-        repeat!($blueprint, [* * * * * * * * * *],
-            .map(|x| x + 1).filter(|x| x % 100 != 0).take(1_000).map(|x| x * 2).map(|x| x / 2))
+        repeat!($blueprint, [* * *],
+            .map(|x| x + 1)
+            .try_map(Ok::<u64, Error>)
+            .inspect(|_| {})
+            .enumerate()
+            .filter_map(|(index, x)| (index != 7).then_some(x))
+            .filter(|x| x % 100 != 0)
+            .take(1_000)
+            .take_while(|&x| x < 900)
+            .skip(1)
+            .skip_while(|&x| x < 5)
+            .skip_within(Duration::ZERO)
+            .limit(1_000)
+            .dedup()
+            .log("chain")
+            .map_error(|error| error)
+            .via(KillSwitch::single())
+            .watch_termination(Keep::none))
     };
 }
 
 fn expected() -> Vec<u64> {
-    (0..10).fold(Vec::from_iter(0..2_000), |items, _| {
-        items.into_iter().map(|x| x + 1).filter(|x| x % 100 != 0).take(1_000).collect()
+    (0..3).fold(Vec::from_iter(0..2_000), |mut items, _| {
+        items.remove(7);
+        let items = items.into_iter().map(|x| x + 1).filter(|x| x % 100 != 0);
+        items.take_while(|&x| x < 900).skip(1).skip_while(|&x| x < 5).collect()
     })
 }
 

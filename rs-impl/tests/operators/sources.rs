@@ -34,6 +34,22 @@ fn an_iterator_of_unknown_length_needs_one_more_request_to_end() {
 }
 
 #[test]
+fn a_silent_source_outlives_its_subscription() {
+    struct Careless(#[expect(dead_code, reason = "it is only dropped")] mpsc::Sender<()>);
+
+    impl Subscriber<u8> for Careless {
+        fn on_subscribe(&mut self, _: std::sync::Arc<dyn Subscription>) {}
+        fn on_next(&mut self, _: u8) {}
+        fn on_error(self, _: Error) {}
+        fn on_complete(self) {}
+    }
+
+    let (alive, watch) = mpsc::channel();
+    Source::never().subscribe(Careless(alive));
+    assert_eq!(watch.try_recv(), Err(mpsc::TryRecvError::Empty));
+}
+
+#[test]
 fn the_first_none_is_the_end() {
     let mut items = [Some(1), None, Some(2)].into_iter();
     let probe = Probe::on(Source::from_iter(iter::from_fn(move || items.next()?)));

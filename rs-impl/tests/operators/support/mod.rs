@@ -9,7 +9,9 @@ use std::time::Duration;
 
 pub use log::Log;
 pub use probe::{Probe, Status};
-pub use table::{Case, every_closure, every_operator};
+use rs_api::BoxSubscriber;
+use rs_impl::prelude::*;
+pub use table::{Case, every_closure, every_operator, every_operator_of};
 pub use tap::Tap;
 use tokio::runtime::{Builder, Runtime};
 
@@ -24,6 +26,25 @@ pub async fn settle() {
 /// Turns a hang into a failure. On a paused clock that takes no time.
 pub async fn in_time<F: Future>(future: F) -> F::Output {
     tokio::time::timeout(PATIENCE, future).await.expect("the stream hangs")
+}
+
+/// Runs a stream to its end: its elements, and how it ended.
+pub async fn outcome<T: Send + 'static>(source: impl Publisher<Item = T>) -> (Vec<T>, Status) {
+    let (sink, mut queue) = Sink::queue(64).into_subscriber();
+    source.subscribe(BoxSubscriber::new(sink));
+    let mut items = Vec::new();
+    loop {
+        match in_time(queue.next()).await {
+            Ok(Some(item)) => items.push(item),
+            Ok(None) => return (items, Status::Completed),
+            Err(error) => return (items, Status::failed(&error)),
+        }
+    }
+}
+
+/// The status of a stream that has failed with this message.
+pub fn failed(message: &'static str) -> Status {
+    Status::failed(&Error::new(message))
 }
 
 pub fn one_thread() -> Runtime {

@@ -1,4 +1,7 @@
-use std::{collections::VecDeque, sync::{Arc, Mutex, Weak}};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex, Weak},
+};
 
 use rs_api::BoxSubscriber;
 use rs_impl::prelude::*;
