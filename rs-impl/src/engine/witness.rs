@@ -55,7 +55,8 @@ impl<T: Send + 'static, W: Witness> Operator<T> for Scoped<Witnessed<W>> {
     fn wrap<S: Subscriber<T>>(self, downstream: S) -> Witnessing<W, S> {
         let Self(Witnessed(witness), scope) = self;
         Witnessing {
-            parts: Some((witness, downstream)),
+            witness: Some(witness),
+            downstream: Some(downstream),
             scope,
             tap: None,
             guard: W::Guard::default(),
@@ -90,8 +91,10 @@ impl Tap {
     }
 
     fn halt(&self, ending: Ending) {
-        let cause = self.stopped.get_or_init(|| ending).clone().into_result().err();
-        Halt::Cancel(cause).cancel(&*self.upstream);
+        let cause = ending.clone().into_result().err();
+        if self.stopped.set(ending).is_ok() {
+            Halt::Cancel(cause).cancel(&*self.upstream);
+        }
     }
 }
 
@@ -118,7 +121,9 @@ impl Subscription for Tap {
 }
 
 pub struct Witnessing<W: Witness, S> {
-    parts: Option<(W, S)>,
+    // Not one `Option` of both: each level of nesting counts against the compiler's recursion limit.
+    witness: Option<W>,
+    downstream: Option<S>,
     scope: Scope,
     tap: Option<Arc<Tap>>,
     guard: W::Guard,
@@ -131,7 +136,7 @@ pub struct Witnessing<W: Witness, S> {
 impl<W: Witness, S> Witnessing<W, S> {
     #[inline]
     fn signal(&mut self, signal: impl FnOnce(&mut S)) {
-        if let Some((_, downstream)) = &mut self.parts {
+        if let Some(downstream) = &mut self.downstream {
             self.in_signal = true;
             signal(downstream);
             self.in_signal = false;
@@ -140,8 +145,14 @@ impl<W: Witness, S> Witnessing<W, S> {
 
     /// `None` means that upstream has dropped this subscriber.
     fn finish(&mut self, signalled: Option<Ending>) {
-        let Some((witness, downstream)) = self.parts.take() else { return };
+        let Some((witness, downstream)) = self.witness.take().zip(self.downstream.take()) else {
+            return;
+        };
         let stopped = self.tap.as_ref().and_then(|tap| tap.stopped.get().cloned());
+        if let Some((tap, ending)) = self.tap.as_ref().zip(signalled.clone()) {
+            // 2.3: the witness may throw a switch that this point is a member of.
+            _ = tap.stopped.set(ending);
+        }
         let panicked = || Error::with_kind(ErrorKind::Panic, "a subscriber panicked");
         let ending = match signalled {
             // A stop does not hide a failure.
@@ -164,7 +175,7 @@ impl<W: Witness, S> Witnessing<W, S> {
 
 impl<T, W: Witness, S: Subscriber<T>> Subscriber<T> for Witnessing<W, S> {
     fn on_subscribe(&mut self, upstream: Arc<dyn Subscription>) {
-        let (None, Some((witness, _))) = (&self.tap, &mut self.parts) else {
+        let (None, Some(witness)) = (&self.tap, &mut self.witness) else {
             return upstream.cancel(); // 2.5
         };
         let tap = self.tap.insert(Arc::new(Tap { upstream, stopped: OnceLock::new() })).clone();

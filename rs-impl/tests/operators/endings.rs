@@ -4,6 +4,10 @@ use rs_impl::prelude::*;
 
 use crate::support::{Case, Probe, Status, Tap, every_operator, settle};
 
+fn waits(case: &Case) -> bool {
+    case.reads_ahead && !case.leads
+}
+
 fn endings() -> [(Result<(), Error>, Status); 2] {
     let error = Error::new("broken");
     [(Ok(()), Status::Completed), (Err(error.clone()), Status::failed(&error))]
@@ -11,7 +15,7 @@ fn endings() -> [(Result<(), Error>, Status); 2] {
 
 #[tokio::test(start_paused = true)]
 async fn an_end_with_nothing_before_it_needs_no_demand() {
-    for Case { name, flow, .. } in every_operator::<u64>() {
+    for Case { name, flow, .. } in every_operator().into_iter().filter(|case| !case.leads) {
         let empty = Probe::on(Source::empty().via(flow.clone()));
         let failed = Probe::on(Source::failed("broken").via(flow));
         settle().await;
@@ -21,22 +25,25 @@ async fn an_end_with_nothing_before_it_needs_no_demand() {
 
 #[tokio::test(start_paused = true)]
 async fn an_end_waits_behind_the_elements_that_were_accepted() {
-    for Case { name, flow, .. } in every_operator().into_iter().filter(|case| case.holds > 0) {
+    for Case { name, flow, .. } in every_operator().into_iter().filter(waits) {
         for (end, status) in endings() {
             let tap = Tap::default();
             let probe = Probe::on(tap.source().via(flow.clone()));
             settle().await;
+            // As many as it takes with no demand, so that the end has reached it.
             tap.send(0..10);
-            tap.end(end);
-
-            probe.request(9);
             settle().await;
-            assert_eq!(probe.take(), Vec::from_iter(0..9), "{name}");
+            let last = tap.requested().min(10) - 1;
+            tap.take_back();
+            tap.end(end);
+            (0..last).for_each(|_| probe.request(1));
+            settle().await;
+            assert_eq!(probe.take(), Vec::from_iter(0..last), "{name}");
             assert_eq!(probe.status(), Status::Open, "{name}");
 
             probe.request(1);
             settle().await;
-            assert_eq!((probe.take(), probe.status()), (vec![9], status), "{name}");
+            assert_eq!((probe.take(), probe.status()), (vec![last], status), "{name}");
             assert!(!tap.is_cancelled(), "{name} cancelled a stream that had ended");
         }
     }
