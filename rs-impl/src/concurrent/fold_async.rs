@@ -55,7 +55,8 @@ where
             && let Some(accumulator) = self.copy().or_else(|| self.accumulator.take())
         {
             let future = guarded(|| (self.f)(accumulator, item));
-            finished = future.map_or_else(|panic| Some(Err(panic)), |it| running.start(cx, 0, it));
+            finished =
+                future.map_or_else(|panic| Some(Err(panic)), |it| running.start(cx.waker(), 0, it));
         }
 
         match finished {

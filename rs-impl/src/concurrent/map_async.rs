@@ -1,3 +1,5 @@
+use std::iter;
+
 use rs_api::{Error, Subscriber};
 
 use super::{
@@ -56,24 +58,39 @@ impl<T: Send + 'static, C: Call<T>> Logic<T> for MapAsync<C> {
             }
         }
 
-        let room = self.parallelism - self.busy(running, results);
-        input.pull_at_least(cx, room);
-        for item in input.by_ref().take(if results.has_failed() { 0 } else { room }) {
+        input.pull_at_least(cx, self.parallelism - self.busy(running, results));
+        let waker = cx.waker().clone();
+        // `None` if no call can start. Otherwise its result, if that is ready and is the next.
+        let mut start = |results: &mut Results<_>| {
+            if results.has_failed() || self.busy(running, results) == self.parallelism {
+                return None;
+            }
+            let item = input.next()?;
             let finished = match guarded(|| self.call.call(item)) {
-                Ok(future) => running.start(cx, results.ticket(), future),
+                Ok(future) => running.start(&waker, results.ticket(), future),
                 Err(panic) => Some(Err(panic)),
             };
-            match finished {
-                Some(finished) => results.push(place(finished)),
+            match finished.map(place) {
+                Some(Place::Done(output)) if results.len() == 0 => return Some(Some(output)),
+                Some(place) => results.push(place),
                 None if self.ordered => results.push(Place::Awaited),
                 None => {}
             }
-            if results.has_failed() {
-                break;
+            Some(None)
+        };
+        cx.emit(&mut iter::from_fn(|| {
+            loop {
+                if let Some(output) = results.pop().map(Some).or_else(|| start(results))? {
+                    return Some(output);
+                }
             }
+        }));
+        // Calls start whether or not there is demand.
+        while let Some(ready) = start(results) {
+            ready.into_iter().for_each(|output| results.push(Place::Done(output)));
         }
 
-        if !results.emit(input, cx) {
+        if !results.settle(input, scope) {
             *running = FutureSet::default();
         }
         Ok(results.next_step(input, self.busy(running, results), self.parallelism))

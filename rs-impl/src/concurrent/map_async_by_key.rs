@@ -100,7 +100,7 @@ where
         loop {
             let (ticket, finished) = match lanes.due.pop_front() {
                 Some((ticket, item)) => match guarded(|| self.call.call(item)) {
-                    Ok(future) => (ticket, running.start(cx, ticket, future)),
+                    Ok(future) => (ticket, running.start(cx.waker(), ticket, future)),
                     Err(panic) => (ticket, Some(Err(panic))),
                 },
                 None => match running.next_finished() {
@@ -116,7 +116,8 @@ where
             results.fill(ticket, place);
         }
 
-        if !results.emit(input, cx) {
+        cx.emit_ready(results.len() > 0, || results.pop());
+        if !results.settle(input, scope) {
             (*running, *lanes) = Default::default();
         }
         Ok(results.next_step(input, results.len(), self.parallelism))

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use rs_api::{Error, Subscriber};
+use rs_api::Error;
 
-use crate::engine::{Context, Inlet, Queue, Scope, Step};
+use crate::engine::{Inlet, Scope, Step};
 
 pub enum Place<U> {
     Awaited,
@@ -25,24 +25,22 @@ impl<U> Place<U> {
 }
 
 pub struct Results<U> {
-    /// In order, with nothing ahead of them but each other.
-    ready: Queue<U>,
-    /// The rest. The first has the ticket `first`.
-    behind: VecDeque<Place<U>>,
+    places: VecDeque<Place<U>>,
+    /// The ticket of the first place.
     first: u64,
     has_failed: bool,
 }
 
 impl<U> Default for Results<U> {
     fn default() -> Self {
-        Self { ready: Queue::default(), behind: VecDeque::new(), first: 0, has_failed: false }
+        Self { places: VecDeque::new(), first: 0, has_failed: false }
     }
 }
 
 impl<U> Results<U> {
     #[inline]
     pub fn len(&self) -> usize {
-        self.ready.len() + self.behind.len()
+        self.places.len()
     }
 
     /// Once a call has failed, no more are to be started.
@@ -54,48 +52,44 @@ impl<U> Results<U> {
     /// That of the next place to be pushed.
     #[inline]
     pub fn ticket(&self) -> u64 {
-        self.first + self.behind.len() as u64
+        self.first + self.places.len() as u64
     }
 
     #[inline]
     pub fn push(&mut self, place: Place<U>) {
-        match place {
-            Place::Done(output) if self.behind.is_empty() => self.ready.push(output),
-            place => {
-                self.has_failed |= matches!(place, Place::Failed(_));
-                self.behind.push_back(place);
-            }
-        }
+        self.has_failed |= matches!(place, Place::Failed(_));
+        self.places.push_back(place);
     }
 
     #[inline]
     pub fn fill(&mut self, ticket: u64, place: Place<U>) {
         self.has_failed |= matches!(place, Place::Failed(_));
-        self.behind[(ticket - self.first) as usize] = place;
+        self.places[(ticket - self.first) as usize] = place;
     }
 
-    /// Emits what is in order. False if that came to a failure, which ends the input and voids
-    /// every ticket.
-    pub fn emit<T: Send + 'static>(
-        &mut self,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<U>>,
-    ) -> bool {
-        let mut sound = true;
-        while self.behind.front().is_some_and(|place| !matches!(place, Place::Awaited)) {
+    /// The next result, if it is there.
+    #[inline]
+    pub fn pop(&mut self) -> Option<U> {
+        while let Place::Done(_) | Place::Dropped = self.places.front()? {
             self.first += 1;
-            match self.behind.pop_front() {
-                Some(Place::Done(output)) => self.ready.push(output),
-                Some(Place::Failed(error)) => {
-                    input.fail(cx.scope().blame(error));
-                    self.behind.clear();
-                    sound = false;
-                }
-                _ => {}
+            if let Some(Place::Done(output)) = self.places.pop_front() {
+                return Some(output);
             }
         }
-        cx.emit_from(&mut self.ready);
-        sound
+        None
+    }
+
+    /// Deals with what needs no demand. False if a failure has come to the front, which ends the
+    /// input and voids every ticket.
+    pub fn settle<T: Send + 'static>(&mut self, input: &mut Inlet<T>, scope: &Scope) -> bool {
+        while let Some(Place::Dropped) = self.places.front() {
+            self.first += 1;
+            self.places.pop_front();
+        }
+        let Some(Place::Failed(error)) = self.places.front() else { return true };
+        input.fail(scope.blame(error.clone()));
+        self.places.clear();
+        false
     }
 
     /// The step of a stage with `busy` of its `parallelism` places taken.

@@ -10,7 +10,7 @@ use std::{
 
 use rs_api::Error;
 
-use super::{Context, guarded, news::News};
+use super::{guarded, news::News};
 
 pub struct FutureSet<F> {
     slots: Vec<Slot<F>>,
@@ -41,15 +41,10 @@ impl<F: Future> FutureSet<F> {
 
     /// Returns the result if it is ready at once. Otherwise it comes later, with `ticket`.
     #[inline]
-    pub fn start<S>(
-        &mut self,
-        cx: &mut Context<'_, S>,
-        ticket: u64,
-        future: F,
-    ) -> Option<Finished<F>> {
+    pub fn start(&mut self, stage: &Waker, ticket: u64, future: F) -> Option<Finished<F>> {
         let index = match self.free.last() {
             Some(&index) => index,
-            None => self.grow(cx.waker()),
+            None => self.grow(stage),
         };
         let slot = &mut self.slots[index];
         slot.future.set(Some(future));

@@ -74,16 +74,16 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// The window grows to the stream's buffer size while the stage keeps up, which makes the
     /// hand-overs few. It shrinks while elements wait, so that a slow stage gets fresh ones from
-    /// an upstream that drops or conflates.
+    /// an upstream that drops or conflates. It is never less than what the stage has room for.
     #[inline]
     pub fn pull_at_least<S>(&mut self, cx: &mut Context<'_, S>, wanted: usize) {
         let left = self.items.len();
-        if left == 0 && self.pulled > self.window / 2 {
+        if self.pulled.saturating_sub(left) > self.window / 2 {
             self.window = self.window.saturating_mul(2);
         } else if left > 0 && left == self.pulled {
             self.window /= 2;
         }
-        self.window = self.window.max(wanted).clamp(1, cx.scope.buffer());
+        self.window = self.window.min(cx.scope.buffer()).max(wanted.clamp(1, MAX_BATCH));
         self.pull_up_to(cx, self.window);
     }
 
@@ -103,21 +103,28 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     pub(super) fn refill(&mut self, window: usize) {
+        let Some(room) = self.collect(window) else { return };
+        self.requests.request(room as u64);
+        // A synchronous upstream has answered by now, which saves a wake-up and a step.
+        self.collect(0);
+    }
+
+    /// Takes in what has arrived. If upstream is to be asked for more, says how many.
+    fn collect(&mut self, window: usize) -> Option<usize> {
+        self.pulled = self.items.len();
         if self.end.is_some() {
-            return self.pulled = self.items.len();
+            return None;
         }
         let mut post = self.mailbox.post.lock();
-        post.unread = false;
         self.items.append(&mut post.items);
         (self.pulled, self.end) = (self.items.len(), post.end.take());
         let wanted = window.saturating_sub(self.items.len()).min(MAX_AWAITED);
         let room = wanted.saturating_sub(post.allowed);
         // Requests are few and large: each costs as much as a dozen elements.
-        if self.end.is_none() && room > window.min(MAX_AWAITED) / 4 {
-            post.allowed += room;
-            drop(post);
-            self.requests.request(room as u64);
-        }
+        let asks = self.end.is_none() && room > window.min(MAX_AWAITED) / 4;
+        post.unread = asks;
+        post.allowed += if asks { room } else { 0 };
+        asks.then_some(room)
     }
 
     /// Passes on as many elements as may be emitted. True if any passed.

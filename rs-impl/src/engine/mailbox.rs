@@ -19,7 +19,7 @@ pub(super) struct Post<T> {
     pub allowed: usize,
     /// Takes nothing more: the end has come, or upstream has been cancelled.
     pub closed: bool,
-    /// The stage has been woken, and has not looked yet.
+    /// The stage will look again, so it need not be woken.
     pub unread: bool,
     pub waker: Option<Waker>,
 }

@@ -43,8 +43,6 @@ impl<T: Send + 'static> Reader<T> {
     #[inline]
     pub fn poll_next(&mut self, cx: &mut task::Context<'_>) -> Poll<Result<Option<T>, Error>> {
         if self.is_empty() {
-            // A synchronous upstream answers the first refill's request, and the second takes that.
-            self.inlet.refill(self.window);
             self.task.0.register(cx.waker());
             self.inlet.refill(self.window);
         }

@@ -20,8 +20,6 @@ where
         input: &mut Inlet<T>,
         cx: &mut Context<'_, impl Subscriber<C::Item>>,
     ) -> Result<Step, Error> {
-        // The second pull takes in what a synchronous upstream gave for the first.
-        input.pull_up_to(cx, 1);
         input.pull_up_to(cx, 1);
         if first.is_some() {
             cx.emit_held(first);
