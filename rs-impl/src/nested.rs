@@ -4,7 +4,7 @@ use rs_api::{BoxPublisher, Publisher, Subscriber};
 
 use crate::{
     Completion, Flow, FlowDef, Sink, SinkDef, Source, SourceDef,
-    engine::{Context, Inlet, Operated, Outlet, Scope, Step, guarded},
+    engine::{Context, Inlet, Operated, Outlet, Relayed, Scope, Step, guarded},
 };
 
 pub struct Nested<I, O> {
@@ -14,13 +14,15 @@ pub struct Nested<I, O> {
 }
 
 impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
-    /// `start` connects something to the stream that it is given. If it panics, the output fails.
+    /// `start` connects something to the stream that it is given, which holds up to `batch`
+    /// elements. If it panics, the output fails.
     pub fn start<S>(
         cx: &mut Context<'_, S>,
-        start: impl FnOnce(Inlet<I>, &Scope) -> BoxPublisher<O>,
+        batch: usize,
+        start: impl FnOnce(Relayed<I>, &Scope) -> BoxPublisher<O>,
     ) -> Self {
         let (feed, fed) = Outlet::open(cx);
-        let output = guarded(|| start(fed, &cx.scope().inner()))
+        let output = guarded(|| start(Relayed(fed, batch), &cx.scope().inner()))
             .unwrap_or_else(|panic| BoxPublisher::new(Source::failed(panic)));
         Self { feed: Some(feed), output: Inlet::open(cx, output) }
     }
@@ -29,17 +31,12 @@ impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
         self.feed.is_none()
     }
 
-    /// Feeds it from `input`, in batches of up to `batch`, and emits what it gives.
-    pub fn step(
-        &mut self,
-        input: &mut Inlet<I>,
-        cx: &mut Context<'_, impl Subscriber<O>>,
-        batch: usize,
-    ) -> Step {
+    /// Feeds it from `input`, and emits what it gives.
+    pub fn step(&mut self, input: &mut Inlet<I>, cx: &mut Context<'_, impl Subscriber<O>>) -> Step {
         input.pull(cx);
         if let Some(feed) = &mut self.feed {
             while input.len() > 0 && feed.demand() > 0 {
-                feed.send(input.by_ref().take(batch));
+                feed.send(input.by_ref());
             }
         }
         if let Some(end) = input.end()
@@ -53,7 +50,7 @@ impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
 }
 
 pub fn through<I: Send + 'static, O: Send + 'static>(
-    input: Inlet<I>,
+    input: Relayed<I>,
     flow: Flow<I, O, impl FlowDef<I, Item = O>>,
     scope: &Scope,
 ) -> BoxPublisher<O> {
@@ -62,7 +59,7 @@ pub fn through<I: Send + 'static, O: Send + 'static>(
 
 /// The stream of the sink's one result.
 pub fn into<T: Send + 'static, R: Send + 'static>(
-    input: Inlet<T>,
+    input: Relayed<T>,
     sink: Sink<T, impl SinkDef<T, Mat = Completion<R>>>,
     scope: &Scope,
 ) -> BoxPublisher<R> {

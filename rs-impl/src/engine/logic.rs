@@ -85,11 +85,22 @@ impl<T: Send + 'static> Publisher for Inlet<T> {
     type Item = T;
 
     fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
-        Flowing::new(Relay, self).start(Scope::default(), subscriber);
+        Relayed(self, usize::MAX).subscribe(subscriber);
     }
 }
 
-pub(super) struct Relay;
+/// An inlet as a publisher that takes in at most so many elements before it has passed them on.
+pub struct Relayed<T>(pub Inlet<T>, pub usize);
+
+impl<T: Send + 'static> Publisher for Relayed<T> {
+    type Item = T;
+
+    fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
+        Flowing::new(Relay(self.1), self.0).start(Scope::default(), subscriber);
+    }
+}
+
+pub(super) struct Relay(pub usize);
 
 impl<T: Send + 'static> Logic<T> for Relay {
     type Item = T;
@@ -101,7 +112,8 @@ impl<T: Send + 'static> Logic<T> for Relay {
         input: &mut Inlet<T>,
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
-        input.relay(cx);
+        input.pull_up_to(cx, cx.demand().min(self.0));
+        input.emit(cx);
         Ok(input.outcome())
     }
 }

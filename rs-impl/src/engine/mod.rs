@@ -50,7 +50,7 @@ pub use future_set::FutureSet;
 pub use inlet::Inlet;
 pub use inlet_set::InletSet;
 pub use inline::{Inline, Transform, Verdict};
-pub use logic::{Logic, Staged};
+pub use logic::{Logic, Relayed, Staged};
 pub use mailbox::Feeder;
 pub use operator::{BoxOperator, Chain, Deferred, Identity, Operated, Operator, Scoped};
 pub use outlet::Outlet;

@@ -224,7 +224,7 @@ fn a_sleeping_task_is_woken_for_every_signal() {
         feeder.on_subscribe(Arc::new(ends.clone()));
         input.refill(2);
         let driver = Driver::new(Scope::default());
-        driver.install(Flowing::new(Relay, input), Downstream(ends.clone()));
+        driver.install(Flowing::new(Relay(usize::MAX), input), Downstream(ends.clone()));
         driver.request(2);
         let upstream = move || {
             feeder.on_next(0);

@@ -6,7 +6,7 @@ use super::backoff::{Attempts, Backoff};
 use crate::{
     Completion, Flow, FlowDef, Operators, Sink, SinkDef, Source,
     blueprint::{Before, Ready, Then},
-    engine::{Context, Home, Identity, Inlet, Logic, Scope, Staged, Step, is_recoverable},
+    engine::{Context, Home, Identity, Inlet, Logic, Relayed, Scope, Staged, Step, is_recoverable},
     nested::{self, Nested},
     sink::Last,
     source::Never,
@@ -115,7 +115,7 @@ impl<T: Send + 'static> Sink<T> {
 pub struct Restart<F, I, O> {
     backoff: Backoff,
     make: F,
-    start: fn(&mut F, Inlet<I>, &Scope) -> BoxPublisher<O>,
+    start: fn(&mut F, Relayed<I>, &Scope) -> BoxPublisher<O>,
 }
 
 impl<F: Clone, I, O> Clone for Restart<F, I, O> {
@@ -150,10 +150,10 @@ impl<F: Send + 'static, I: Send + 'static, O: Send + 'static> Logic<I> for Resta
 
         let run = current.get_or_insert_with(|| {
             attempts.start();
-            Nested::start(cx, |input, scope| (self.start)(&mut self.make, input, scope))
+            // One at a time, so that a failure takes no others with it.
+            Nested::start(cx, 1, |input, scope| (self.start)(&mut self.make, input, scope))
         });
-        // One at a time, so that a failure takes no others with it.
-        let step = run.step(input, cx, 1);
+        let step = run.step(input, cx);
         let end = match step {
             Step::Complete if self.backoff.on_completion => Ok(()),
             Step::Fail(ref error) if is_recoverable(error) => Err(error.clone()),

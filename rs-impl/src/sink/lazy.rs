@@ -52,14 +52,13 @@ where
         cx: &mut Context<'_, impl Subscriber<R>>,
     ) -> Result<Step, Error> {
         if let Some(sink) = sink {
-            return Ok(sink.step(input, cx, usize::MAX));
+            return Ok(sink.step(input, cx));
         }
         input.pull_up_to(cx, 1);
         let Some(first) = input.peek() else { return Ok(input.outcome()) };
-        *sink = self
-            .0
-            .take()
-            .map(|make| Nested::start(cx, |fed, scope| nested::into(fed, make(first), scope)));
+        *sink = self.0.take().map(|make| {
+            Nested::start(cx, usize::MAX, |fed, scope| nested::into(fed, make(first), scope))
+        });
         Ok(Step::Again)
     }
 

@@ -139,7 +139,7 @@ async fn a_cancel_during_the_wait_starts_nothing_more() {
     assert_eq!((runs.try_iter().count(), probe.status()), (1, Status::Dropped));
 }
 
-/// Refuses every fiftieth element. It takes `work` for those just before, and more of them each time.
+/// Refuses every fiftieth element. It takes `work` for those just before, more of them each time.
 fn picky(work: Duration) -> BoxFlow<u64, u64> {
     let check = move |x| {
         let start = RealInstant::now();
