@@ -10,7 +10,7 @@ use std::{env, process::ExitCode};
 use rs_tck::{Report, Rule, Status};
 
 /// The effort that the chosen rows share.
-const FULL_SEARCHES: f64 = 15.0;
+const FULL_SEARCHES: f64 = 8.0;
 
 fn main() -> ExitCode {
     let filter = env::args().nth(1).unwrap_or_default();

@@ -121,7 +121,7 @@ impl Subscription for Tap {
 }
 
 pub struct Witnessing<W: Witness, S> {
-    // Not one `Option` of both: each level of nesting counts against the compiler's recursion limit.
+    // Not one `Option` of both: each level of nesting counts against the recursion limit.
     witness: Option<W>,
     downstream: Option<S>,
     scope: Scope,

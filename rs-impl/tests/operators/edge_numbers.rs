@@ -23,15 +23,18 @@ fn a_zero_is_refused_by_name_at_the_callers_line() {
     fn flow() -> Flow<u8> {
         Flow::new()
     }
+    fn succeed(x: u8) -> std::future::Ready<Result<u8, Error>> {
+        ready(Ok(x))
+    }
     let first_line = line!();
     let refusals = refusals![
         "async_boundary buffer" => flow().async_boundary(0),
         "map_async parallelism" => flow().map_async(0, ready),
-        "try_map_async parallelism" => flow().try_map_async(0, |x| ready(Ok::<_, Error>(x))),
+        "try_map_async parallelism" => flow().try_map_async(0, succeed),
         "map_async_unordered parallelism" => flow().map_async_unordered(0, ready),
-        "try_map_async_unordered parallelism" => flow().try_map_async_unordered(0, |x| ready(Ok::<_, Error>(x))),
+        "try_map_async_unordered parallelism" => flow().try_map_async_unordered(0, succeed),
         "map_async_by_key parallelism" => flow().map_async_by_key(0, |_| (), ready),
-        "try_map_async_by_key parallelism" => flow().try_map_async_by_key(0, |_| (), |x| ready(Ok::<_, Error>(x))),
+        "try_map_async_by_key parallelism" => flow().try_map_async_by_key(0, |_| (), succeed),
         "map_blocking parallelism" => flow().map_blocking(0, drop),
         "flat_map_merge breadth" => flow().flat_map_merge(0, Source::single),
         "interleave segment" => flow().interleave(Source::empty(), 0),
@@ -152,5 +155,8 @@ async fn a_count_of_zero_means_none() {
     assert_eq!(outcome(one().skip(u64::MAX)).await, (vec![], Status::Completed));
     assert_eq!(outcome(one().take_within(Duration::ZERO)).await, (vec![], Status::Completed));
     assert_eq!(outcome(Source::cycle(0..0)).await, (vec![], Status::Completed));
-    assert_eq!(outcome(Source::merge_all([one(); 0])).await, (vec![], Status::Completed));
+    assert_eq!(
+        outcome(Source::merge_all(None::<BoxSource<u64>>)).await,
+        (vec![], Status::Completed)
+    );
 }

@@ -66,7 +66,8 @@ async fn a_single_switch_ends_only_its_own_run() {
 
 #[tokio::test(start_paused = true)]
 async fn a_watcher_learns_how_the_stream_ended() {
-    let ends: [(fn(MaybeSender<u64>, &dyn Subscription), _); 5] = [
+    type End = fn(MaybeSender<u64>, &dyn Subscription);
+    let ends: [(End, _); 5] = [
         (|source, _| source.complete(), None),
         (|source, _| source.fail("broken"), Some(ErrorKind::User)),
         (|source, _| drop(source), Some(ErrorKind::Abandoned)),

@@ -41,7 +41,8 @@ async fn each_strategy_gives_up_what_it_says_and_hands_back_what_it_refuses() {
 
 #[tokio::test(start_paused = true)]
 async fn every_end_waits_behind_the_elements() {
-    let ends: [(fn(QueueSender<u64>), _); 3] = [
+    type End = fn(QueueSender<u64>);
+    let ends: [(End, _); 3] = [
         (|queue| queue.complete(), None),
         (|queue| queue.fail("broken"), Some(ErrorKind::User)),
         (drop, Some(ErrorKind::Abandoned)),
@@ -61,7 +62,8 @@ async fn every_end_waits_behind_the_elements() {
 
 #[tokio::test(start_paused = true)]
 async fn a_waiting_offer_is_answered_however_the_stream_ends() {
-    let ends: [(fn(&QueueSender<u64>, &Probe<u64>), _); 5] = [
+    type End = fn(&QueueSender<u64>, &Probe<u64>);
+    let ends: [(End, _); 5] = [
         (|queue, _| queue.complete(), ErrorKind::Cancelled),
         (|queue, _| queue.fail("broken"), ErrorKind::User),
         (|_, probe| probe.subscription().cancel(), ErrorKind::Cancelled),

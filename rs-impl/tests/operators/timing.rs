@@ -60,7 +60,8 @@ timelines! {
     debounce_keeps_what_is_followed_by_quiet_or_the_end:
         at(&[0, 10, 29, 60, 90, 95]).debounce(ms(20)) => [(29, 49), (60, 80), (90, 95)], 95, None;
     keep_alive_counts_from_the_last_element:
-        at(&[10, 65, 80]).keep_alive(ms(20), || 0) => [(10, 10), (0, 30), (0, 50), (65, 65)], 80, None;
+        at(&[10, 65, 80]).keep_alive(ms(20), || 0)
+            => [(10, 10), (0, 30), (0, 50), (65, 65)], 80, None;
     an_initial_timeout_fires:
         at(&[21, 99]).initial_timeout(ms(20)) => [], 20, TIMED_OUT;
     an_initial_timeout_is_over_after_one_element:
@@ -77,7 +78,8 @@ timelines! {
         at(&[0, 0, 500, 500, 501]).throttle(10, ms(1_000))
             => [(0, 0), (0, 100), (500, 500), (500, 600)], 600, None;
     a_throttle_does_not_round_its_rate:
-        Source::from_iter(0..4).throttle(3, ms(100)) => [(0, 0), (1, 34), (2, 67), (3, 100)], 100, None;
+        Source::from_iter(0..4).throttle(3, ms(100))
+            => [(0, 0), (1, 34), (2, 67), (3, 100)], 100, None;
     a_burst_passes_at_once:
         at(&[0, 0, 0, 900, 900, 900, 901]).throttle_with(Rate::new(1, ms(100)).burst(2), |_| 1)
             => [(0, 0), (0, 0), (0, 100), (900, 900), (900, 900), (900, 1_000)], 1_000, None;
@@ -94,7 +96,8 @@ timelines! {
         at(&[1, 30, 40]).zip_latest(at(&[10, 20, 50, 60])).map(|(left, right)| left * 100 + right)
             => [(110, 10), (120, 20), (3_020, 30), (3_050, 50)], 60, None;
     unordered_results_come_as_they_are_ready:
-        Source::from_iter([30, 10, 5]).map_async_unordered(2, wait) => [(10, 10), (5, 15), (30, 30)], 30, None;
+        Source::from_iter([30, 10, 5]).map_async_unordered(2, wait)
+            => [(10, 10), (5, 15), (30, 30)], 30, None;
     elements_of_one_key_wait_for_each_other:
         Source::from_iter([10, 20, 25, 15]).map_async_by_key(4, |x| x % 2, wait)
             => [(10, 10), (20, 30), (25, 30), (15, 40)], 40, None;

@@ -16,8 +16,11 @@ pub fn rows() -> Vec<Row> {
         "map_async_unordered" =>
             operator(|flow| flow.map_async_unordered(4, dawdle)).outputs(|n| n).max_read_ahead(68),
         "try_map_async_unordered" =>
-            operator(|flow| flow.try_map_async_unordered(4, succeed)).outputs(|n| n).max_read_ahead(68),
-        "map_async_by_key" => identity(|flow| flow.map_async_by_key(4, key, dawdle)).max_read_ahead(68),
+            operator(|flow| flow.try_map_async_unordered(4, succeed))
+                .outputs(|n| n)
+                .max_read_ahead(68),
+        "map_async_by_key" =>
+            identity(|flow| flow.map_async_by_key(4, key, dawdle)).max_read_ahead(68),
         "try_map_async_by_key" =>
             identity(|flow| flow.try_map_async_by_key(4, key, succeed)).max_read_ahead(68),
         "map_blocking" => identity(|flow| flow.map_blocking(4, |it| it)).max_read_ahead(68),
@@ -28,9 +31,12 @@ pub fn rows() -> Vec<Row> {
             never_backpressures(operator(|flow| flow.fold_async(Element::new(0), async |_, it| it)))
                 .outputs(|_| 1),
         "buffer" => identity(|flow| flow.buffer(8, Overflow::Backpressure)).max_read_ahead(8),
-        "buffer (drop head)" => never_backpressures(operator(|flow| flow.buffer(8, Overflow::DropHead))),
-        "buffer (drop tail)" => never_backpressures(operator(|flow| flow.buffer(8, Overflow::DropTail))),
-        "buffer (drop new)" => never_backpressures(operator(|flow| flow.buffer(8, Overflow::DropNew))),
+        "buffer (drop head)" =>
+            never_backpressures(operator(|flow| flow.buffer(8, Overflow::DropHead))),
+        "buffer (drop tail)" =>
+            never_backpressures(operator(|flow| flow.buffer(8, Overflow::DropTail))),
+        "buffer (drop new)" =>
+            never_backpressures(operator(|flow| flow.buffer(8, Overflow::DropNew))),
         "buffer (drop buffer)" =>
             never_backpressures(operator(|flow| flow.buffer(8, Overflow::DropBuffer))),
         "buffer (fail)" =>
@@ -51,7 +57,7 @@ fn never_backpressures(tck: Operator<Element>) -> Operator<Element> {
 
 /// Some futures are ready at once, and are finished before earlier ones.
 async fn dawdle(element: Element) -> Element {
-    if element.index() % 3 == 0 {
+    if element.index().is_multiple_of(3) {
         tokio::task::yield_now().await;
     }
     element

@@ -43,8 +43,10 @@ pub fn rows() -> Vec<Row> {
         "filter_map" => operator(|flow| flow.filter_map(|it| (it.index() % 3 == 0).then_some(it)))
             .outputs(|n| n.div_ceil(3))
             .expecting(|index| Element::new(index * 3)),
-        "take" => operator(|flow| flow.take(1_000)).outputs(|n| n.min(1_000)).expecting(Element::new),
-        "take (of few)" => recovering(|flow| flow.take(5)).outputs(|n| n.min(5)).expecting(Element::new),
+        "take" =>
+            operator(|flow| flow.take(1_000)).outputs(|n| n.min(1_000)).expecting(Element::new),
+        "take (of few)" =>
+            recovering(|flow| flow.take(5)).outputs(|n| n.min(5)).expecting(Element::new),
         "take_while" => recovering(|flow| flow.take_while(|it| it.index() < 5))
             .outputs(|n| n.min(5))
             .expecting(Element::new),
@@ -60,10 +62,13 @@ pub fn rows() -> Vec<Row> {
             .outputs(|n| n.div_ceil(2))
             .expecting(Element::new),
         "fold" => operator(|flow| flow.fold(Element::new(0), Keep::right)).outputs(|_| 1),
-        "reduce" => operator(|flow| flow.reduce(Keep::left)).outputs(|n| n.min(1)).expecting(Element::new),
+        "reduce" =>
+            operator(|flow| flow.reduce(Keep::left)).outputs(|n| n.min(1)).expecting(Element::new),
         "grouped" => operator(|flow| flow.grouped(3)).outputs(|n| n.div_ceil(3)),
-        "grouped_weighted" => operator(|flow| flow.grouped_weighted(5, |_| 2)).outputs(|n| n.div_ceil(3)),
-        "sliding" => operator(|flow| flow.sliding(3, 1)).outputs(|n| n.saturating_sub(2).max(n.min(1))),
+        "grouped_weighted" =>
+            operator(|flow| flow.grouped_weighted(5, |_| 2)).outputs(|n| n.div_ceil(3)),
+        "sliding" =>
+            operator(|flow| flow.sliding(3, 1)).outputs(|n| n.saturating_sub(2).max(n.min(1))),
         "sliding (with gaps)" => operator(|flow| flow.sliding(1, 2))
             .outputs(|n| n.div_ceil(2))
             .expecting(|index| elements(index * 2..index * 2 + 1).collect()),

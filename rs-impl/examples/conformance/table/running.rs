@@ -15,12 +15,14 @@ pub fn rows() -> Vec<Row> {
         "map_error" => identity(|flow| flow.map_error(|error| error)),
         "recover" => recovering(|flow| flow.recover(|_| Some(Element::new(0)))).outputs(|n| n),
         "recover (declining)" => identity(|flow| flow.recover(|_| None)),
-        "recover_with" => recovering(|flow| flow.recover_with(1, |_| Some(Source::empty()))).identity(),
+        "recover_with" =>
+            recovering(|flow| flow.recover_with(1, |_| Some(Source::empty()))).identity(),
         "Flow::restart" => identity(|_| Flow::restart(backoff(), Flow::new)),
-        "Flow::restart (failing)" => operator(|_| Flow::restart(backoff(), || Flow::new().try_map(all_but_one)))
-            .outputs(|n| n - u64::from(n > 1))
-            .expecting(|index| Element::new(index + index.min(1)))
-            .runtime(PausedClock),
+        "Flow::restart (failing)" =>
+            operator(|_| Flow::restart(backoff(), || Flow::new().try_map(all_but_one)))
+                .outputs(|n| n - u64::from(n > 1))
+                .expecting(|index| Element::new(index + index.min(1)))
+                .runtime(PausedClock),
         "supervised" => operator(|flow| flow.try_map(all_but_one).supervised(|_| Directive::Resume))
             .outputs(|n| n - u64::from(n > 1))
             .expecting(|index| Element::new(index + index.min(1))),

@@ -27,7 +27,7 @@ pub fn rows() -> Vec<Row> {
         "Sink::restart" => sink(|| Sink::restart(backoff(), Sink::count), Some),
         "Sink::queue" => sink(|| Sink::queue(4).map_mat(count_received), Some),
         "Sink::as_publisher" => sink(
-            || Sink::as_publisher().map_mat(|it| Source::from_publisher(it).run_with(Sink::count())),
+            || Sink::as_publisher().map_mat(Source::from_publisher).map_mat(count),
             Some,
         ),
         "Sink::from_subscriber" => sink(
@@ -47,11 +47,15 @@ pub fn rows() -> Vec<Row> {
     ]
 }
 
+fn count(source: Source<Element, impl SourceDef<Item = Element>>) -> Completion<u64> {
+    source.run_with(Sink::count())
+}
+
 fn up_to(last: Element) -> Option<u64> {
     Some(last.index() + 1)
 }
 
 fn count_received(queue: QueueReceiver<Element>) -> Completion<u64> {
     let next = async |mut queue: QueueReceiver<_>| queue.next().await.map(|it| Some((it?, queue)));
-    Source::unfold_async(queue, next).run_with(Sink::count())
+    count(Source::unfold_async(queue, next))
 }

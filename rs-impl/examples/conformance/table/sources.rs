@@ -1,4 +1,4 @@
-use std::{future::ready, time::Duration};
+use std::{future::ready, mem::replace, time::Duration};
 
 use futures::FutureExt;
 use rs_impl::prelude::*;
@@ -27,9 +27,13 @@ pub fn rows() -> Vec<Row> {
         "Source::cycle" =>
             PublisherTck::new(|_| Source::cycle(0..3)).expecting(|n| n % 3).endless().unicast(),
         "Source::iterate" =>
-            PublisherTck::new(|_| Source::iterate(0, |n| n + 1)).expecting(|n| n).endless().unicast(),
+            PublisherTck::new(|_| Source::iterate(0, |n| n + 1))
+                .expecting(|n| n)
+                .endless()
+                .unicast(),
         "Source::unfold" => source(|items| Source::unfold(items, next)),
-        "Source::unfold_async" => source(|items| Source::unfold_async(items, |it| ready(ok(next(it))))),
+        "Source::unfold_async" =>
+            source(|items| Source::unfold_async(items, |it| ready(ok(next(it))))),
         "Source::future" => single(|element| Source::future(ready(element))),
         "Source::try_future" => single(|element| Source::try_future(ready(ok(element))))
             .failing(|_| Source::try_future(ready(Err("no")))),
@@ -49,12 +53,14 @@ pub fn rows() -> Vec<Row> {
         "Source::queue" => source(|items| {
             Source::queue(4, Overflow::Backpressure).map_mat(|it| tokio::spawn(offer(items, it)))
         }),
-        "Source::from_publisher" => source(|items| Source::from_publisher(Source::from_iter(items))),
+        "Source::from_publisher" =>
+            source(|items| Source::from_publisher(Source::from_iter(items))),
         "Source::as_subscriber" => source(|items| {
-            Source::as_subscriber().map_mat(|subscriber| Source::from_iter(items).subscribe(subscriber))
+            Source::as_subscriber().map_mat(|it| Source::from_iter(items).subscribe(it))
         }),
         "Source::merge_all" => source(|items| {
-            Source::merge_all([Source::empty().boxed_clone(), Source::from_iter(items).boxed_clone()])
+            let items = Source::from_iter(items).boxed_clone();
+            Source::merge_all([Source::empty().boxed_clone(), items])
         }),
         "Source::pre_materialize" =>
             source_for_one(|items| Source::from_iter(items).pre_materialize().1),
@@ -66,7 +72,7 @@ pub fn rows() -> Vec<Row> {
         }),
         "Source::restart" => source(|items| {
             let mut failed = false;
-            Source::restart(backoff().max_restarts(1), move || match std::mem::replace(&mut failed, true) {
+            Source::restart(backoff().max_restarts(1), move || match replace(&mut failed, true) {
                 false => Source::failed("once").boxed(),
                 true => Source::from_iter(items.clone()).boxed(),
             })

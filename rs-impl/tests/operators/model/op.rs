@@ -63,7 +63,8 @@ kinds! {
     Map TryMap Resumed Enumerate MapConcat Scan StatefulMap Intersperse Log
     Filter FilterMap Take TakeWhile Skip SkipWhile Limit Dedup
     Fold Reduce Grouped GroupedWeighted GroupedWithin Sliding
-    Boundary BlockingPool Processor Buffer MapAsync TryMapAsync ByKey MapBlocking ScanAsync FoldAsync
+    Boundary BlockingPool Processor Buffer MapAsync TryMapAsync ByKey MapBlocking
+    ScanAsync FoldAsync
     Concat Prepend OrElse Interleave Zip ZipAll MergeSorted FlatMapConcat
     MapError Recover RecoverWith Retry Restart Switch
 }
@@ -149,10 +150,11 @@ impl Op {
             Prepend => it.prepend(other),
             OrElse => it.or_else(other),
             Interleave => it.interleave(other, size),
-            Zip => it.zip_with(other.concat(Source::repeat(n)).recover_with(1, move |_| Some(Source::repeat(n))), mix),
+            Zip => it.zip_with(other.recover(|_| Some(0)).concat(Source::repeat(n)), mix),
             ZipAll => it.zip_all(other.recover(|_| Some(0)), 1, 2).map(|(a, b)| mix(a, b)),
             MergeSorted => it.merge_sorted(other.recover(|_| Some(0))),
-            FlatMapConcat => it.flat_map_concat(move |x| Source::from_iter(copies(x)).try_map(check)),
+            FlatMapConcat =>
+                it.flat_map_concat(move |x| Source::from_iter(copies(x)).try_map(check)),
             MapError => it.map_error(|_| "mapped"),
             Recover => it.recover(move |_| Some(n)),
             RecoverWith => it.recover_with(1, move |_| Some(other.clone())),
@@ -219,7 +221,7 @@ impl Op {
             Kind::OrElse if it.items.is_empty() => it.then(other),
             Kind::Interleave => interleaved([&it, other], size),
             Kind::Zip => {
-                let padded = other.items.iter().copied().chain(std::iter::repeat(n));
+                let padded = recovered.into_iter().chain(std::iter::repeat(n));
                 with(all().zip(padded).map(|(a, b)| mix(a, b)).collect())
             }
             Kind::ZipAll => {
