@@ -1,8 +1,10 @@
 //! The engine's races, which loom runs in the orders that the memory model allows.
 
 use std::{
+    future::poll_fn,
     ops::Range,
     sync::{Arc, Mutex},
+    task::Poll,
 };
 
 use loom::{future::block_on, model::Builder, thread};
@@ -12,6 +14,7 @@ use super::{
     Context, Feeder, Inlet, Scope, Scoped, Stage, Step,
     driver::Driver,
     logic::{Flowing, Relay},
+    news::News,
     task,
 };
 
@@ -233,5 +236,26 @@ fn a_sleeping_task_is_woken_for_every_signal() {
         race(upstream, || block_on(task::resident(driver, false)));
         let record = ends.close();
         assert_eq!((record.items, record.end), (vec![0], Some(Ok(()))));
+    });
+}
+
+#[test]
+fn no_bell_goes_unheard() {
+    model(|| {
+        let (mut news, mut heard) = (None::<(News, Vec<_>)>, Vec::new());
+        let ringers = block_on(poll_fn(|cx| {
+            let (news, ringers) = news.get_or_insert_with(|| {
+                let mut news = News::default();
+                let bells = [news.bell(cx.waker()), news.bell(cx.waker())];
+                (news, bells.map(|bell| thread::spawn(|| bell.wake())).into())
+            });
+            news.collect();
+            heard.extend(std::iter::from_fn(|| news.next()));
+            // If a wake-up is lost this waits for ever, which loom reports as a deadlock.
+            if heard.len() < 2 { Poll::Pending } else { Poll::Ready(std::mem::take(ringers)) }
+        }));
+        ringers.into_iter().for_each(|ringer| ringer.join().unwrap());
+        heard.sort();
+        assert_eq!(heard, [0, 1]);
     });
 }
