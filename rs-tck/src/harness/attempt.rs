@@ -10,12 +10,19 @@ use std::{
     time::Duration,
 };
 
-use super::{Played, Scene, Stage};
-use crate::{Rule, Verdict, settings::Settings};
+use super::{
+    Played, Scene, Stage,
+    machine::{Seat, starts_a_thread_within},
+};
+use crate::{Method, Rule, Verdict, settings::Settings};
 
 /// Patience is counted in ticks of this thread. So when the whole machine is slow or suspended,
 /// the subject's time does not run out.
 const TICKS: u32 = 80;
+
+/// How many times the usual patience a silent subject gets while the machine is overloaded. There
+/// is a limit, because a subject that spins is such a load itself.
+const STRETCH: u32 = 6;
 
 /// Makes the attempts of one check.
 #[derive(Clone)]
@@ -29,6 +36,7 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(settings: Arc<Settings>, rule: Rule) -> Self {
+        let rule = if rule.method() == Method::Advice { Rule::SignalsReturn } else { rule };
         Self { patience: settings.patience(), settings, rule, abandoned: Arc::default() }
     }
 
@@ -42,7 +50,7 @@ impl Runner {
         &self,
         script: impl FnOnce(&Stage) -> Played<R> + Send + 'static,
     ) -> Result<R, Verdict> {
-        let scene = Arc::new(Scene::default());
+        let (seat, scene) = (Seat::wait(), Arc::new(Scene::default()));
         let (sender, results) = mpsc::channel();
         let (on_stage, settings, patience) = (scene.clone(), self.settings.clone(), self.patience);
         let play = move || {
@@ -50,6 +58,7 @@ impl Runner {
                 Ok(stage) => stage,
                 Err(error) => return on_stage.conclude(cannot_start(&error)),
             };
+            on_stage.advance();
             let entered = stage.runtime.enter();
             let result = script(&stage);
             _ = stage.end_round();
@@ -61,7 +70,7 @@ impl Runner {
         let builder = thread::Builder::new().name("rs-tck".to_owned());
         let worker = builder.spawn(play).map_err(|error| cannot_start(&error))?;
 
-        let (result, exited) = self.watch(&scene, &results);
+        let (result, exited) = self.watch(&scene, &results, seat);
         if exited {
             worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         } else {
@@ -74,9 +83,11 @@ impl Runner {
     }
 
     /// The script's result, and whether its thread has let go of everything.
-    fn watch<R>(&self, scene: &Scene, results: &Receiver<R>) -> (Option<R>, bool) {
-        let (mut result, mut progress) = (None, scene.progress());
-        let (mut total, mut idle, mut over) = (0, 0, 0);
+    fn watch<R>(&self, scene: &Scene, results: &Receiver<R>, seat: Seat) -> (Option<R>, bool) {
+        let (mut result, mut progress, mut seat) = (None, 0, Some(seat));
+        // The ticks in all, since the last progress, of those since the last overload, and since
+        // the verdict.
+        let (mut total, mut idle, mut fair, mut over) = (0, 0, 0, 0);
         loop {
             match results.recv_timeout(self.patience / TICKS) {
                 Ok(value) => result = Some(value),
@@ -87,10 +98,20 @@ impl Runner {
                         return (result, false);
                     }
                 }
+                // The stage is not built yet, which is none of the subject's doing.
+                Err(RecvTimeoutError::Timeout) if scene.progress() == 0 => {}
                 Err(RecvTimeoutError::Timeout) => {
                     let moved = std::mem::replace(&mut progress, scene.progress()) != progress;
-                    (total, idle) = (total + 1, if moved { 0 } else { idle + 1 });
-                    if idle == TICKS {
+                    (total, idle, fair) =
+                        if moved { (total + 1, 0, 0) } else { (total + 1, idle + 1, fair + 1) };
+                    if idle > 0 && idle % (TICKS / 10) == 0 {
+                        match starts_a_thread_within(self.patience / 20) {
+                            // It probably hangs, and should not hold up the other checks.
+                            true => drop(seat.take()),
+                            false => fair = 0,
+                        }
+                    }
+                    if fair == TICKS || idle == STRETCH * TICKS {
                         scene.time_out(self.patience, self.rule);
                     } else if moved && total > 3 * TICKS {
                         scene.conclude(Verdict::NotChecked(TOO_SLOW.to_owned()));

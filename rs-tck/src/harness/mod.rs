@@ -10,6 +10,7 @@ mod attempt;
 mod check;
 mod elsewhere;
 mod link;
+mod machine;
 mod partner;
 mod scene;
 mod search;

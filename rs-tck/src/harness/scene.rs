@@ -174,7 +174,10 @@ impl Scene {
         drop(state);
         let blocked = || Ok(Breach::new(fallback, "the subject blocked the runtime's thread"));
         match stuck.map(Ok).or_else(|| awaited.map(|in_vain| in_vain())).unwrap_or_else(blocked) {
-            Ok(breach) => self.fail_at(&format!("no answer within {patience:.1?}"), breach),
+            Ok(breach) => {
+                let help = "if it is only slow, or waits on timers, see `time_scale` and `Runtime::PausedClock`";
+                self.fail_at(&format!("no answer within {patience:.1?}"), breach.or_help(help))
+            }
             Err(reason) => self.conclude(Verdict::NotChecked(reason)),
         }
     }

@@ -122,7 +122,11 @@ impl Stage {
 
     /// Gives the subject a moment to do what it must not.
     pub fn quiet(&self) -> Played {
-        self.runtime.block_on(async { tokio::time::sleep(self.settings.quiet()).await });
+        let moment = self.settings.quiet();
+        match self.settings.runtime {
+            Runtime::MultiThread => std::thread::sleep(moment),
+            _ => self.runtime.block_on(async { tokio::time::sleep(moment).await }),
+        }
         self.scene.advance();
         self.proceed()
     }

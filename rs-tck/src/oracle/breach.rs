@@ -10,6 +10,8 @@ pub struct Breach {
     /// The rule that the event breaks by itself. The others come of the stream's history.
     root: Rule,
     message: String,
+    /// What to do if it is the fixture that is wrong.
+    pub(crate) help: Option<&'static str>,
 }
 
 impl Breach {
@@ -29,7 +31,12 @@ impl Breach {
     }
 
     pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
-        Self { rules: vec![rule], root: rule, message: message.into() }
+        Self { rules: vec![rule], root: rule, message: message.into(), help: None }
+    }
+
+    /// The first help stands.
+    pub(crate) fn or_help(self, help: &'static str) -> Self {
+        Self { help: self.help.or(Some(help)), ..self }
     }
 
     pub(crate) fn also(self, rule: Rule) -> Self {

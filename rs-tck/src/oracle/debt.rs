@@ -53,7 +53,9 @@ impl Oracle {
                 let may_be_over = plot.must_fail() || (plot.length.is_none() && plot.may_complete);
                 let breach = Breach::new(Rule::DemandAddsUp, message)
                     .also_if(self.requested_in_signal, Rule::RequestInSignal)
-                    .also_if(may_be_over, self.rule_of_the_end());
+                    .also_if(may_be_over, self.rule_of_the_end())
+                    .also_if(self.has_large_demand(), Rule::LargeDemand)
+                    .chiefly_if(self.requested >= 1 << 31, Rule::LargeDemand);
                 self.in_context(breach)
             }
         })
@@ -61,12 +63,15 @@ impl Oracle {
 
     /// The breach if the subscriber stays silent while there are elements for it.
     pub fn starvation(&self) -> Breach {
+        let help = "a subscriber that waits for its owner needs `Owner::ask_for_more`, \
+                    and that hook must not wait for an element";
         let fate = if self.handle_dropped { "dropped its subscription" } else { "fell silent" };
         let message =
             format!("it {fate} after {} elements, with no request or cancel", self.delivered);
         Breach::new(Rule::Requests, message)
             .also_if(self.delivered > 0, Rule::CancelsWhenDone)
             .chiefly_if(self.handle_dropped, Rule::CancelsWhenDone)
+            .or_help(help)
     }
 
     /// The breach if elements keep coming to a subscriber that has stopped the stream.

@@ -39,7 +39,7 @@ pub struct Oracle {
     pub had_batches: bool,
     pub zero_requested: bool,
     pub requests_after_end: u64,
-    panicked: bool,
+    pub panicked: bool,
     handle_dropped: bool,
     requested_in_signal: bool,
     /// The total when the first cancel returned.
@@ -117,7 +117,9 @@ impl Oracle {
         let Self { delivered, requested, .. } = *self;
         Err(if delivered <= requested {
             let message = format!("element {delivered} arrived in a stream of {}", delivered - 1);
-            Breach::new(Rule::ExactlyOnce, message).also(self.rule_of_the_end())
+            let help = "if its streams are not of the length asked for, see `endless`, `hot`, \
+                        `fixed_len` and `outputs`";
+            Breach::new(Rule::ExactlyOnce, message).also(self.rule_of_the_end()).or_help(help)
         } else if self.ignored_a_request {
             let message = "a request made after the cancel was answered with an element";
             self.after_panic(Breach::new(Rule::RequestAfterCancel, message))
@@ -161,7 +163,7 @@ impl Oracle {
         } else {
             Breach::new(Rule::SignalsCompletion, "an endless stream completed")
         };
-        Some(self.in_context(breach))
+        Some(self.in_context(breach.also_if(self.has_large_demand(), Rule::LargeDemand)))
     }
 
     fn failure(&self, error: &Error) -> Option<Breach> {
@@ -170,7 +172,8 @@ impl Oracle {
             return None;
         }
         let message = format!("it failed with the {:?} error \"{error}\"", error.kind());
-        let breach = Breach::new(Rule::SignalsCompletion, message);
+        let breach = Breach::new(Rule::SignalsCompletion, message)
+            .also_if(self.has_large_demand(), Rule::LargeDemand);
         Some(self.in_context(breach.also_if(invalid_demand, Rule::ZeroRequest)))
     }
 
@@ -181,7 +184,10 @@ impl Oracle {
         let message = "the subscriber was dropped with no terminal signal";
         let at_the_end = self.plot.length == Some(self.delivered) || self.plot.must_fail();
         let breach = Breach::new(Rule::NoSilentDrop, message);
-        Some(self.in_context(breach.also_if(at_the_end, self.rule_of_the_end())))
+        // A publisher's task that overflows dies so. On live traffic, large demand is no clue.
+        let suspect = self.plot.answers && self.has_large_demand();
+        let breach = breach.also_if(at_the_end, self.rule_of_the_end());
+        Some(self.in_context(breach.also_if(suspect, Rule::LargeDemand)))
     }
 
     fn act(&mut self, action: Action, place: Place) -> Result<(), Breach> {
@@ -226,11 +232,13 @@ impl Oracle {
         }
     }
 
+    fn has_large_demand(&self) -> bool {
+        self.requested > u64::from(u16::MAX)
+    }
+
     /// Adds the rules that the stream's history makes likely to be the real cause.
     fn in_context(&self, breach: Breach) -> Breach {
         breach
-            .also_if(self.requested > u64::from(u16::MAX), Rule::LargeDemand)
-            .chiefly_if(self.requested >= 1 << 31, Rule::LargeDemand)
             .chiefly_if(self.handle_dropped, Rule::HandleDrop)
             .chiefly_if(self.zero_requested, Rule::ZeroRequest)
     }

@@ -8,10 +8,10 @@ use std::{
     panic::Location,
     sync::{Mutex, MutexGuard},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-use tokio::{sync::Notify, time::timeout};
+use tokio::{sync::Notify, task::spawn_blocking, time::timeout};
 
 pub use publisher::TestPublisher;
 pub use subscriber::TestSubscriber;
@@ -96,9 +96,15 @@ impl<S> Desk<S> {
         caller: Caller,
         limit: Duration,
         what: &str,
-        look: impl FnMut(&mut Papers<S>) -> Option<R>,
+        mut look: impl FnMut(&mut Papers<S>) -> Option<R>,
     ) -> R {
-        let found = self.find(caller, limit, look).await;
+        let start = Instant::now();
+        let mut found = self.find(caller, limit, &mut look).await;
+        // A paused clock does not wait for other threads. It stands still during a blocking task.
+        while found.is_none() && start.elapsed() < limit.min(default_time_out()) {
+            _ = spawn_blocking(|| thread::sleep(Duration::from_millis(1))).await;
+            found = self.find(caller, Duration::ZERO, &mut look).await;
+        }
         found.unwrap_or_else(|| {
             self.fail(caller, format!("expected {what}, and none came within {limit:?}"))
         })

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use rs_api::Error;
 
-use super::halves::{Halves, expect_input_over, expect_no_recovery};
+use super::halves::{Halves, expect_input_over};
 use crate::{
     Action::*,
     Moment::*,
     Rule::*,
     Step::{self, *},
     Verdict,
+    element::Census,
     harness::{Check, Played, Runner, Stage, Wave},
     oracle::{Breach, End, Place, Plot},
     publisher::{self, CancelCause, Player},
@@ -72,6 +73,7 @@ struct Line<'a> {
     stage: &'a Stage,
     input: Arc<Supply>,
     output: Player<'a>,
+    census: Census,
 }
 
 impl<'a> Line<'a> {
@@ -83,8 +85,12 @@ impl<'a> Line<'a> {
         prepare: impl FnOnce(&Arc<Supply>),
     ) -> Played<Self> {
         let (subscriber, way_in) = halves.split(stage)?;
-        let style = Style { batched: steps.contains(&BatchedInput), ..Style::default() };
-        let (input, _) = Supply::new(stage, "input", style);
+        let style = Style {
+            batched: steps.contains(&BatchedInput),
+            lingers: steps.contains(&LingeringInput),
+            ..Style::default()
+        };
+        let (input, census) = Supply::new(stage, "input", style);
         prepare(&input);
         let connect = || Player::connect(stage, "output", Plot::UNKNOWN, way_in, steps);
         let output = if steps.contains(&OutputFirst) {
@@ -99,7 +105,7 @@ impl<'a> Line<'a> {
         };
         output.until_subscribed()?;
         output.take(steps)?;
-        Ok(Self { stage, input, output })
+        Ok(Self { stage, input, output, census })
     }
 
     /// Waits until the input has stood still for a moment.
@@ -123,14 +129,16 @@ impl<'a> Line<'a> {
     fn finish(self) -> Played {
         self.output.finish()?;
         expect_input_over(self.stage, &self.input, &self.output.tap.link.oracle())?;
+        self.output.expect_no_leak(self.census)?;
         self.stage.end_round()
     }
 }
 
 /// The input is idle, so the processor cannot wait for an element to notice.
 fn cancel_travels_up(stage: &Stage, halves: &Halves) -> Played {
-    let cases: [(u64, &[Step]); 6] = [
+    let cases: [(u64, &[Step]); 7] = [
         (0, &[]),
+        (2, &[LingeringInput, Do(Request(9)), Quiet]),
         (0, &[OutputFirst, Inside(Subscribe, Cancel)]),
         (0, &[OutputFirst, Do(Request(3))]),
         (2, &[Do(Request(MAX)), Quiet]),
@@ -170,9 +178,10 @@ fn end_travels_down(stage: &Stage, halves: &Halves, finale: Finale) -> Played {
         (3, false, &[Do(Request(1)), Quiet]),
         (3, false, &[OutputFirst, Do(Request(MAX)), Quiet]),
     ];
-    // One that recovers from a failure may recover from a lost input too.
-    let must_fail = matches!(finale, Finale::Vanish) && !recovers(stage, halves)?;
     for (length, at_once, steps) in cases {
+        // One that completes in spite of a failure may do so for a lost input too.
+        let must_fail =
+            matches!(finale, Finale::Vanish) && !completes_anyway(stage, halves, length)?;
         let line = Line::connect(stage, halves, steps, |input| {
             input.extend_to(length);
             at_once.then(|| input.end_with(finale.clone()));
@@ -186,9 +195,7 @@ fn end_travels_down(stage: &Stage, halves: &Halves, finale: Finale) -> Played {
 
         let (input, output) = (line.input.link.oracle(), line.output.tap.link.oracle());
         let vanished = input.end == Some(End::Dropped) && !input.cancelled_before_end;
-        if !halves.claims.may_recover {
-            expect_no_recovery(stage, &line.input, &output)?;
-        }
+        halves.claims.expect_no_recovery(stage, &line.input, &output)?;
         if must_fail && vanished && output.end == Some(End::Completed) {
             let message = format!("its input {ending}, and its output completed");
             return stage.fail("the stream passes for whole", Breach::new(rule, message));
@@ -198,9 +205,9 @@ fn end_travels_down(stage: &Stage, halves: &Halves, finale: Finale) -> Played {
     Ok(())
 }
 
-/// Whether the error that stands for a lost input is turned into a completion.
-fn recovers(stage: &Stage, halves: &Halves) -> Played<bool> {
-    let line = Line::connect(stage, halves, &[Do(Request(MAX))], |_| ())?;
+/// Whether it recovers from the error that stands for a lost input, or has ended by itself by then.
+fn completes_anyway(stage: &Stage, halves: &Halves, length: u64) -> Played<bool> {
+    let line = Line::connect(stage, halves, &[Do(Request(MAX))], |input| input.extend_to(length))?;
     line.input.end_with(Finale::Fail(Error::abandoned()));
     line.until_output_ends(Breach::new(
         PassesFailure,
@@ -251,10 +258,10 @@ fn no_lock_in_batch(stage: &Stage, halves: &Halves) -> Played {
 /// still to come out after downstream has stopped asking.
 fn read_ahead(runner: &Runner, halves: Arc<Halves>) -> Result<Option<String>, Verdict> {
     let limit = halves.claims.max_read_ahead;
-    let measure = |steps: Vec<Step>| {
+    let measure = |requests: u64, steps: Vec<Step>| {
         let halves = halves.clone();
         runner.attempt(move |stage| {
-            let plenty = limit.saturating_mul(3).max(1_000);
+            let plenty = limit.saturating_mul(2).max(1_000).saturating_add(requests);
             let line = Line::connect(stage, &halves, &steps, |input| input.extend_to(plenty))?;
             let read = line.until_calm()?;
             let asked = line.output.tap.link.oracle().requested;
@@ -271,8 +278,9 @@ fn read_ahead(runner: &Runner, halves: Arc<Halves>) -> Result<Option<String>, Ve
             line.finish().map(|()| (read, held))
         })
     };
-    let (read, held) = measure(vec![BatchedInput])?;
+    let (read, held) = measure(0, vec![BatchedInput])?;
     // Some read a little further ahead with each request.
-    measure(vec![Repeat(limit.saturating_add(limit / 4).min(1 << 20) + 10, Request(1))])?;
+    let requests = limit.saturating_add(limit / 4).clamp(5_000, 1 << 20);
+    measure(requests, vec![Repeat(requests, Request(1))])?;
     Ok(Some(format!("with no demand, it read {read} elements ahead, and held {held}")))
 }

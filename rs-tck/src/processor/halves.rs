@@ -57,7 +57,7 @@ impl publisher::Subject for Halves {
             threaded: case.has(Step::ThreadedInput),
             batched: case.has(Step::BatchedInput),
             late_end: case.has(Step::LateEnd),
-            lingers: false,
+            lingers: case.has(Step::LingeringInput),
         };
         let (supply, census) = Supply::new(stage, "input", style);
         supply.extend_to(case.length);
@@ -73,14 +73,14 @@ impl publisher::Subject for Halves {
                 output(spy);
             }
         };
-        let may_recover = self.claims.may_recover;
+        let claims = self.claims.clone();
         Ok(Stream {
             plot: self.plot(case),
             census: Some(census),
             ways_in: vec![Box::new(connect)],
             aftermath: Some(Box::new(move |stage, output| {
                 expect_input_over(stage, &supply, output)?;
-                if may_recover { Ok(()) } else { expect_no_recovery(stage, &supply, output) }
+                claims.expect_no_recovery(stage, &supply, output)
             })),
         })
     }
@@ -97,21 +97,38 @@ pub fn expect_input_over(stage: &Stage, supply: &Arc<Supply>, output: &Oracle) -
     }
     let output = *output;
     let kept = move || {
-        let what = if output.cancelled { "was cancelled" } else { "ended" };
-        let message = format!("its output {what}, and it did not cancel its input");
-        Breach::new(Rule::BothSides, message).also(Rule::CancelsWhenDone)
+        let what = match output {
+            Oracle { panicked: true, .. } => "subscriber panicked",
+            Oracle { cancelled: true, .. } => "output was cancelled",
+            _ => "output ended",
+        };
+        let breach =
+            Breach::new(Rule::BothSides, format!("its {what}, and it did not cancel its input"));
+        breach.also(Rule::CancelsWhenDone).also_if(output.panicked, Rule::SignalsReturn)
     };
     stage.until(|| supply.at_rest().is_some_and(|input| input.end.is_some()), kept)
 }
 
-pub fn expect_no_recovery(stage: &Stage, supply: &Supply, output: &Oracle) -> Played {
-    let input = supply.link.oracle();
-    let failed = input.end == Some(End::Failed) && !input.cancelled_before_end;
-    if failed && output.end == Some(End::Completed) && !output.cancelled_before_end {
+impl Claims {
+    pub fn expect_no_recovery(&self, stage: &Stage, supply: &Supply, output: &Oracle) -> Played {
+        let input = supply.link.oracle();
+        let failed = input.end == Some(End::Failed) && !input.cancelled_before_end;
+        let completed = output.end == Some(End::Completed) && !output.cancelled_before_end;
+        if self.may_recover || !failed || !completed || self.is_all(output.delivered) {
+            return Ok(());
+        }
         let breach = Breach::new(Rule::PassesFailure, "its input failed, and its output completed");
-        return stage.fail("the failure is lost", breach);
+        let help = "the fixture claims `never_recovers`; if the processor ends by itself, as a \
+                    `take` does, say after how many elements with `outputs`";
+        stage.fail("the failure is lost", breach.or_help(help))
     }
-    Ok(())
+
+    /// Whether no input, however long, would give more elements.
+    fn is_all(&self, delivered: u64) -> bool {
+        let Some(outputs) = &self.outputs else { return false };
+        // A fold gives as many for an empty input, and gives them only at the end.
+        delivered == outputs(u32::MAX.into()) && (delivered == 0 || outputs(0) < delivered)
+    }
 }
 
 impl subscriber::Subject for Halves {

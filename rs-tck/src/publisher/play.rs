@@ -132,7 +132,7 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    fn expect_no_leak(&self, census: Census) -> Played {
+    pub fn expect_no_leak(&self, census: Census) -> Played {
         let (rule, end) = match self.tap.link.oracle() {
             Oracle { end: None, .. } => return Ok(()),
             Oracle { cancelled_before_end: true, .. } => (Rule::ExactlyOnce, "the cancel"),

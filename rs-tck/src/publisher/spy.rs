@@ -23,6 +23,8 @@ pub struct Spy {
     every_next: Vec<Step>,
     on_release: Vec<Step>,
     stops_reading: bool,
+    folds: bool,
+    panics_at_the_end: bool,
     seen: u64,
     /// Elements that came after the stream was told to stop.
     stragglers: u64,
@@ -45,6 +47,8 @@ impl Spy {
             every_next: at(|moment| moment == Moment::EveryNext),
             on_release: at(|moment| moment == Moment::Release),
             stops_reading: steps.contains(&Step::StopReading),
+            folds: steps.contains(&Step::ReadByFold),
+            panics_at_the_end: steps.contains(&Step::Inside(Moment::End, Action::Panic)),
             seen: 0,
             stragglers: 0,
             stack: StackGauge::default(),
@@ -106,6 +110,12 @@ impl Spy {
     fn end(mut self, event: Event) {
         self.ended = true;
         self.tap.link.record(event);
+        // The signal may come from a `Drop` during another panic.
+        if self.panics_at_the_end && !thread::panicking() {
+            self.tap.link.scene.remark("the subscriber panics");
+            self.tap.link.scene.put_at_stake(Rule::SignalsReturn);
+            resume_unwind(Box::new(DeliberatePanic));
+        }
     }
 }
 
@@ -127,7 +137,7 @@ impl Subscriber<Mismatch> for Spy {
         let blame = |tap: &Tap| {
             // After a cancel, a publisher may drop some of what it holds and deliver the rest.
             if let Some(message) = mismatch.as_ref().filter(|_| !tap.link.oracle().is_stopping()) {
-                tap.link.scene.fail(Breach::new(Rule::ExactlyOnce, message));
+                tap.link.scene.fail(Breach::new(Rule::ExactlyOnce, message).or_help("`expecting` fits only a stream whose elements depend on nothing but their index"));
             }
         };
         let stopping = if self.is_due(now) || !self.every_next.is_empty() || mismatch.is_some() {
@@ -155,6 +165,9 @@ impl Subscriber<Mismatch> for Spy {
         let (link, before) = (self.tap.link.clone(), self.stragglers);
         let finite = link.oracle().plot.is_finite();
         let read = link.guard(Activity::Read, [Event::Batch], || {
+            if self.folds {
+                return items.for_each(|item| self.on_next(item));
+            }
             for item in items {
                 self.on_next(item);
                 // One batch may hold all of a finite stream, and nobody has to read on.

@@ -32,6 +32,8 @@ pub enum Step {
     Leaving(Moment, Action),
     /// Leaves the rest of a batch unread once it has cancelled.
     StopReading,
+    /// Reads batches with `fold`, which an iterator may override, and not with `next`.
+    ReadByFold,
 
     /// Uses the stream that fails after its elements.
     Failing,
@@ -43,6 +45,8 @@ pub enum Step {
     BatchedInput,
     /// Ends a processor's input only when one more element is requested.
     LateEnd,
+    /// Feeds a processor a few more of the elements that it had requested, after it cancels.
+    LingeringInput,
 }
 
 /// A call of the kit's subscriber, at which a [`Step`] acts.
@@ -55,6 +59,8 @@ pub enum Moment {
     Next(u64),
     /// The arrival of each element.
     EveryNext,
+    /// `on_complete` or `on_error`, where the only action that is taken is a panic.
+    End,
     /// Its `Drop`, unless a terminal signal came first.
     Release,
 }

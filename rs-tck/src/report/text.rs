@@ -155,6 +155,9 @@ impl Display for Diagnosis<'_> {
         if let Some(cause) = rule.usual_cause() {
             note("usual cause", cause)?;
         }
+        if let Some(help) = breach.help {
+            note("help", help)?;
+        }
         let alike = report.failures().filter(|(_, other)| other.breach.rule() == rule);
         let alike: Vec<_> = alike.map(|(it, _)| it.name).filter(|&it| it != check.name).collect();
         if !alike.is_empty() {

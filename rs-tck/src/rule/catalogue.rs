@@ -37,8 +37,8 @@ macro_rules! catalogue {
 catalogue! {
     WithinDemand "1.1" Test
         "no more elements are delivered than were requested"
-        "demand is checked after the delivery, or one path (a first element, a timer, a flush, \
-         the rest of a batch) does not check it";
+        "demand is checked after the delivery, two threads update it at once, or one path (a first \
+         element, a timer, a flush, the rest of a batch) does not check it";
     EndWithDemandLeft "1.2" Permission
         "a stream may end with demand left over"
         "the subscriber waits for as many elements as it requested";

@@ -104,6 +104,14 @@ async fn a_second_subscription_and_a_vanishing_can_be_staged() {
     assert!(total().is_err());
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_probe_on_a_paused_clock_waits_for_another_thread() {
+    let make = named(gallery::legal_publishers(), "subscribes_late_from_a_thread").make;
+    let mut probe = TestSubscriber::of(make(Box::new((0..1).map(Element::new).map(Ok))));
+    probe.request(2).expect_next(Element::new(0)).await;
+    probe.expect_complete().await;
+}
+
 /// A checker, and the numbers of the rules that it has reported.
 fn recording() -> (Checker, impl Fn() -> Vec<&'static str>) {
     let rules = Arc::new(Mutex::new(Vec::new()));
@@ -187,4 +195,12 @@ fn the_checker_is_silent_on_legal_traffic_and_not_on_a_panic() {
         std::panic::AssertUnwindSafe(|| checker.publisher(Count(1)).subscribe(subscriber));
     assert!(std::panic::catch_unwind(subscribe).is_err());
     assert_eq!(reported(), ["2.13"]);
+}
+
+#[test]
+fn the_checker_names_a_silent_drop_whatever_the_demand() {
+    let ((checker, reported), (upstream, publisher)) = (recording(), TestPublisher::new());
+    checker.publisher(publisher).subscribe(Wants(u64::MAX, None));
+    drop(upstream);
+    assert_eq!(reported(), ["R1"]);
 }

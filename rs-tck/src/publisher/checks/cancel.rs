@@ -25,6 +25,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             cases![n;
                 [Do(Request(MAX)), Beside(Next(3), Cancel)],
                 [Do(Request(n)), Beside(Next(1_500), CancelWith)],
+                [Do(Request(LATE)), Settle, Do(Cancel)],
             ]
         }),
         book.script("cancel::then_request", &[RequestAfterCancel], 0..=20, |n| {
@@ -65,6 +66,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
         book.script("cancel::from_the_subscribers_drop", &[PromptCancel], 0..=10, |n| {
             cases![n;
                 [Inside(Release, Cancel), Do(Request(1)), Settle],
+                [Inside(Release, CancelWith), Do(Request(1)), Settle, Do(CancelWith)],
                 [Inside(Release, Cancel), Do(Request(2)), Inside(Next(1), Cancel)],
             ]
         }),

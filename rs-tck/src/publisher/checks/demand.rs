@@ -29,20 +29,35 @@ pub fn checks(book: &Book) -> Vec<Check> {
                 [Beside(Subscribe, Request(2))],
             ]
         }),
+        book.script("demand::repeated", &[DemandAddsUp], 6..=5_010, |_| {
+            let five = |moment, k| repeat_n(Inside(moment, Request(k)), 5);
+            let cases = |k| [
+                Case::new(5 * k + 2, five(Subscribe, k)),
+                Case::new(5 * k + 3, five(Next(1), k)).with([Do(Request(1))]),
+                Case::new(5 * k + 2, [ReadByFold, Repeat(5, Request(k))]),
+            ];
+            [1, 2, 9, 16, 100, 1_000].into_iter().flat_map(cases).collect()
+        }),
         book.script(
             "demand::around_buffer_sizes",
             &[WithinDemand, ExactlyOnce],
             8..=10_000,
             |_| {
                 let twice = |k| [Do(Request(k)), Settle, Do(Request(k)), Settle, Do(Request(3))];
-                around_powers(2..=12).map(|k| Case::new(2 * k + 2, twice(k))).collect()
+                likely_sizes().map(|k| Case::new(2 * k + 2, twice(k))).collect()
             },
         ),
         book.script(
             "demand::past_16_bits",
             &[LargeDemand],
             70_000..=70_000,
-            |n| cases![n; [Do(Request(65_539)), Settle, Quiet, Do(Request(n))]],
+            |n| {
+                // The greatest value of a type is a likely mark for "unbounded".
+                let exactly = |k| Case::new(k + 2, [Do(Request(k)), Settle, Quiet]);
+                let mut cases = cases![n; [Do(Request(65_539)), Settle, Quiet, Do(Request(MAX))]];
+                cases.extend([i16::MAX as u64, u16::MAX.into()].map(exactly));
+                cases
+            },
         ),
         book.script("demand::huge", &[LargeDemand], 0..=10, huge),
         book.script("demand::many_requests", &[LargeDemand], 1_000..=70_000, |n| {
@@ -53,10 +68,10 @@ pub fn checks(book: &Book) -> Vec<Check> {
             "demand::long_run",
             &[DemandAddsUp, ExactlyOnce],
             1_000..=long_run,
-            |n| cases![n; [Do(Request(MAX))]],
+            |n| cases![n; [Do(Request(n + 1))]],
         ),
         book.script("demand::zero", &[ZeroRequest], 0..=10, |n| {
-            cases![n;
+ let mut cases = cases![n;
                 [Do(Request(0))],
                 [Inside(Subscribe, Request(0))],
                 [Do(Request(1)), Settle, Do(Request(0))],
@@ -64,13 +79,15 @@ pub fn checks(book: &Book) -> Vec<Check> {
                 [Do(Request(1)), Beside(Next(1), Request(0))],
                 [Inside(Subscribe, Request(0)), Inside(Subscribe, Request(1))],
                 [Repeat(2, Request(0)), Do(Request(1))],
-            ]
+            ];
+ cases.push(Case::new(5_000, [Do(Request(1_100)), Settle, Do(Request(0))]));
+ cases
         }),
         book.script(
             "demand::zero_when_unbounded",
             &[ZeroRequest],
             10..=LONG,
-            |n| cases![n; [Do(Request(MAX)), Inside(Next(3), Request(0))]],
+            |n| cases![n; [Do(Request(MAX)), Inside(Next(3), Request(0))], [Do(Request(MAX)), Inside(Next(LATE), Request(0))]],
         ),
         book.script("demand::outlives_the_handle", &[HandleDrop], 0..=3_000, |n| {
             // An endless stream could not be stopped without the handle.
@@ -86,7 +103,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
 
 /// Amounts and sums at the edges of each integer type, made before and during delivery.
 fn huge(length: u64) -> Vec<Case> {
-    let alone = around_powers([8, 15, 16, 31, 32, 53, 62, 63]).chain([MAX - 1, MAX]);
+    let alone = around_powers(8..64).chain([MAX - 1, MAX]);
     let sums: [&[u64]; 9] = [
         &[1 << 15, 1 << 15],
         &[1 << 31, 1 << 31],
@@ -99,6 +116,8 @@ fn huge(length: u64) -> Vec<Case> {
         &[2, MAX],
     ];
     let mut cases: Vec<_> = alone.map(|n| Case::new(length, [Do(Request(n))])).collect();
+    let halves = |power: u32| [Inside(Subscribe, Request(1 << power)); 2];
+    cases.extend((7..64).map(|power| Case::new(length, halves(power))));
     for amounts in sums {
         let at = |moment| amounts.iter().map(move |&n| Inside(moment, Request(n)));
         cases.push(Case::new(length, at(Subscribe)));

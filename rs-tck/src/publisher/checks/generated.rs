@@ -62,5 +62,5 @@ fn action(endless: bool) -> impl Strategy<Value = Action> {
 
 /// A size at the edge of a likely buffer.
 fn size() -> impl Strategy<Value = u64> {
-    select(around_powers(1..=12).collect::<Vec<_>>())
+    select(likely_sizes().collect::<Vec<_>>())
 }

@@ -32,14 +32,20 @@ pub fn checks(book: &Book) -> Vec<Check> {
                 [Do(Request(MAX)), Inside(Next(3), Cancel)],
                 [Inside(Subscribe, Request(n)), Inside(Subscribe, Cancel)],
                 [Inside(Subscribe, Request(n)), Inside(Next(1), CancelWith)],
+                [Do(Request(MAX)), Inside(Next(LATE), Cancel)],
+                [Do(Request(1)), Inside(Next(1), Cancel), Inside(Next(1), Request(MAX))],
             ]
         }),
         book.script("inside_signals::panic", &[SignalsReturn], 0..=LONG, |n| {
-            let panics = cases![n;
+            let mut panics = cases![n;
                 [Inside(Subscribe, Panic)],
                 [Do(Request(1)), Inside(Next(1), Panic)],
                 [Inside(Subscribe, Request(MAX)), Inside(Next(3), Panic)],
             ];
+            panics.extend(cases![3;
+                [Do(Request(MAX)), Inside(End, Panic)],
+                [Do(Request(0)), Inside(End, Panic)],
+            ]);
             let afterwards = [Settle, Do(Request(1)), Do(Cancel)];
             panics.into_iter().map(|case| case.with(afterwards)).collect()
         }),

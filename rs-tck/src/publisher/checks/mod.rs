@@ -16,6 +16,8 @@ use crate::{Rule, harness::Check};
 
 /// Crosses any usual buffer, with room left for a flood to show.
 const LONG: u64 = 100_000;
+/// Far into a long stream, and far from its end.
+const LATE: u64 = 20_001;
 const MAX: u64 = u64::MAX;
 
 pub fn all(subject: Arc<dyn Subject>) -> Vec<Check> {
@@ -104,6 +106,11 @@ fn around_powers(powers: impl IntoIterator<Item = u32>) -> impl Iterator<Item = 
     powers.into_iter().flat_map(|power| (1 << power) - 1..=(1 << power) + 1)
 }
 
+/// The edges of likely buffers and thresholds.
+fn likely_sizes() -> impl Iterator<Item = u64> {
+    around_powers(1..=12).chain([10, 20, 50, 100, 200, 500, 1_000, 2_000, 5_000, 10_000])
+}
+
 /// `cases![length; [steps], [steps]]`.
 macro_rules! cases {
     ($length:expr; $([$($step:expr),* $(,)?]),+ $(,)?) => {
@@ -115,7 +122,7 @@ use cases;
 
 /// What the files of checks are written in.
 mod vocabulary {
-    pub(super) use super::{Book, LONG, MAX, around_powers, cases};
+    pub(super) use super::{Book, LATE, LONG, MAX, around_powers, cases, likely_sizes};
     pub(super) use crate::{
         Action::*,
         Moment::*,

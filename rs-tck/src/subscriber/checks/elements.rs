@@ -82,11 +82,11 @@ fn second_offer(stage: &Stage, subject: &dyn Subject) -> Played {
         if let Some(mut subscriber) = active.then(|| feeding.supply.lend()).flatten() {
             offered = true;
             stage.scene.put_at_stake(OneSubscription);
-            let (second, _) = Supply::new(stage, "second", PLAIN);
-            second.greet(&mut subscriber);
+            let offers = ["second", "third"].map(|name| Supply::new(stage, name, PLAIN).0);
+            offers.iter().for_each(|offer| _ = offer.greet(&mut subscriber));
             feeding.supply.resume(subscriber, false);
-            let kept = || Breach::new(OneSubscription, "a second subscription was not cancelled");
-            stage.until(|| second.link.oracle().cancelled, kept)?;
+            let kept = || Breach::new(OneSubscription, "a further subscription was not cancelled");
+            stage.until(|| offers.iter().all(|offer| offer.link.oracle().cancelled), kept)?;
             feeding.feed_to(length + 300)?;
             feeding.end_with(Finale::Complete)?;
             feeding.expect_outcome()?;

@@ -5,7 +5,7 @@ use std::{
     task::{Context, Waker},
 };
 
-use rs_api::Error;
+use rs_api::{Error, ErrorKind};
 
 use super::{BATCHED, PLAIN, STYLES, pairs};
 use crate::{
@@ -27,7 +27,11 @@ pub fn checks(subject: &Arc<dyn Subject>) -> Vec<Check> {
             &[UnrequestedFailure, NoCallFromEnd],
             subject,
             |stage, subject| {
-                let errors = [Error::abandoned(), Error::from_panic(Box::new("upstream"))];
+                let errors = [
+                    Error::abandoned(),
+                    Error::from_panic(Box::new("upstream")),
+                    Error::with_kind(ErrorKind::Cancelled, "a stream further up was cancelled"),
+                ];
                 let mut finales = [Finale::failure()].into_iter().chain(errors.map(Finale::Fail));
                 finales.try_for_each(|finale| every_way(stage, subject, finale).map(drop))
             },

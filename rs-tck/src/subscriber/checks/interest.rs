@@ -1,9 +1,14 @@
 //! A subscriber that leaves before the end.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::{Arc, mpsc},
+    task::{Context, Poll, Waker},
+    time::Instant,
+};
 
-use super::{PLAIN, STYLES, pairs};
+use super::{BATCHED, PLAIN, STYLES, pairs};
 use crate::{
+    Hook,
     Rule::*,
     Verdict,
     harness::{Check, Played, Stage, Wave},
@@ -49,7 +54,23 @@ fn in_mid_stream(stage: &Stage, subject: &dyn Subject) -> Played {
         feeding.expect_cancel()?;
         feeding.finish()?;
     }
-    Ok(())
+    in_mid_batch(stage, subject)
+}
+
+fn in_mid_batch(stage: &Stage, subject: &dyn Subject) -> Played {
+    let feeding = Feeding::start(stage, subject, BATCHED, 0)?;
+    if feeding.until_it_wants_more()? {
+        let (owner, (sender, answer)) = (feeding.owner.clone(), mpsc::channel());
+        stage.scene.remark("the kit calls `lose_interest` during the next batch");
+        feeding.supply.extend_and_meddle(3, move || {
+            _ = sender
+                .send(owner.lose_interest().as_mut().poll(&mut Context::from_waker(Waker::noop())));
+        });
+        if answer.try_recv() == Ok(Poll::Ready(Hook::Done)) {
+            feeding.expect_cancel()?;
+        }
+    }
+    feeding.finish()
 }
 
 fn before_the_start(stage: &Stage, subject: &dyn Subject) -> Played {

@@ -25,6 +25,14 @@ pub enum Fault {
     CastTo32Bits,
     /// The demand is clamped to the size of a buffer, 1024.
     Clamped,
+    /// A request that is large and not unbounded is cut to 100,000.
+    ClampedWhenLarge,
+    /// A request that equals the demand that is left is taken for a repeat.
+    RepeatIgnored,
+    /// The demand shares a word with other fields, and its sum wraps at 2^40.
+    PackedSumWraps,
+    /// A request of `u16::MAX` means "no limit".
+    SentinelIs65535,
     /// Requests wait in a queue of 64, and those that find it full are dropped.
     QueueOverflows,
     /// The demand starts at 1.
@@ -121,6 +129,10 @@ impl Ledger {
             }
             Fault::CastTo32Bits => demand.saturating_add(u64::from(n as u32)),
             Fault::Clamped => sum.min(1024),
+            Fault::ClampedWhenLarge if (100_000..1 << 31).contains(&sum) => 100_000,
+            Fault::RepeatIgnored if n == demand && (9..1 << 15).contains(&n) => demand,
+            Fault::PackedSumWraps if n < 1 << 40 && demand < 1 << 40 => sum % (1 << 40),
+            Fault::SentinelIs65535 if n == 65_535 => self.flood(),
             Fault::QueueOverflows if self.queued >= 64 => demand,
             Fault::RoundsUpToPages if n > 32 => sum.saturating_add((32 - n % 32) % 32),
             Fault::LaterRequestsGetOneMore if self.requests > 0 => sum.saturating_add(1),

@@ -1,6 +1,6 @@
 //! Specimens for the kit to judge: faulty ones with one fault each, and legal ones that are odd.
 //!
-//! They were written from the rules alone, without sight of the checks. Each engine is correct
+//! Most were written from the rules alone, without sight of the checks. Each engine is correct
 //! until it is given one variant of its `Fault` enum, so to study a fault, search for its variant.
 //!
 //! A real runaway would take the test process with it, so floods and unbounded buffers stop after

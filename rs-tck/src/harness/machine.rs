@@ -1,0 +1,41 @@
+//! Keeps the kit from overloading the machine, and notices when something else does.
+
+use std::{
+    num::NonZero,
+    sync::{Condvar, LazyLock, Mutex, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::lock;
+
+/// Most attempts spend their time waiting, so there may be many for each core.
+static FREE_SEATS: LazyLock<Mutex<usize>> =
+    LazyLock::new(|| Mutex::new(12 * thread::available_parallelism().map_or(1, NonZero::get)));
+static FREED: Condvar = Condvar::new();
+
+/// The right to run an attempt. Each has several threads, and a test binary runs many suites.
+pub struct Seat(());
+
+impl Seat {
+    pub fn wait() -> Self {
+        let free = FREED.wait_while(lock(&FREE_SEATS), |free| *free == 0);
+        *free.unwrap_or_else(PoisonError::into_inner) -= 1;
+        Self(())
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        *lock(&FREE_SEATS) += 1;
+        FREED.notify_one();
+    }
+}
+
+/// Whether a new thread gets to run within `limit`. On an overloaded machine that can take seconds
+/// while a sleeping thread still wakes on time, and the subject's silence then shows nothing.
+pub fn starts_a_thread_within(limit: Duration) -> bool {
+    let start = Instant::now();
+    let ran = thread::Builder::new().spawn(|| ()).is_ok_and(|thread| thread.join().is_ok());
+    ran && start.elapsed() <= limit
+}
