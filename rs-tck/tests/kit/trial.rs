@@ -21,8 +21,8 @@ use crate::{
     named,
 };
 
-/// How many faulty specimens are tried side by side. Most of their time goes on waiting.
-const BENCHES: usize = 4;
+/// How many specimens are tried side by side, unless they race. Much of their time goes on waiting.
+const BENCHES: usize = 8;
 
 /// The depths at which the short form looks for a race, until it finds it.
 const DEEPENING: [f64; 6] = [1.0, 2.0, 4.0, 8.0, 16.0, 200.0];
@@ -91,9 +91,8 @@ fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, judge: Judge<F>) -> Vec<Report>
     let runs = env::var("GALLERY_RUNS").map_or(1, |runs| runs.parse().unwrap());
     let only = env::var("GALLERY_ONLY").unwrap_or_default();
     let chosen = specimens.iter().filter(|it| it.name.contains(&only) || only == "racy" && it.racy);
-    let (alone, together): (Vec<_>, Vec<_>) = chosen
-        .flat_map(|specimen| vec![specimen; runs])
-        .partition(|specimen| specimen.racy || specimen.rules.is_empty());
+    let (alone, together): (Vec<_>, Vec<_>) =
+        chosen.flat_map(|specimen| vec![specimen; runs]).partition(|specimen| specimen.racy);
 
     let mut trials = side_by_side(BENCHES, together, judge);
     trials.extend(side_by_side(1, alone, judge));
