@@ -30,11 +30,13 @@
 //!
 //! # What every operator does
 //!
-//! 1. Every buffer is bounded, and no element is dropped. An operator that waits for something
-//!    reads up to 64 elements ahead from each input, besides those that it is working on.
+//! 1. Every buffer is bounded, and no element is dropped unless that is the operator's job or the
+//!    chosen [`Overflow`]. An operator that holds elements or waits reads ahead from each input,
+//!    besides those that it has room to work on: by one element while it is the slow part of the
+//!    stream, and by [up to 64](Materializer::buffer) while it keeps up.
 //! 2. Completion and failure queue behind the elements already accepted; with none waiting they
 //!    need no demand. So a boundary never changes the output of operators that do not depend on
-//!    timing. Only invalid demand and a runtime that shuts down overtake elements.
+//!    timing. Only time-outs, aborts, invalid demand and a runtime that shuts down overtake elements.
 //! 3. A panic in a closure, a producer that is dropped and a runtime that shuts down are failures,
 //!    never completion and never a hang.
 //! 4. [`run`](Runnable::run) and [`run_with`](Source::run_with) start a stream, which goes on if its
@@ -42,7 +44,8 @@
 //!    one cancels its stream.
 //! 5. A batch has at most 1,024 elements, and shrinks to take about 20 µs. So a cancel is prompt,
 //!    and inside Tokio even an endless stream lets other tasks run.
-//! 6. Closures and iterators must not block.
+//! 6. Closures and iterators must not block, except [on the blocking
+//!    pool](Attributes::on_blocking_pool).
 
 #![forbid(unsafe_code)]
 #![expect(missing_debug_implementations, reason = "the types of the stages cannot be named")]

@@ -15,6 +15,7 @@
 /// | [`TimeOps`](crate::TimeOps) | `grouped_within`, `delay`, `debounce`, time-outs |
 /// | [`CombineOps`](crate::CombineOps) | `concat`, `zip`, `merge`, `flat_map_merge` |
 /// | [`FailureOps`](crate::FailureOps) | `map_error`, `recover`, `recover_with` |
+/// | [`ByteOps`](crate::ByteOps) | `lines`, `decode_frames`, `gzip`, `gunzip` |
 pub trait Operators: Sized {
     /// The type of the elements at this point of the stream.
     type Item: Send + 'static;

@@ -12,6 +12,7 @@ macro_rules! rows {
     };
 }
 
+mod bytes;
 mod concurrent;
 mod fan_in;
 mod linear;
@@ -35,6 +36,7 @@ pub fn rows() -> Vec<Row> {
         fan_in::rows,
         running::rows,
         sinks::rows,
+        bytes::rows,
     ];
     families.into_iter().flat_map(|rows| rows()).collect()
 }

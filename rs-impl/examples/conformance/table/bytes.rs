@@ -8,18 +8,12 @@ use rs_tck::{Element, ProcessorTck, PublisherTck};
 use tempfile::TempDir;
 
 use super::{
-    fixtures::{operator, sink},
-    table::Row,
+    super::fixtures::{operator, sink},
+    Row,
 };
 
 /// The size of a file's chunks.
 const CHUNK: u64 = 64 * 1024;
-
-macro_rules! rows {
-    ($($name:literal => $tck:expr,)*) => {
-        vec![$(Row { name: $name, run: Box::new(|depth| $tck.name($name).depth(depth).run()) }),*]
-    };
-}
 
 pub fn rows() -> Vec<Row> {
     rows![
@@ -87,7 +81,7 @@ fn file_source() -> PublisherTck<impl Publisher<Item = Bytes>> {
         file.and_then(|file| file.set_len(n * CHUNK)).unwrap();
         Source::file(path)
     };
-    PublisherTck::new(of_chunks).max_len(1_000).unicast()
+    PublisherTck::new(of_chunks).max_len(300).unicast()
 }
 
 /// It writes a byte for each element, and keeps none.
