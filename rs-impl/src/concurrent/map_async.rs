@@ -1,5 +1,3 @@
-use std::iter;
-
 use rs_api::{Error, Subscriber};
 
 use super::{
@@ -78,13 +76,13 @@ impl<T: Send + 'static, C: Call<T>> Logic<T> for MapAsync<C> {
             }
             Some(None)
         };
-        cx.emit(&mut iter::from_fn(|| {
+        cx.emit_each(|| {
             loop {
                 if let Some(output) = results.pop().map(Some).or_else(|| start(results))? {
                     return Some(output);
                 }
             }
-        }));
+        });
         // Calls start whether or not there is demand.
         while let Some(ready) = start(results) {
             ready.into_iter().for_each(|output| results.push(Place::Done(output)));

@@ -116,7 +116,7 @@ where
             results.fill(ticket, place);
         }
 
-        cx.emit_ready(results.len() > 0, || results.pop());
+        cx.emit_each(|| results.pop());
         if !results.settle(input, scope) {
             (*running, *lanes) = Default::default();
         }

@@ -95,14 +95,16 @@ impl<'a, S> Context<'a, S> {
         ran_out
     }
 
-    /// Emits from `next` until it gives `None`, unless it is known not to be `ready`.
+    /// Emits from `next` while there is demand, until it gives `None`. No batch is empty.
     #[inline]
-    pub fn emit_ready<T>(&mut self, ready: bool, next: impl FnMut() -> Option<T>)
+    pub fn emit_each<T>(&mut self, mut next: impl FnMut() -> Option<T>)
     where
         S: Subscriber<T>,
     {
-        if ready {
-            self.emit(&mut iter::from_fn(next));
+        if self.allowance > 0
+            && let Some(first) = next()
+        {
+            self.emit(&mut Each { first: Some(first), next });
         }
     }
 
@@ -125,6 +127,20 @@ impl<'a, S> Context<'a, S> {
         S: Subscriber<T>,
     {
         self.emit(&mut queue.front());
+    }
+}
+
+struct Each<T, F> {
+    first: Option<T>,
+    next: F,
+}
+
+impl<T, F: FnMut() -> Option<T>> Iterator for Each<T, F> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        self.first.take().or_else(&mut self.next)
     }
 }
 

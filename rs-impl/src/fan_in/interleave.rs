@@ -35,7 +35,7 @@ impl<P: Publisher + Send + 'static> Logic<P::Item> for Interleave<P> {
         if inlets[current].is_complete() {
             current = next_up(&inlets, 0);
         }
-        cx.emit_ready(inlets[current].len() > 0, || {
+        cx.emit_each(|| {
             let item = inlets[current].next()?;
             current = next_up(&inlets, 1);
             Some(item)

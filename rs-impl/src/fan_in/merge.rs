@@ -79,7 +79,7 @@ impl<P: Publisher<Item: Ord> + Send + 'static> Logic<P::Item> for MergeSorted<P>
         let other = self.0.inlet(other, cx);
         input.pull(cx);
         other.pull(cx);
-        cx.emit_ready(can_compare(input, other), || match (input.peek(), other.peek()) {
+        cx.emit_each(|| match (input.peek(), other.peek()) {
             _ if !can_compare(input, other) => None,
             (Some(left), Some(right)) if right < left => other.next(),
             _ => input.next().or_else(|| other.next()),

@@ -60,7 +60,7 @@ where
         let other = self.other.inlet(other, cx);
         input.pull(cx);
         other.pull(cx);
-        cx.emit_ready(can_compare(input, other), || {
+        cx.emit_each(|| {
             can_compare(input, other).then(|| {
                 let left = input.next().unwrap_or_else(|| self.left.clone());
                 (left, other.next().unwrap_or_else(|| self.right.clone()))
@@ -90,7 +90,7 @@ where
         let other = self.0.inlet(other, cx);
         input.pull(cx);
         other.pull(cx);
-        cx.emit_ready(input.len() + other.len() > 0, || {
+        cx.emit_each(|| {
             match &mut *last {
                 None if input.len() == 0 || other.len() == 0 => return None,
                 None => *last = input.next().zip(other.next()),

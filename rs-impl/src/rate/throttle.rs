@@ -1,4 +1,4 @@
-use std::{iter, time::Duration};
+use std::time::Duration;
 
 use rs_api::{Error, ErrorKind, Subscriber};
 use tokio::time::Instant;
@@ -121,16 +121,14 @@ impl<T: Send + 'static, F: FnMut(&T) -> u64 + Send + 'static> Logic<T> for Throt
         self.earn(now, next.as_ref().map(|(price, _)| *price));
 
         let Self { rate, cost, credit, .. } = self;
-        if next.is_some() || input.len() > 0 {
-            cx.emit(&mut iter::from_fn(|| {
-                if next.is_none() {
-                    *next = input.next_with(scope, |item| (rate.price(cost(&item)), item));
-                }
-                let (price, item) = next.take_if(|(price, _)| price <= credit)?;
-                *credit -= price;
-                Some(item)
-            }));
-        }
+        cx.emit_each(|| {
+            if next.is_none() {
+                *next = input.next_with(scope, |item| (rate.price(cost(&item)), item));
+            }
+            let (price, item) = next.take_if(|(price, _)| price <= credit)?;
+            *credit -= price;
+            Some(item)
+        });
 
         let Some((price, _)) = next else { return Ok(input.outcome()) };
         if rate.enforcing {

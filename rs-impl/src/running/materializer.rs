@@ -64,7 +64,8 @@ impl Materializer {
     /// Completes every source now. The future is ready when the elements that were accepted have
     /// gone through, and every stream has ended.
     ///
-    /// A queue is closed and gives up what it holds. A publisher from elsewhere is cancelled. The
+    /// A queue is closed and gives up what it holds. As at any completion, a `zip` drops the elements
+    /// that have no partner. A publisher from elsewhere is cancelled. The
     /// streams that `flat_map_merge` and its like make of elements run to their end, so if one may
     /// be endless, follow this with [`abort`](Self::abort) after a time.
     pub fn shutdown(&self) -> impl Future<Output = ()> + Send + use<> {

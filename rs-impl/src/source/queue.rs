@@ -75,6 +75,8 @@ impl<T> QueueSender<T> {
     ///
     /// As for `try_offer`.
     pub async fn offer(&self, item: T) -> Result<(), OfferError<T>> {
+        // A producer that never finds the queue full must still let the stream run.
+        tokio::task::coop::consume_budget().await;
         match self.try_offer(item) {
             Err(OfferError::Full(item)) if self.0.overflow == Overflow::Backpressure => {
                 match self.reserve().await {

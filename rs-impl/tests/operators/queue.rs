@@ -190,3 +190,13 @@ async fn several_producers_each_keep_their_order() {
         assert!(overflow == Overflow::DropNew || all.len() == 12_000);
     }
 }
+
+#[tokio::test]
+async fn a_producer_that_never_waits_still_lets_the_stream_run() {
+    let (queue, probe) = start(3, Overflow::DropHead);
+    probe.request(1);
+    for x in 0..10_000 {
+        queue.offer(x).await.unwrap();
+    }
+    assert_eq!(probe.take().len(), 1);
+}

@@ -46,7 +46,7 @@ pub fn rows() -> Vec<Row> {
         "take" =>
             operator(|flow| flow.take(1_000)).outputs(|n| n.min(1_000)).expecting(Element::new),
         "take (of few)" =>
-            recovering(|flow| flow.take(5)).outputs(|n| n.min(5)).expecting(Element::new),
+            operator(|flow| flow.take(3)).outputs(|n| n.min(3)).expecting(Element::new),
         "take_while" => recovering(|flow| flow.take_while(|it| it.index() < 5))
             .outputs(|n| n.min(5))
             .expecting(Element::new),

@@ -35,7 +35,7 @@ pub fn rows() -> Vec<Row> {
         "KillSwitch::flow (thrown)" => recovering(|flow| {
             let switch = KillSwitch::new();
             flow.via(switch.flow()).inspect(move |it| {
-                if it.index() == 4 {
+                if it.index() == 2 {
                     switch.shutdown();
                 }
             })
