@@ -100,8 +100,17 @@ impl Supply {
     }
 
     /// Calls `on_subscribe` on this thread, and goes on in its style.
-    pub fn serve(self: &Arc<Self>, mut subscriber: BoxSubscriber<Element>) {
-        if self.greet(&mut subscriber) {
+    pub fn serve(self: &Arc<Self>, subscriber: BoxSubscriber<Element>) {
+        self.serve_after(subscriber, || ());
+    }
+
+    /// Calls `cue` with nothing of the kit's left between it and `on_subscribe`.
+    pub fn serve_after(
+        self: &Arc<Self>,
+        mut subscriber: BoxSubscriber<Element>,
+        cue: impl FnOnce(),
+    ) {
+        if self.greet(&mut subscriber, cue) {
             self.resume(subscriber, false);
         } else {
             self.conclude(subscriber, Finale::Vanish, false);
@@ -109,9 +118,14 @@ impl Supply {
     }
 
     /// Calls `on_subscribe`. False if that panicked.
-    pub fn greet(self: &Arc<Self>, subscriber: &mut BoxSubscriber<Element>) -> bool {
+    pub fn greet(
+        self: &Arc<Self>,
+        subscriber: &mut BoxSubscriber<Element>,
+        cue: impl FnOnce(),
+    ) -> bool {
         let subscription = self.subscription();
         self.signal(Signal::Subscribe, Event::Subscribed, false, || {
+            cue();
             subscriber.on_subscribe(subscription);
         })
     }

@@ -23,7 +23,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             book,
             "race::request_against_delivery",
             &[ConcurrentCalls, DemandAddsUp],
-            600,
+            400,
             cases![24;
                 [Do(one), Leaving(EveryNext, one)],
             ],
@@ -42,7 +42,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             book,
             "race::cancel_against_delivery",
             &[ConcurrentCalls, CancelReleases],
-            7_000,
+            10_000,
             cases![3;
                 [Do(one), Leaving(Next(1), Cancel)],
                 [Race(1, one, Cancel)],

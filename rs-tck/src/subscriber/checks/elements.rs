@@ -83,7 +83,7 @@ fn second_offer(stage: &Stage, subject: &dyn Subject) -> Played {
             offered = true;
             stage.scene.put_at_stake(OneSubscription);
             let offers = ["second", "third"].map(|name| Supply::new(stage, name, PLAIN).0);
-            offers.iter().for_each(|offer| _ = offer.greet(&mut subscriber));
+            offers.iter().for_each(|offer| _ = offer.greet(&mut subscriber, || ()));
             feeding.supply.resume(subscriber, false);
             let kept = || Breach::new(OneSubscription, "a further subscription was not cancelled");
             stage.until(|| offers.iter().all(|offer| offer.link.oracle().cancelled), kept)?;

@@ -147,11 +147,11 @@ fn race_once(stage: &Stage, subject: &dyn Subject) -> Played {
     let (feeding, subscriber) = Feeding::prepare(stage, subject, PLAIN)?;
     let (supply, owner) = (feeding.supply.clone(), feeding.owner.clone());
     let racing = async {
-        stage.scene.elsewhere(stage.handle(), move |cue| {
-            cue.give();
-            supply.serve(subscriber);
-        });
-        owner.lose_interest().await
+        let leaving = owner.lose_interest();
+        stage
+            .scene
+            .elsewhere(stage.handle(), move |cue| supply.serve_after(subscriber, || cue.give()));
+        leaving.await
     };
     if !feeding.leaving(racing)? {
         return stage.skip(NO_HOOK);
