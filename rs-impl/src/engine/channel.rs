@@ -2,10 +2,11 @@
 
 use std::{collections::VecDeque, iter, mem, task::Waker};
 
+use parking_lot::Mutex;
 use rs_api::{Error, ErrorKind, Subscriber};
 use tokio::sync::Semaphore;
 
-use super::{Context, Queue, Step, sync::Mutex};
+use super::{Context, Queue, Step};
 
 /// What happens to an element that finds a buffer full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +46,7 @@ impl Overflow {
 pub struct Channel<T> {
     /// One permit for each free place. It is fair to those who wait, and closed with the channel.
     room: Semaphore,
+    /// This mutex backs off, so producers on two cores work in bursts and not element by element.
     state: Mutex<State<T>>,
 }
 
