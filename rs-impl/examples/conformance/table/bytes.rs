@@ -1,6 +1,6 @@
 //! The rows of the byte operators. Their elements are bytes, so the kit cannot count their drops.
 
-use std::{fs, io::Write};
+use std::{fs, io::Write, sync::LazyLock};
 
 use flate2::{Compression, write::GzEncoder};
 use rs_impl::prelude::*;
@@ -15,31 +15,35 @@ use super::{
 /// The size of a file's chunks.
 const CHUNK: u64 = 64 * 1024;
 
+/// How many different members are unpacked.
+const PACKED: u64 = 101;
+static EMPTY: LazyLock<Bytes> = LazyLock::new(|| member(b""));
+
 pub fn rows() -> Vec<Row> {
     rows![
-        "Source::file" => file_source(),
-        "Sink::file" => sink(file_sink::<false>, Some),
-        "Sink::append_file" => sink(file_sink::<true>, Some),
-        "lines" => each(|flow| flow.lines(), line).expecting(text),
-        "lines_up_to" => each(|flow| flow.lines_up_to(20), line).expecting(text),
-        "decode_frames" =>
-            each(|flow| flow.decode_frames(Framing::delimiter("\r\n")), line)
-                .expecting(|index| text(index).into()),
-        "decode_frames (length prefix)" =>
-            each(|flow| flow.decode_frames(Framing::length_prefix(1)), prefixed)
-                .expecting(|index| text(index).into()),
-        "encode_frames" =>
-            each(|flow| flow.encode_frames(Framing::length_prefix(1)), |index| text(index).into())
-                .expecting(prefixed),
-        // How many chunks come out is up to the compressor.
-        "gzip" => operator(|flow| flow.map(|it| line(it.index())).gzip()),
-        "gzip_with" =>
-            operator(|flow| flow.map(|it| line(it.index())).gzip_with(Gzip::new().flush_each()))
-                .outputs(|n| n + 1),
-        // No input at all is not gzip, so an empty member goes first.
-        "gunzip" => each(|flow| flow.prepend(Source::single(member(b""))).gunzip(), packed_line)
-            .expecting(line),
-    ]
+            "Source::file" => file_source(),
+            "Sink::file" => sink(file_sink::<false>, Some),
+            "Sink::append_file" => sink(file_sink::<true>, Some),
+            "lines" => each(|flow| flow.lines(), line).expecting(text),
+            "lines_up_to" => each(|flow| flow.lines_up_to(20), line).expecting(text),
+            "decode_frames" =>
+                each(|flow| flow.decode_frames(Framing::delimiter("\r\n")), line)
+                    .expecting(|index| text(index).into()),
+            "decode_frames (length prefix)" =>
+                each(|flow| flow.decode_frames(Framing::length_prefix(1)), prefixed)
+                    .expecting(|index| text(index).into()),
+            "encode_frames" =>
+                each(|flow| flow.encode_frames(Framing::length_prefix(1)), |index| text(index).into())
+                    .expecting(prefixed),
+            // How many chunks come out is up to the compressor.
+            "gzip" => operator(|flow| flow.map(|it| line(it.index())).gzip()),
+            "gzip_with" =>
+                operator(|flow| flow.map(|it| line(it.index())).gzip_with(Gzip::new().flush_each()))
+                    .outputs(|n| n + 1),
+            // No input at all is not gzip, so an empty member goes first.
+            "gunzip" => each(|flow| flow.prepend(Source::single(EMPTY.clone())).gunzip(), packed_line)
+    .expecting(|index| line(index % PACKED)),
+        ]
 }
 
 /// An operator that makes one element of each chunk.
@@ -69,7 +73,10 @@ fn member(content: &[u8]) -> Bytes {
 }
 
 fn packed_line(index: u64) -> Bytes {
-    member(&line(index))
+    // Starting a compressor takes longer than all that the kit does with an element.
+    static LINES: LazyLock<Vec<Bytes>> =
+        LazyLock::new(|| (0..PACKED).map(|index| member(&line(index))).collect());
+    LINES[(index % PACKED) as usize].clone()
 }
 
 /// The files are all holes, so they take no room.

@@ -55,9 +55,10 @@ fn never_backpressures(tck: Operator<Element>) -> Operator<Element> {
     tck.max_read_ahead(128)
 }
 
-/// Some futures are ready at once, and are finished before earlier ones.
+/// Some futures are ready at once, and are finished before earlier ones. Late in a long stream,
+/// few wait, to keep the row quick.
 async fn dawdle(element: Element) -> Element {
-    if element.index().is_multiple_of(3) {
+    if element.index().is_multiple_of(if element.index() < 3_000 { 3 } else { 300 }) {
         tokio::task::yield_now().await;
     }
     element

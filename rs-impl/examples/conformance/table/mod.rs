@@ -2,7 +2,11 @@
 //!
 //! A row's name starts with the name of its method, by which a test finds those that have no row.
 
-use std::{sync::mpsc, thread};
+use std::{
+    iter,
+    sync::{Mutex, mpsc},
+    thread,
+};
 
 use rs_tck::Report;
 
@@ -42,13 +46,14 @@ pub fn rows() -> Vec<Row> {
 }
 
 /// Hands over each report as it comes. A row spends much of its time waiting for what must not
-/// happen, so two run side by side.
+/// happen, so several run side by side.
 pub fn run(rows: &[Row], depth: f64, mut done: impl FnMut(&Row, Report)) {
-    const LANES: usize = 2;
-    let (sender, reports) = mpsc::channel();
+    const LANES: usize = 4;
+    let (queue, (sender, reports)) = (Mutex::new(rows.iter()), mpsc::channel());
+    let next = || queue.lock().unwrap().next();
     thread::scope(|scope| {
-        for (lane, sender) in [sender.clone(), sender].into_iter().enumerate() {
-            let mut rows = rows.iter().skip(lane).step_by(LANES);
+        for sender in vec![sender; LANES] {
+            let mut rows = iter::from_fn(next);
             scope.spawn(move || rows.try_for_each(|row| sender.send((row, (row.run)(depth))).ok()));
         }
         reports.into_iter().for_each(|(row, report)| done(row, report));
