@@ -1,6 +1,6 @@
 //! The one stage behind every operator that takes its input as a run of bytes, however it is cut.
 
-use std::{io, iter};
+use std::io;
 
 use bytes::Bytes;
 use rs_api::{Error, ErrorKind, Subscriber};
@@ -56,8 +56,7 @@ pub struct Run<C: Codec> {
     /// What is left of the current chunk.
     chunk: Bytes,
     window: Window,
-    /// The output that is next, which shows whether an end must wait for demand.
-    upcoming: Option<C::Item>,
+
     ended: bool,
 }
 
@@ -105,12 +104,13 @@ impl<C: Codec> Run<C> {
 
 impl<T: Into<Bytes> + Send + 'static, C: Codec> Logic<T> for Coding<C> {
     type Item = C::Item;
-    type State = Option<Run<C>>;
+    /// With the output that is next, which shows whether an end must wait for demand.
+    type State = (Option<Run<C>>, Option<C::Item>);
 
     #[inline]
     fn step(
         &mut self,
-        run: &mut Self::State,
+        (run, upcoming): &mut Self::State,
         input: &mut Inlet<T>,
         cx: &mut Context<'_, impl Subscriber<C::Item>>,
     ) -> Result<Step, Error> {
@@ -118,7 +118,7 @@ impl<T: Into<Bytes> + Send + 'static, C: Codec> Logic<T> for Coding<C> {
             codec: C::new(&self.0),
             chunk: Bytes::new(),
             window: Window::default(),
-            upcoming: None,
+
             ended: false,
         });
         let (scope, wanted) = (cx.scope(), cx.demand() > 0);
@@ -127,16 +127,14 @@ impl<T: Into<Bytes> + Send + 'static, C: Codec> Logic<T> for Coding<C> {
         } else {
             input.pull_up_to(cx, 0)
         }
-        if run.upcoming.is_none() && (wanted || input.has_ended()) {
-            run.upcoming = run.next(input, scope);
-            if run.upcoming.is_none() {
+        if upcoming.is_none() && (wanted || input.has_ended()) {
+            *upcoming = run.next(input, scope);
+            if upcoming.is_none() {
                 let waits = run.ended || run.chunk.is_empty();
                 return Ok(if waits { input.outcome() } else { Step::Again });
             }
         }
-        if let Some(first) = run.upcoming.take_if(|_| wanted) {
-            cx.emit(&mut iter::once(first).chain(iter::from_fn(|| run.next(input, scope))));
-        }
+        cx.emit_held_then(upcoming, || run.next(input, scope));
         Ok(Step::Wait)
     }
 }

@@ -1,7 +1,5 @@
 //! Stages that are written like an iterator adaptor.
 
-use std::iter;
-
 use rs_api::{Error, Subscriber};
 
 use super::{Context, Directive, Inlet, Logic, Scope, Step, guarded};
@@ -82,10 +80,7 @@ impl<I: Send + 'static, A: Adaptor<I>> Logic<I> for Adapted<A> {
                 return Ok(input.outcome());
             }
         }
-        if let Some(first) = upcoming.take_if(|_| wanted) {
-            let rest = iter::from_fn(|| self.advance((state, failed), input, scope));
-            cx.emit(&mut iter::once(first).chain(rest));
-        }
+        cx.emit_held_then(upcoming, || self.advance((state, failed), input, scope));
         Ok(Step::Wait)
     }
 }

@@ -101,10 +101,19 @@ impl<'a, S> Context<'a, S> {
     where
         S: Subscriber<T>,
     {
-        if self.allowance > 0
-            && let Some(first) = next()
-        {
-            self.emit(&mut Each { first: Some(first), next });
+        if self.allowance > 0 {
+            self.emit_held_then(&mut next(), next);
+        }
+    }
+
+    /// If there is an element in `held` and it is wanted, emits it and goes on with `next`.
+    #[inline]
+    pub fn emit_held_then<T>(&mut self, held: &mut Option<T>, next: impl FnMut() -> Option<T>)
+    where
+        S: Subscriber<T>,
+    {
+        if self.allowance > 0 && held.is_some() {
+            self.emit(&mut Each { first: held.take(), next });
         }
     }
 

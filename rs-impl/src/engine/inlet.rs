@@ -5,7 +5,7 @@ use std::{mem, sync::Arc, task::Waker};
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
 use super::{
-    Context, Directive, Feeder, Queue, Scope, Step, control::Control, guarded, mailbox::Mailbox,
+    Context, Feeder, Queue, Scope, Step, control::Control, guarded, mailbox::Mailbox,
     pace::MAX_BATCH, pump,
 };
 
@@ -194,15 +194,13 @@ impl<T: Send + 'static> Inlet<T> {
             let item = self.next()?;
             match guarded(|| f(item)) {
                 Ok(output) => return Some(output),
-                Err(panic) => _ = self.supervise(scope, panic),
+                Err(panic) => {
+                    if let Err(error) = scope.supervise(panic) {
+                        self.fail(scope.blame(error));
+                    }
+                }
             }
         }
-    }
-
-    /// What to do after an element has failed. `None` means that the stream has failed here.
-    #[cold]
-    pub fn supervise(&mut self, scope: &Scope, error: Error) -> Option<Directive> {
-        scope.supervise(error).map_err(|error| self.fail(scope.blame(error))).ok()
     }
 
     /// Fails the stream here: upstream is cancelled, and the elements that wait are dropped.

@@ -40,12 +40,11 @@ impl<T: Send + 'static> Outlet<T> {
         self.port.control.is_halted()
     }
 
-    /// Sends as many of `items` as there is demand for, and returns how many that was.
-    pub fn send(&mut self, items: impl Iterator<Item = T>) -> usize {
+    /// Sends as many of `items` as there is demand for.
+    pub fn send(&mut self, items: impl Iterator<Item = T>) {
         let (room, mut sent) = (self.demand(), 0);
         self.feeder.on_next_batch(items.take(room).inspect(|_| sent += 1));
         self.demand -= sent as u64;
-        sent
     }
 
     pub fn end(self, end: Result<(), Error>) {

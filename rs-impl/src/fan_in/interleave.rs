@@ -32,9 +32,7 @@ impl<P: Publisher + Send + 'static> Logic<P::Item> for Interleave<P> {
             *turn
         };
         let mut current = next_up(&inlets, 0);
-        if inlets[current].is_complete() {
-            current = next_up(&inlets, 0);
-        }
+
         cx.emit_each(|| {
             let item = inlets[current].next()?;
             current = next_up(&inlets, 1);

@@ -1,9 +1,6 @@
 //! The one stage behind every source that awaits its elements.
 
-use std::{
-    iter,
-    task::{self, Poll, Waker},
-};
+use std::task::{self, Poll, Waker};
 
 use futures_util::{Stream, StreamExt, stream::BoxStream};
 use rs_api::{Error, Subscriber};
@@ -56,12 +53,12 @@ impl<T: Send + 'static> Stage for Polled<T> {
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         let (wanted, waker) = (cx.demand() > 0, cx.waker().clone());
-        if self.upcoming.is_none() && (wanted || self.eager) {
-            self.upcoming = self.poll(&waker);
+        let mut upcoming = self.upcoming.take();
+        if upcoming.is_none() && (wanted || self.eager) {
+            upcoming = self.poll(&waker);
         }
-        if let Some(first) = self.upcoming.take_if(|_| wanted) {
-            cx.emit(&mut iter::once(first).chain(iter::from_fn(|| self.poll(&waker))));
-        }
+        cx.emit_held_then(&mut upcoming, || self.poll(&waker));
+        self.upcoming = upcoming;
         self.end.take().map_or(Ok(Step::Wait), |end| end.map(|()| Step::Complete))
     }
 

@@ -7,7 +7,7 @@ use std::{
         mpsc::{self, Receiver, RecvTimeoutError},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use super::{
@@ -80,6 +80,24 @@ impl Runner {
             (Some(Verdict::Passed(_)), Some(result)) => Ok(result),
             (verdict, _) => Err(verdict.expect("an attempt that is over has a verdict")),
         }
+    }
+
+    /// Plays `usual` rounds times the depth, or fewer if a slow subject uses up the time. Each
+    /// portion is one attempt, and numbers its rounds from 0.
+    pub fn repeat(
+        &self,
+        usual: usize,
+        round: impl Fn(&Stage, usize) -> Played + Clone + Send + 'static,
+    ) -> Result<(), Verdict> {
+        self.settings.portions(usual).try_for_each(|rounds| {
+            let round = round.clone();
+            self.attempt(move |stage| {
+                let deadline = Instant::now() + stage.settings.search_time();
+                let mut due =
+                    (0..rounds).take_while(|&number| number == 0 || Instant::now() < deadline);
+                due.try_for_each(|number| round(stage, number))
+            })
+        })
     }
 
     /// The script's result, and whether its thread has let go of everything.

@@ -1,9 +1,9 @@
 //! Calls from two threads at once. A race is won by luck, so each is run many times.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use super::{vocabulary::*, with_both_inputs};
-use crate::{Rule, harness::Runner, publisher::play};
+use crate::{Rule, harness::Stage, publisher::play};
 
 pub fn checks(book: &Book) -> Vec<Check> {
     let one = Request(1);
@@ -80,17 +80,8 @@ fn repeated(
         false => cases.into(),
     };
     let subject = book.0.clone();
-    let check = Check::new(name, rules, move |runner: &Runner| {
-        for rounds in runner.settings.portions(rounds) {
-            let (subject, cases) = (subject.clone(), cases.clone());
-            runner.attempt(move |stage| {
-                let deadline = Instant::now() + stage.settings.search_time();
-                let in_time = |&(round, _): &(usize, _)| round == 0 || Instant::now() < deadline;
-                let mut due = cases.iter().cycle().take(rounds).enumerate().take_while(in_time);
-                due.try_for_each(|(_, case)| play(stage, &*subject, case))
-            })?;
-        }
-        Ok(None)
-    });
+    let round = move |stage: &Stage, number| play(stage, &*subject, &cases[number % cases.len()]);
+    let check =
+        Check::new(name, rules, move |runner| runner.repeat(rounds, round.clone()).map(|()| None));
     check.in_wave(Wave::Alone)
 }

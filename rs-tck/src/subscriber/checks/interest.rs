@@ -3,7 +3,6 @@
 use std::{
     sync::{Arc, mpsc},
     task::{Context, Poll, Waker},
-    time::Instant,
 };
 
 use super::{BATCHED, PLAIN, STYLES, pairs};
@@ -125,22 +124,11 @@ fn while_idle(subject: &Arc<dyn Subject>) -> Check {
 /// The owner leaves just as the subscription arrives on another thread.
 fn race(subject: &Arc<dyn Subject>) -> Check {
     let subject = subject.clone();
-    Check::new(
-        "ending::interest_lost_in_a_race_with_the_start",
-        &[CancelsWhenDone],
-        move |runner| {
-            for rounds in runner.settings.portions(30_000) {
-                let subject = subject.clone();
-                runner.attempt(move |stage| {
-                    let deadline = Instant::now() + stage.settings.search_time();
-                    let mut due =
-                        (0..rounds).take_while(|&round| round == 0 || Instant::now() < deadline);
-                    due.try_for_each(|_| race_once(stage, &*subject))
-                })?;
-            }
-            Ok(None)
-        },
-    )
+    let round = move |stage: &Stage, _| race_once(stage, &*subject);
+    let name = "ending::interest_lost_in_a_race_with_the_start";
+    Check::new(name, &[CancelsWhenDone], move |runner| {
+        runner.repeat(30_000, round.clone()).map(|()| None)
+    })
 }
 
 fn race_once(stage: &Stage, subject: &dyn Subject) -> Played {
