@@ -29,11 +29,21 @@ pub fn rows() -> Vec<Row> {
         Side::ours(ours_one_at_a_time),
         Side::peer("futures next", |n| on_tokio(futures_next(n))),
     ];
+    let unheard = vec![
+        Side::ours(|n| on_tokio(ours_logged(n))),
+        Side::reference("the plain chain", |n| on_tokio(ours(n))),
+    ];
     vec![
         row("chain, one long stream", 10_000_000, Some(2.0), 10_000_000),
         row("chain, streams of 1,000", 2_000_000, None, 1_000),
         row("chain, streams of 10", 100_000, None, 10),
         Row { name: "chain, request(1)", elements: 2_000_000, target: None, sides: one_at_a_time },
+        Row {
+            name: "chain, logged and named, both off",
+            elements: 10_000_000,
+            target: None,
+            sides: unheard,
+        },
     ]
 }
 
@@ -80,6 +90,13 @@ async fn ours(n: u64) -> u64 {
     use rs_impl::prelude::*;
     let source = Source::from_iter(0..n).map(scramble).filter(keep).map(fold_down);
     source.run_fold(0, mix).await.unwrap()
+}
+
+/// Nothing listens to `tracing`.
+async fn ours_logged(n: u64) -> u64 {
+    use rs_impl::prelude::*;
+    let source = Source::from_iter(0..n).map(scramble).filter(keep).map(fold_down);
+    source.log("numbers").named("chain").run_fold(0, mix).await.unwrap()
 }
 
 fn futures_chain(n: u64) -> impl futures::Stream<Item = u64> + Unpin {
