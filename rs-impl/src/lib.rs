@@ -57,34 +57,45 @@ mod concurrent;
 mod engine;
 mod failure;
 mod fan_in;
+mod fan_out;
 mod gather;
+mod graph;
+mod hub;
 mod nested;
 mod operators;
+mod picture;
 mod rate;
 mod running;
 mod select;
 mod sink;
 mod source;
+pub mod stage;
+mod substream;
 mod time;
 mod transform;
 
 pub use ::bytes::Bytes;
 pub use blueprint::{
-    BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable, BoxSink,
-    BoxSource, Flow, FlowDef, Keep, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
+    BidiFlow, BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable,
+    BoxSink, BoxSource, Flow, FlowDef, Keep, Runnable, RunnableDef, Sink, SinkDef, Source,
+    SourceDef,
 };
 pub use bytes::{ByteOps, Framing, Gzip};
 pub use concurrent::AsyncOps;
 pub use engine::{Directive, Overflow};
 pub use failure::{Backoff, FailureOps};
 pub use fan_in::CombineOps;
+pub use fan_out::BranchOps;
 pub use gather::GatherOps;
+pub use graph::{Graph, Input, Mat, Mats, Output, PortNames, Shape};
+pub use hub::{Hub, HubSink, HubSource};
 pub use operators::Operators;
 pub use rate::{Rate, RateOps};
 pub use running::{Attributes, KillSwitch, Materializer};
 pub use select::SelectOps;
 pub use sink::{Completion, QueueReceiver};
 pub use source::{MaybeSender, OfferError, Permit, QueueSender, Ticker};
+pub use substream::{Substream, SubstreamOps};
 pub use time::TimeOps;
 pub use transform::TransformOps;
 
@@ -95,11 +106,12 @@ pub mod prelude {
 
     #[doc(no_inline)]
     pub use crate::{
-        AsyncOps, Attributes, Backoff, BoxCloneFlow, BoxCloneRunnable, BoxCloneSink,
-        BoxCloneSource, BoxFlow, BoxRunnable, BoxSink, BoxSource, ByteOps, Bytes, CombineOps,
-        Completion, Directive, FailureOps, Flow, FlowDef, Framing, GatherOps, Gzip, Keep,
-        KillSwitch, Materializer, OfferError, Operators, Overflow, QueueReceiver, QueueSender,
-        Rate, RateOps, Runnable, RunnableDef, SelectOps, Sink, SinkDef, Source, SourceDef, TimeOps,
+        AsyncOps, Attributes, Backoff, BidiFlow, BoxCloneFlow, BoxCloneRunnable, BoxCloneSink,
+        BoxCloneSource, BoxFlow, BoxRunnable, BoxSink, BoxSource, BranchOps, ByteOps, Bytes,
+        CombineOps, Completion, Directive, FailureOps, Flow, FlowDef, Framing, GatherOps, Graph,
+        Gzip, Hub, HubSink, HubSource, Input, Keep, KillSwitch, Mat, Materializer, OfferError,
+        Operators, Output, Overflow, QueueReceiver, QueueSender, Rate, RateOps, Runnable,
+        RunnableDef, SelectOps, Sink, SinkDef, Source, SourceDef, Substream, SubstreamOps, TimeOps,
         TransformOps,
     };
 }

@@ -4,7 +4,7 @@ use rs_api::{BoxPublisher, Publisher, Subscriber};
 
 use crate::{
     Completion, Flow, FlowDef, Sink, SinkDef, Source, SourceDef,
-    engine::{Context, Inlet, Operated, Outlet, Relayed, Scope, Step, guarded},
+    engine::{Context, Emitting, Inlet, Operated, Outlet, Scope, Step, guarded},
 };
 
 pub struct Nested<I, O> {
@@ -19,10 +19,11 @@ impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
     pub fn start<S>(
         cx: &mut Context<'_, S>,
         batch: usize,
-        start: impl FnOnce(Relayed<I>, &Scope) -> BoxPublisher<O>,
+        start: impl FnOnce(Emitting<I>, &Scope) -> BoxPublisher<O>,
     ) -> Self {
-        let (feed, fed) = Outlet::open(cx);
-        let output = guarded(|| start(Relayed(fed, batch), &cx.scope().inner()))
+        let (feed, fed) = Outlet::new();
+        let fed = fed.in_batches_of(batch).within(&cx.scope().inner());
+        let output = guarded(|| start(fed, &cx.scope().inner()))
             .unwrap_or_else(|panic| BoxPublisher::new(Source::failed(panic)));
         Self { feed: Some(feed), output: Inlet::open(cx, output) }
     }
@@ -35,12 +36,12 @@ impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
     pub fn step(&mut self, input: &mut Inlet<I>, cx: &mut Context<'_, impl Subscriber<O>>) -> Step {
         input.pull(cx);
         if let Some(feed) = &mut self.feed {
-            while input.len() > 0 && feed.demand() > 0 {
-                feed.send(input.by_ref());
+            while input.len() > 0 && feed.demand(cx) > 0 && !feed.is_closed() {
+                feed.emit(cx, input);
             }
         }
         if let Some(end) = input.end()
-            && let Some(feed) = self.feed.take_if(|feed| !feed.is_cancelled())
+            && let Some(mut feed) = self.feed.take_if(|feed| !feed.is_closed())
         {
             feed.end(end.clone());
         }
@@ -50,7 +51,7 @@ impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
 }
 
 pub fn through<I: Send + 'static, O: Send + 'static>(
-    input: Relayed<I>,
+    input: Emitting<I>,
     flow: Flow<I, O, impl FlowDef<I, Item = O>>,
     scope: &Scope,
 ) -> BoxPublisher<O> {
@@ -59,7 +60,7 @@ pub fn through<I: Send + 'static, O: Send + 'static>(
 
 /// The stream of the sink's one result.
 pub fn into<T: Send + 'static, R: Send + 'static>(
-    input: Relayed<T>,
+    input: Emitting<T>,
     sink: Sink<T, impl SinkDef<T, Mat = Completion<R>>>,
     scope: &Scope,
 ) -> BoxPublisher<R> {

@@ -1,3 +1,5 @@
+use crate::picture::Label;
+
 /// What [`Source`](crate::Source) and [`Flow`](crate::Flow) have in common: an end that operators
 /// can be appended to.
 ///
@@ -14,6 +16,8 @@
 /// | [`RateOps`](crate::RateOps) | `buffer`, `conflate`, `batch`, `expand`, `throttle` |
 /// | [`TimeOps`](crate::TimeOps) | `grouped_within`, `delay`, `debounce`, time-outs |
 /// | [`CombineOps`](crate::CombineOps) | `concat`, `zip`, `merge`, `flat_map_merge` |
+/// | [`BranchOps`](crate::BranchOps) | `also_to`, `wire_tap`, `divert_to` |
+/// | [`SubstreamOps`](crate::SubstreamOps) | `group_by`, `split_when`, `prefix_and_tail` |
 /// | [`FailureOps`](crate::FailureOps) | `map_error`, `recover`, `recover_with` |
 /// | [`ByteOps`](crate::ByteOps) | `lines`, `decode_frames`, `gzip`, `gunzip` |
 pub trait Operators: Sized {
@@ -22,8 +26,18 @@ pub trait Operators: Sized {
     /// This blueprint with the operator `Op` appended, which emits `U`.
     type With<U: Send + 'static, Op>: Operators<Item = U>;
 
+    /// This blueprint with the junction `F` appended, which emits `U`.
+    type Via<U: Send + 'static, F>: Operators<Item = U>;
+
     #[doc(hidden)]
-    fn then<U: Send + 'static, Op>(self, operator: Op) -> Self::With<U, Op>;
+    fn then<U: Send + 'static, Op>(
+        self,
+        label: impl Into<Label>,
+        operator: Op,
+    ) -> Self::With<U, Op>;
+
+    #[doc(hidden)]
+    fn append<U: Send + 'static, F>(self, junction: F) -> Self::Via<U, F>;
 }
 
 /// Refuses a 0, at the line that builds the blueprint.

@@ -3,7 +3,10 @@
 use rs_api::{BoxPublisher, BoxSubscriber};
 
 use super::{Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef};
-use crate::engine::{BoxOperator, Scope};
+use crate::{
+    engine::{BoxOperator, Scope, Starter},
+    picture::{Draw, Picture},
+};
 
 /// Any [`Source`] of `T` with the materialized value `M`. Made by [`Source::boxed`].
 pub type BoxSource<T, M = ()> = Source<T, Boxed<Single<(BoxPublisher<T>, M)>>>;
@@ -18,36 +21,59 @@ pub type BoxSink<T, M = ()> = Sink<T, Boxed<Single<(BoxSubscriber<T>, M)>>>;
 /// A [`BoxSink`] that is `Clone`. Made by [`Sink::boxed_clone`].
 pub type BoxCloneSink<T, M = ()> = Sink<T, Boxed<Cloning<(BoxSubscriber<T>, M)>>>;
 /// Any [`Runnable`] with the materialized value `M`. Made by [`Runnable::boxed`].
-pub type BoxRunnable<M = ()> = Runnable<Boxed<Single<M>>>;
+pub type BoxRunnable<M = ()> = Runnable<Boxed<Single<(Starter, M)>>>;
 /// A [`BoxRunnable`] that is `Clone`. Made by [`Runnable::boxed_clone`].
-pub type BoxCloneRunnable<M = ()> = Runnable<Boxed<Cloning<M>>>;
+pub type BoxCloneRunnable<M = ()> = Runnable<Boxed<Cloning<(Starter, M)>>>;
 
-/// A definition that is only a function which builds.
+/// A definition of any type.
 #[derive(Clone)]
 pub struct Boxed<B>(B);
 
-/// A function of any type that builds once.
+impl<B: Build> Draw for Boxed<B> {
+    fn draw(&self, picture: &mut Picture) {
+        self.0.part().draw(picture);
+    }
+}
+
+/// A box of either kind.
 pub trait Build: Send + 'static {
     type Built;
 
     fn build(self, scope: &Scope) -> Self::Built;
+    fn part(&self) -> &dyn Draw;
 }
 
-pub struct Single<R>(Box<dyn FnOnce(&Scope) -> R + Send>);
+pub struct Single<R>(Box<dyn Part<R>>);
 
-pub struct Cloning<R>(Box<dyn CloneFn<R>>);
+pub struct Cloning<R>(Box<dyn ClonePart<R>>);
 
-trait CloneFn<R>: FnOnce(&Scope) -> R + Send {
-    fn clone_box(&self) -> Box<dyn CloneFn<R>>;
+trait Part<R>: Send {
+    fn build(self: Box<Self>, scope: &Scope) -> R;
+    fn def(&self) -> &dyn Draw;
 }
 
-impl<R, F: FnOnce(&Scope) -> R + Clone + Send + 'static> CloneFn<R> for F {
-    fn clone_box(&self) -> Box<dyn CloneFn<R>> {
+/// A definition, and the function that builds and boxes it.
+impl<R, D: Draw + Send> Part<R> for (D, fn(D, &Scope) -> R) {
+    fn build(self: Box<Self>, scope: &Scope) -> R {
+        self.1(self.0, scope)
+    }
+
+    fn def(&self) -> &dyn Draw {
+        &self.0
+    }
+}
+
+trait ClonePart<R>: Part<R> {
+    fn clone_box(&self) -> Box<dyn ClonePart<R>>;
+}
+
+impl<R, P: Part<R> + Clone + 'static> ClonePart<R> for P {
+    fn clone_box(&self) -> Box<dyn ClonePart<R>> {
         Box::new(self.clone())
     }
 }
 
-impl<R> Clone for Cloning<R> {
+impl<R: 'static> Clone for Cloning<R> {
     fn clone(&self) -> Self {
         Self(self.0.clone_box())
     }
@@ -57,7 +83,11 @@ impl<R: 'static> Build for Single<R> {
     type Built = R;
 
     fn build(self, scope: &Scope) -> R {
-        self.0(scope)
+        self.0.build(scope)
+    }
+
+    fn part(&self) -> &dyn Draw {
+        self.0.def()
     }
 }
 
@@ -65,7 +95,11 @@ impl<R: 'static> Build for Cloning<R> {
     type Built = R;
 
     fn build(self, scope: &Scope) -> R {
-        self.0(scope)
+        self.0.build(scope)
+    }
+
+    fn part(&self) -> &dyn Draw {
+        self.0.def()
     }
 }
 
@@ -110,10 +144,11 @@ impl<T: 'static, M: Send + 'static, B: Build<Built = (BoxSubscriber<T>, M)>> Sin
     }
 }
 
-impl<B: Build<Built: Send + 'static>> RunnableDef for Boxed<B> {
-    type Mat = B::Built;
+impl<M: Send + 'static, B: Build<Built = (Starter, M)>> RunnableDef for Boxed<B> {
+    type Mat = M;
+    type Stream = Starter;
 
-    fn run(self, scope: &Scope) -> B::Built {
+    fn build(self, scope: &Scope) -> B::Built {
         self.0.build(scope)
     }
 }
@@ -123,8 +158,8 @@ macro_rules! boxing {
     ($single:ty, $cloning:ty, |$def:ident, $scope:ident| $build:expr) => {
         /// Erases the stages from the type, at the cost of one dynamic call for each element.
         pub fn boxed(self) -> $single {
-            let $def = self.def;
-            <$single>::from_def(Boxed(Single(Box::new(|$scope: &Scope| $build))))
+            let build: fn(D, &Scope) -> _ = |$def, $scope| $build;
+            <$single>::from_def(Boxed(Single(Box::new((self.def, build)))))
         }
 
         /// Like [`boxed`](Self::boxed), and stays `Clone`.
@@ -132,8 +167,8 @@ macro_rules! boxing {
         where
             D: Clone,
         {
-            let $def = self.def;
-            <$cloning>::from_def(Boxed(Cloning(Box::new(|$scope: &Scope| $build))))
+            let build: fn(D, &Scope) -> _ = |$def, $scope| $build;
+            <$cloning>::from_def(Boxed(Cloning(Box::new((self.def, build)))))
         }
     };
 }
@@ -161,5 +196,7 @@ impl<T: 'static, D: SinkDef<T>> Sink<T, D> {
 }
 
 impl<D: RunnableDef> Runnable<D> {
-    boxing!(BoxRunnable<D::Mat>, BoxCloneRunnable<D::Mat>, |def, scope| def.run(scope));
+    boxing!(BoxRunnable<D::Mat>, BoxCloneRunnable<D::Mat>, |def, scope| {
+        erase(def.build(scope), Starter::of)
+    });
 }

@@ -2,12 +2,15 @@
 
 use rs_api::{Publisher, Subscriber};
 
-use super::{FlowDef, RunnableDef, SinkDef, SourceDef};
-use crate::engine::{Chain, Deferred, Operated, Operator, Scope, Scoped};
+use super::{FlowDef, Keep, RunnableDef, SinkDef, SourceDef};
+use crate::{
+    engine::{Chain, Deferred, Operated, Operator, Scope, Scoped},
+    picture::Label,
+};
 
 /// A part that needs no building, and has no materialized value.
 #[derive(Clone)]
-pub struct Ready<P>(pub P);
+pub struct Ready<P>(pub Label, pub P);
 
 impl<P: Publisher + Send + 'static> SourceDef for Ready<P> {
     type Item = P::Item;
@@ -15,7 +18,7 @@ impl<P: Publisher + Send + 'static> SourceDef for Ready<P> {
     type Publisher = P;
 
     fn build(self, _: &Scope) -> (P, ()) {
-        (self.0, ())
+        (self.1, ())
     }
 }
 
@@ -25,7 +28,7 @@ impl<I, Op: Operator<I>> FlowDef<I> for Ready<Op> {
     type Operator = Op;
 
     fn build(self, _: &Scope) -> (Op, ()) {
-        (self.0, ())
+        (self.1, ())
     }
 }
 
@@ -34,16 +37,26 @@ impl<T, S: Subscriber<T>> SinkDef<T> for Ready<S> {
     type Subscriber = S;
 
     fn build(self, _: &Scope) -> (S, ()) {
-        (self.0, ())
+        (self.1, ())
     }
 }
 
 /// The arguments of a part, and the function that builds it. It is `Clone` when they are.
-pub struct Plan<A, P, M = ()>(pub A, pub fn(A, &Scope) -> (P, M));
+pub struct Plan<A, P, M = ()> {
+    pub(super) label: Label,
+    arguments: A,
+    build: fn(A, &Scope) -> (P, M),
+}
+
+impl<A, P, M> Plan<A, P, M> {
+    pub fn new(label: impl Into<Label>, arguments: A, build: fn(A, &Scope) -> (P, M)) -> Self {
+        Self { label: label.into(), arguments, build }
+    }
+}
 
 impl<A: Clone, P, M> Clone for Plan<A, P, M> {
     fn clone(&self) -> Self {
-        Self(self.0.clone(), self.1)
+        Self { arguments: self.arguments.clone(), ..*self }
     }
 }
 
@@ -56,7 +69,7 @@ where
     type Publisher = P;
 
     fn build(self, scope: &Scope) -> (P, M) {
-        self.1(self.0, scope)
+        (self.build)(self.arguments, scope)
     }
 }
 
@@ -66,7 +79,7 @@ impl<I, A: Send + 'static, Op: Operator<I>, M: Send + 'static> FlowDef<I> for Pl
     type Operator = Op;
 
     fn build(self, scope: &Scope) -> (Op, M) {
-        self.1(self.0, scope)
+        (self.build)(self.arguments, scope)
     }
 }
 
@@ -75,13 +88,13 @@ impl<T, A: Send + 'static, S: Subscriber<T>, M: Send + 'static> SinkDef<T> for P
     type Subscriber = S;
 
     fn build(self, scope: &Scope) -> (S, M) {
-        self.1(self.0, scope)
+        (self.build)(self.arguments, scope)
     }
 }
 
 /// A source or flow, then an operator that has no materialized value.
 #[derive(Clone)]
-pub struct Then<D, Op>(pub D, pub Op);
+pub struct Then<D, Op>(pub D, pub Op, pub Label);
 
 impl<D: SourceDef, Op: Send + 'static> SourceDef for Then<D, Op>
 where
@@ -193,12 +206,35 @@ where
     M: Send + 'static,
 {
     type Mat = M;
+    type Stream = (A::Publisher, B::Subscriber);
 
-    fn run(self, scope: &Scope) -> M {
+    fn build(self, scope: &Scope) -> (Self::Stream, M) {
         let ((publisher, left), (subscriber, right)) = (self.0.build(scope), self.1.build(scope));
-        let mat = self.2(left, right);
-        publisher.subscribe(subscriber);
-        mat
+        ((publisher, subscriber), self.2(left, right))
+    }
+}
+
+/// A source or flow, then a flow whose materialized value is dropped.
+#[derive(Clone)]
+pub struct Append<D, F>(pub D, pub F);
+
+impl<D: SourceDef, F: FlowDef<D::Item>> SourceDef for Append<D, F> {
+    type Item = F::Item;
+    type Mat = D::Mat;
+    type Publisher = Operated<D::Publisher, F::Operator>;
+
+    fn build(self, scope: &Scope) -> (Self::Publisher, D::Mat) {
+        SourceDef::build(Join(self.0, self.1, Keep::left), scope)
+    }
+}
+
+impl<I, D: FlowDef<I>, F: FlowDef<D::Item>> FlowDef<I> for Append<D, F> {
+    type Item = F::Item;
+    type Mat = D::Mat;
+    type Operator = Chain<D::Operator, F::Operator>;
+
+    fn build(self, scope: &Scope) -> (Self::Operator, D::Mat) {
+        FlowDef::build(Join(self.0, self.1, Keep::left), scope)
     }
 }
 

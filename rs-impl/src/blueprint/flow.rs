@@ -4,12 +4,13 @@ use rs_api::{Processor, Publisher, Subscriber};
 
 use super::{
     Keep, Sink, SinkDef,
-    compose::{Join, MapMat, Ready, Then},
+    compose::{Append, Join, MapMat, Ready, Then},
     keep::KeepLeft,
 };
 use crate::{
     Operators,
     engine::{Feeder, Identity, Inlet, Operated, Operator, Scope},
+    picture::{Draw, Label},
 };
 
 /// A blueprint with one input of type `I` and one output of type `O`.
@@ -38,7 +39,7 @@ pub struct Flow<I, O = I, D = Ready<Identity>> {
 blueprint!(Flow, I, O);
 
 /// The stages of a [`Flow`] from `I`. Name it in signatures; only this crate implements it.
-pub trait FlowDef<I>: Send + 'static {
+pub trait FlowDef<I>: Draw + Send + 'static {
     /// The type of the elements that come out.
     type Item: Send + 'static;
     /// The materialized value: what each run gives to the code that starts it.
@@ -54,7 +55,7 @@ impl<I: Send + 'static> Flow<I> {
     /// The flow that passes everything on, to append operators to.
     #[doc(alias = "identity")]
     pub fn new() -> Self {
-        Self::from_def(Ready(Identity))
+        Self::from_def(Ready(Label::UNSEEN, Identity))
     }
 
     /// Passes the stream through any [`Processor`].
@@ -73,7 +74,7 @@ impl<I: Send + 'static> Flow<I> {
     where
         P: Processor<I> + Send + 'static,
     {
-        Flow::from_def(Ready(Foreign(processor)))
+        Flow::from_def(Ready(Label::seeding("from_processor"), Foreign(processor)))
     }
 }
 
@@ -133,16 +134,25 @@ impl<I, O: Send + 'static, D: FlowDef<I, Item = O>> Flow<I, O, D> {
     #[doc(alias = "toProcessor")]
     pub fn into_processor(self) -> (Flow<I, O, Ready<D::Operator>>, D::Mat) {
         let (operator, mat) = self.def.build(&Scope::default());
-        (Flow::from_def(Ready(operator)), mat)
+        (Flow::from_def(Ready(Label::seeding("into_processor"), operator)), mat)
     }
 }
 
 impl<I, O: Send + 'static, D> Operators for Flow<I, O, D> {
     type Item = O;
     type With<U: Send + 'static, Op> = Flow<I, U, Then<D, Op>>;
+    type Via<U: Send + 'static, F> = Flow<I, U, Append<D, F>>;
 
-    fn then<U: Send + 'static, Op>(self, operator: Op) -> Self::With<U, Op> {
-        Flow::from_def(Then(self.def, operator))
+    fn then<U: Send + 'static, Op>(
+        self,
+        label: impl Into<Label>,
+        operator: Op,
+    ) -> Self::With<U, Op> {
+        Flow::from_def(Then(self.def, operator, label.into()))
+    }
+
+    fn append<U: Send + 'static, F>(self, junction: F) -> Self::Via<U, F> {
+        Flow::from_def(Append(self.def, junction))
     }
 }
 

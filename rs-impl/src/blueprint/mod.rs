@@ -26,14 +26,17 @@ macro_rules! blueprint {
     };
 }
 
+mod bidi;
 mod boxed;
 mod compose;
+mod drawing;
 mod flow;
 mod keep;
 mod runnable;
 mod sink;
 mod source;
 
+pub use bidi::BidiFlow;
 pub use boxed::{
     BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable, BoxSink,
     BoxSource,

@@ -1,6 +1,9 @@
 use std::marker::PhantomData;
 
-use crate::engine::Scope;
+use crate::{
+    engine::{Scope, Start},
+    picture::Draw,
+};
 
 /// A blueprint of a whole stream, from source to sink.
 #[must_use = "a stream does nothing until it is run"]
@@ -13,12 +16,15 @@ pub struct Runnable<D> {
 blueprint!(Runnable);
 
 /// The stages of a [`Runnable`]. Name it in signatures; only this crate implements it.
-pub trait RunnableDef: Send + 'static {
+pub trait RunnableDef: Draw + Send + 'static {
     /// The materialized value: what each run gives to the code that starts it.
     type Mat: Send + 'static;
 
     #[doc(hidden)]
-    fn run(self, scope: &Scope) -> Self::Mat;
+    type Stream: Start;
+
+    #[doc(hidden)]
+    fn build(self, scope: &Scope) -> (Self::Stream, Self::Mat);
 }
 
 impl<D: RunnableDef> Runnable<D> {
@@ -30,6 +36,12 @@ impl<D: RunnableDef> Runnable<D> {
     /// operator that needs Tokio fails the stream with
     /// [`ErrorKind::NoRuntime`](rs_api::ErrorKind::NoRuntime).
     pub fn run(self) -> D::Mat {
-        self.def.run(&Scope::default())
+        self.run_in(&Scope::default())
+    }
+
+    pub(crate) fn run_in(self, scope: &Scope) -> D::Mat {
+        let (stream, mat) = self.def.build(scope);
+        stream.start();
+        mat
     }
 }

@@ -3,7 +3,7 @@ use std::marker::PhantomData;
 use rs_api::Subscriber;
 
 use super::compose::{MapMat, Ready};
-use crate::engine::Scope;
+use crate::{engine::Scope, picture::Draw};
 
 /// A blueprint with one input, of elements of type `T`.
 ///
@@ -28,7 +28,7 @@ pub struct Sink<T, D = ()> {
 blueprint!(Sink, T);
 
 /// The stages of a [`Sink`] of `T`. Name it in signatures; only this crate implements it.
-pub trait SinkDef<T>: Send + 'static {
+pub trait SinkDef<T>: Draw + Send + 'static {
     /// The materialized value: what each run gives to the code that starts it.
     type Mat: Send + 'static;
     /// The subscriber of one run.
@@ -52,7 +52,7 @@ impl<T> Sink<T> {
     /// ```
     #[doc(alias = "fromSubscriber")]
     pub fn from_subscriber<S: Subscriber<T>>(subscriber: S) -> Sink<T, Ready<S>> {
-        Sink::from_def(Ready(subscriber))
+        Sink::from_def(Ready("from_subscriber".into(), subscriber))
     }
 }
 

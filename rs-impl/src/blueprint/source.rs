@@ -4,10 +4,14 @@ use rs_api::{Error, Publisher, Subscriber};
 
 use super::{
     Flow, FlowDef, Keep, Runnable, Sink, SinkDef,
-    compose::{Join, MapMat, Then},
+    compose::{Append, Join, MapMat, Then},
     keep::KeepLeft,
 };
-use crate::{Operators, engine::Scope};
+use crate::{
+    Operators,
+    engine::Scope,
+    picture::{Draw, Label},
+};
 
 /// A blueprint with one output, of elements of type `T`.
 ///
@@ -39,7 +43,7 @@ pub struct Source<T, D = ()> {
 blueprint!(Source, T);
 
 /// The stages of a [`Source`]. Name it in signatures; only this crate implements it.
-pub trait SourceDef: Send + 'static {
+pub trait SourceDef: Draw + Send + 'static {
     /// The type of the elements.
     type Item: Send + 'static;
     /// The materialized value: what each run gives to the code that starts it.
@@ -143,9 +147,18 @@ impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
 impl<T: Send + 'static, D> Operators for Source<T, D> {
     type Item = T;
     type With<U: Send + 'static, Op> = Source<U, Then<D, Op>>;
+    type Via<U: Send + 'static, F> = Source<U, Append<D, F>>;
 
-    fn then<U: Send + 'static, Op>(self, operator: Op) -> Self::With<U, Op> {
-        Source::from_def(Then(self.def, operator))
+    fn then<U: Send + 'static, Op>(
+        self,
+        label: impl Into<Label>,
+        operator: Op,
+    ) -> Self::With<U, Op> {
+        Source::from_def(Then(self.def, operator, label.into()))
+    }
+
+    fn append<U: Send + 'static, F>(self, junction: F) -> Self::Via<U, F> {
+        Source::from_def(Append(self.def, junction))
     }
 }
 

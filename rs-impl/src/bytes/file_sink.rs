@@ -45,7 +45,7 @@ impl<T: Into<Bytes> + Send + 'static> Sink<T> {
     /// ```
     #[doc(alias("FileIO", "toPath"))]
     pub fn file(path: impl Into<PathBuf>) -> FileSink<T> {
-        Sink::from_def(Plan(Target { path: path.into(), append: false }, build))
+        Sink::from_def(Plan::new("file", Target { path: path.into(), append: false }, build))
     }
 
     /// Like [`file`](Self::file), and keeps what the file has. The result counts the new bytes.
@@ -61,7 +61,7 @@ impl<T: Into<Bytes> + Send + 'static> Sink<T> {
     /// # Ok(()) }
     /// ```
     pub fn append_file(path: impl Into<PathBuf>) -> FileSink<T> {
-        Sink::from_def(Plan(Target { path: path.into(), append: true }, build))
+        Sink::from_def(Plan::new("append_file", Target { path: path.into(), append: true }, build))
     }
 }
 

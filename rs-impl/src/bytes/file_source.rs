@@ -44,7 +44,7 @@ impl Source<Bytes> {
     /// ```
     #[doc(alias("FileIO", "fromPath"))]
     pub fn file(path: impl Into<PathBuf>) -> Source<Bytes, Plan<PathBuf, Scoped<FileReader>>> {
-        Source::from_def(Plan(path.into(), |path, scope| {
+        Source::from_def(Plan::new("file", path.into(), |path, scope| {
             let reader = FileReader { path: path.into(), reading: None, block: Bytes::new() };
             (Scoped(reader, scope.clone()), ())
         }))

@@ -60,7 +60,7 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// ```
     #[doc(alias = "LinesCodec")]
     fn lines(self) -> Self::With<String, Staged<Coding<Lines>>> {
-        self.lines_up_to(MAX_FRAME)
+        self.then("lines", Staged(Coding(MAX_FRAME)))
     }
 
     /// Like [`lines`](Self::lines), where a line may have `max_len` bytes, besides its ending.
@@ -78,7 +78,7 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// If `max_len` is 0.
     #[track_caller]
     fn lines_up_to(self, max_len: usize) -> Self::With<String, Staged<Coding<Lines>>> {
-        self.then(Staged(Coding(at_least_one("lines_up_to", "max_len", max_len))))
+        self.then("lines_up_to", Staged(Coding(at_least_one("lines_up_to", "max_len", max_len))))
     }
 
     /// Splits the bytes into frames, without their delimiters or prefixes.
@@ -98,7 +98,7 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// ```
     #[doc(alias("FramedRead", "simpleFramingProtocolDecoder"))]
     fn decode_frames(self, framing: Framing) -> Self::With<Bytes, Staged<Coding<Decoder>>> {
-        self.then(Staged(Coding(framing)))
+        self.then("decode_frames", Staged(Coding(framing)))
     }
 
     /// Makes a frame of each element, for [`decode_frames`](Self::decode_frames) to read.
@@ -118,7 +118,7 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// ```
     #[doc(alias("FramedWrite", "simpleFramingProtocolEncoder"))]
     fn encode_frames(self, framing: Framing) -> Self::With<Bytes, Inline<Encoder>> {
-        self.then(Inline(Encoder::new(framing)))
+        self.then("encode_frames", Inline(Encoder::new(framing)))
     }
 
     /// Compresses the bytes into one gzip member.
@@ -139,7 +139,7 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// ```
     #[doc(alias = "compress")]
     fn gzip(self) -> Self::With<Bytes, Staged<Coding<Compressor>>> {
-        self.gzip_with(Gzip::new())
+        self.then("gzip", Staged(Coding(Gzip::new())))
     }
 
     /// Like [`gzip`](Self::gzip), with other settings.
@@ -152,7 +152,7 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// # Ok(()) }
     /// ```
     fn gzip_with(self, settings: Gzip) -> Self::With<Bytes, Staged<Coding<Compressor>>> {
-        self.then(Staged(Coding(settings)))
+        self.then("gzip_with", Staged(Coding(settings)))
     }
 
     /// Decompresses one or more gzip members. It works only on demand, in small chunks, so its
@@ -172,6 +172,6 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// ```
     #[doc(alias("decompress", "gzipDecompress"))]
     fn gunzip(self) -> Self::With<Bytes, Staged<Coding<Decompressor>>> {
-        self.then(Staged(Coding(())))
+        self.then("gunzip", Staged(Coding(())))
     }
 }

@@ -16,7 +16,12 @@ use fold_async::FoldAsync;
 pub use map_async::MapAsync;
 use map_async_by_key::MapAsyncByKey;
 
-use crate::{Operators, engine::Staged, operators::at_least_one};
+use crate::{
+    Operators,
+    engine::Staged,
+    operators::at_least_one,
+    picture::{Label, Role},
+};
 
 impl<B: Operators> AsyncOps for B {}
 
@@ -51,7 +56,10 @@ pub trait AsyncOps: Operators {
     #[track_caller]
     fn async_boundary(self, buffer: usize) -> Self::With<Self::Item, Staged<AsyncBoundary>> {
         let buffer = at_least_one("async_boundary", "buffer", buffer);
-        self.then(Staged(AsyncBoundary { name: "async_boundary", buffer, upstream: None }))
+        self.then(
+            Label::new("async_boundary", Role::Boundary),
+            Staged(AsyncBoundary { name: "async_boundary", buffer, upstream: None }),
+        )
     }
 
     /// Passes each element through an asynchronous function, with up to `parallelism` calls at a
@@ -89,7 +97,7 @@ pub trait AsyncOps: Operators {
         F: FnMut(Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output: Send + 'static> + Send + 'static,
     {
-        self.then(MapAsync::ordered("map_async", parallelism, Plain(f)))
+        self.then("map_async", MapAsync::ordered("map_async", parallelism, Plain(f)))
     }
 
     /// Like [`map_async`](Self::map_async), and a future that gives an `Err` fails the stream.
@@ -118,7 +126,7 @@ pub trait AsyncOps: Operators {
         F: FnMut(Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output = Result<U, E>> + Send + 'static,
     {
-        self.then(MapAsync::ordered("try_map_async", parallelism, Fallible(f)))
+        self.then("try_map_async", MapAsync::ordered("try_map_async", parallelism, Fallible(f)))
     }
 
     /// Like [`map_async`](Self::map_async), and emits each result as soon as it is ready.
@@ -156,7 +164,10 @@ pub trait AsyncOps: Operators {
         F: FnMut(Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output: Send + 'static> + Send + 'static,
     {
-        self.then(MapAsync::unordered("map_async_unordered", parallelism, Plain(f)))
+        self.then(
+            "map_async_unordered",
+            MapAsync::unordered("map_async_unordered", parallelism, Plain(f)),
+        )
     }
 
     /// Like [`map_async_unordered`](Self::map_async_unordered), and a future that gives an `Err`
@@ -186,7 +197,10 @@ pub trait AsyncOps: Operators {
         F: FnMut(Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output = Result<U, E>> + Send + 'static,
     {
-        self.then(MapAsync::unordered("try_map_async_unordered", parallelism, Fallible(f)))
+        self.then(
+            "try_map_async_unordered",
+            MapAsync::unordered("try_map_async_unordered", parallelism, Fallible(f)),
+        )
     }
 
     /// Like [`map_async`](Self::map_async), and of the elements with one key, only one at a time is
@@ -218,7 +232,10 @@ pub trait AsyncOps: Operators {
         F: FnMut(Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output: Send + 'static> + Send + 'static,
     {
-        self.then(MapAsyncByKey::new("map_async_by_key", parallelism, key, Plain(f)))
+        self.then(
+            "map_async_by_key",
+            MapAsyncByKey::new("map_async_by_key", parallelism, key, Plain(f)),
+        )
     }
 
     /// Like [`map_async_by_key`](Self::map_async_by_key), and a future that gives an `Err` fails
@@ -251,7 +268,10 @@ pub trait AsyncOps: Operators {
         F: FnMut(Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output = Result<U, E>> + Send + 'static,
     {
-        self.then(MapAsyncByKey::new("try_map_async_by_key", parallelism, key, Fallible(f)))
+        self.then(
+            "try_map_async_by_key",
+            MapAsyncByKey::new("try_map_async_by_key", parallelism, key, Fallible(f)),
+        )
     }
 
     /// Like [`map_async`](Self::map_async), with each call of `f` on Tokio's blocking pool. A call
@@ -279,7 +299,10 @@ pub trait AsyncOps: Operators {
         U: Send + 'static,
         F: Fn(Self::Item) -> U + Send + Sync + 'static,
     {
-        self.then(MapAsync::ordered("map_blocking", parallelism, Blocking(Arc::new(f))))
+        self.then(
+            "map_blocking",
+            MapAsync::ordered("map_blocking", parallelism, Blocking(Arc::new(f))),
+        )
     }
 
     /// Like [`scan`](crate::TransformOps::scan), with an asynchronous function.
@@ -303,7 +326,7 @@ pub trait AsyncOps: Operators {
         F: FnMut(A, Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output = A> + Send + 'static,
     {
-        self.then(Staged(FoldAsync::scanning(initial, f)))
+        self.then(Label::seeding("scan_async"), Staged(FoldAsync::scanning(initial, f)))
     }
 
     /// Like [`fold`](crate::GatherOps::fold), with an asynchronous function.
@@ -327,6 +350,6 @@ pub trait AsyncOps: Operators {
         F: FnMut(A, Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output = A> + Send + 'static,
     {
-        self.then(Staged(FoldAsync::folding(initial, f)))
+        self.then("fold_async", Staged(FoldAsync::folding(initial, f)))
     }
 }

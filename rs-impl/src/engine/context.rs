@@ -1,7 +1,7 @@
 //! A stage's view of its driver during one step.
 
 use std::{
-    iter,
+    fmt, iter,
     pin::Pin,
     task::{self, Poll, Waker},
 };
@@ -13,10 +13,12 @@ use super::{Queue, Scope, control::Control, decoy::Decoys, guarded, pace::Pace};
 /// The driver, without its type.
 pub trait Host {
     fn waker(&self) -> Waker;
+    fn has_task(&self) -> bool;
 }
 
-/// The output of a stage. It emits only what was requested, whatever the stage offers (1.1).
-pub struct Context<'a, S> {
+/// A stage's view of its driver during one step, and its output. It emits only what was requested,
+/// whatever the stage offers.
+pub struct Context<'a, S = ()> {
     pub(super) host: &'a dyn Host,
     pub(super) control: &'a Control,
     pub(super) scope: &'a Scope,
@@ -32,20 +34,51 @@ pub struct Context<'a, S> {
 #[derive(Default)]
 pub(super) struct Tally {
     pub emitted: usize,
-    /// The panic of an iterator that was being emitted.
+    /// Whether it emitted to an outlet.
+    pub redirected: bool,
+    /// What fails the stage after the step, such as the panic of an iterator that it emitted.
     pub failure: Option<Error>,
     /// Left true by a panic of the subscriber.
     pub signalling: bool,
 }
 
 impl<'a, S> Context<'a, S> {
-    pub fn scope(&self) -> &'a Scope {
+    pub(crate) fn scope(&self) -> &'a Scope {
         self.scope
     }
 
-    /// Whether the stream's materializer is shutting down gracefully.
-    pub fn is_draining(&self) -> bool {
+    /// Whether sources are to end: in a graceful shutdown, or because the graph has failed.
+    pub(crate) fn is_draining(&self) -> bool {
         self.control.is_draining()
+    }
+
+    pub(crate) fn has_task(&self) -> bool {
+        self.host.has_task()
+    }
+
+    /// Fails the stage when this step is over.
+    pub(crate) fn fail(&mut self, error: Error) {
+        self.tally.failure.get_or_insert(error);
+        self.allowance = 0;
+    }
+
+    /// Runs `step` with another output, and says how many elements it emitted there.
+    #[inline]
+    pub(super) fn redirect<O, R>(
+        &mut self,
+        subscriber: &mut O,
+        allowance: usize,
+        step: impl FnOnce(&mut Context<'_, O>) -> R,
+    ) -> (R, usize) {
+        let Self { host, control, scope, pace, .. } = *self;
+        let (waker, decoys, tally) = (&mut *self.waker, &mut *self.decoys, Tally::default());
+        let mut cx =
+            Context { host, control, scope, waker, pace, decoys, subscriber, allowance, tally };
+        let result = step(&mut cx);
+        let Tally { emitted, redirected, failure, .. } = cx.tally;
+        self.tally.redirected |= redirected || emitted > 0;
+        failure.into_iter().for_each(|error| self.fail(error));
+        (result, emitted)
     }
 
     /// How many elements this step may still emit.
@@ -54,13 +87,14 @@ impl<'a, S> Context<'a, S> {
         self.allowance
     }
 
-    /// Brings about another step.
+    /// Brings about another step when it is woken, from any thread. That step may run inside the
+    /// call to `wake`, so hold no lock there that the stage takes.
     pub fn waker(&mut self) -> &Waker {
         self.waker.get_or_insert_with(|| self.host.waker())
     }
 
     /// The future's output, if it is ready. Otherwise it brings about another step when it is.
-    pub fn poll<F: Future + ?Sized>(&mut self, future: Pin<&mut F>) -> Option<F::Output> {
+    pub(crate) fn poll<F: Future + ?Sized>(&mut self, future: Pin<&mut F>) -> Option<F::Output> {
         match future.poll(&mut task::Context::from_waker(self.waker())) {
             Poll::Ready(output) => Some(output),
             Poll::Pending => None,
@@ -108,8 +142,11 @@ impl<'a, S> Context<'a, S> {
 
     /// If there is an element in `held` and it is wanted, emits it and goes on with `next`.
     #[inline]
-    pub fn emit_held_then<T>(&mut self, held: &mut Option<T>, next: impl FnMut() -> Option<T>)
-    where
+    pub(crate) fn emit_held_then<T>(
+        &mut self,
+        held: &mut Option<T>,
+        next: impl FnMut() -> Option<T>,
+    ) where
         S: Subscriber<T>,
     {
         if self.allowance > 0 && held.is_some() {
@@ -131,11 +168,17 @@ impl<'a, S> Context<'a, S> {
 
     /// Emits from the front of a queue.
     #[inline]
-    pub fn emit_from<T>(&mut self, queue: &mut Queue<T>)
+    pub(crate) fn emit_from<T>(&mut self, queue: &mut Queue<T>)
     where
         S: Subscriber<T>,
     {
         self.emit(&mut queue.front());
+    }
+}
+
+impl<S> fmt::Debug for Context<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("demand", &self.allowance).finish_non_exhaustive()
     }
 }
 

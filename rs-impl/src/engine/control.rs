@@ -35,6 +35,8 @@ pub struct Control {
 #[derive(Default)]
 struct Ties {
     halt: Option<Halt>,
+    /// The failure of the graph that the stage is part of.
+    failure: Option<Error>,
     upstreams: Vec<Weak<dyn Subscription>>,
 }
 
@@ -82,9 +84,17 @@ impl Control {
         self.halted.load(Acquire)
     }
 
-    /// Says that the stream's materializer is shutting down gracefully.
-    pub fn drain(&self) {
+    /// Says that sources are to end so: the stream's materializer is shutting down gracefully, or
+    /// its graph has failed. From then on that failure takes the place of a completion.
+    pub fn drain(&self, end: Result<(), Error>) {
+        let mut ties = self.ties.lock();
+        ties.failure = ties.failure.take().or(end.err());
         self.draining.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub fn drained(&self) -> Option<Result<(), Error>> {
+        self.is_draining().then(|| self.ties.lock().failure.clone().map_or(Ok(()), Err))
     }
 
     #[inline]

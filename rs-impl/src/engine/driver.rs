@@ -71,10 +71,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             Some(runtime) => {
                 _ = runtime.spawn(task::resident(self.clone(), self.scope.may_block()))
             }
-            None => {
-                let message = format!("`{name}` must be run inside a Tokio runtime");
-                self.abort(Error::with_kind(ErrorKind::NoRuntime, message));
-            }
+            None => self.abort(task::no_runtime(name)),
         }
     }
 
@@ -125,7 +122,10 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             let noted = self.turn.read_note();
             let in_budget = machine.pace.step(emitted);
             match step {
-                Step::Complete => break,
+                Step::Complete => match self.control.drained() {
+                    Some(Err(error)) => self.control.halt(Halt::Fail(error)),
+                    _ => break,
+                },
                 Step::Fail(error) => self.control.halt(Halt::Fail(error)),
                 Step::Wait if emitted == 0 && !noted => return Some(Pause::Idle),
                 _ if !in_budget => return Some(Pause::BudgetSpent),
@@ -149,16 +149,17 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             allowance: machine.demand.min(machine.pace.credit() as u64) as usize,
             tally: Tally::default(),
         };
-        let step = || match self.control.is_draining() && machine.stage.wind_down() {
+        let step = || match self.control.drained().is_some_and(|end| machine.stage.wind_down(&end))
+        {
             true => Ok(Step::Complete),
             false => machine.stage.step(&mut cx),
         };
         let (step, requested) = reentry::collect(&self.control, || guarded(step));
-        let Tally { emitted, failure, signalling } = cx.tally;
+        let Tally { emitted, redirected, failure, signalling } = cx.tally;
         machine.demand -= emitted as u64;
         machine.add_demand(requested);
         match failure.map_or(step.and_then(|step| step), Err) {
-            Ok(Step::Wait) if requested > 0 => return Some((Step::Again, emitted)),
+            Ok(Step::Wait) if requested > 0 || redirected => return Some((Step::Again, emitted)),
             Ok(step) => return Some((step, emitted)),
             Err(panic) if signalling => self.subscriber_panicked(panic),
             Err(error) => self.control.halt(Halt::Fail(self.scope.blame(error))),
@@ -275,8 +276,10 @@ impl<G: Stage, S: Subscriber<G::Item>> Wake for Driver<G, S> {
 impl<G: Stage, S: Subscriber<G::Item>> Member for Driver<G, S> {
     fn stop(&self, end: Result<(), Error>) {
         match end {
-            Ok(()) => self.control.drain(),
-            Err(error) => self.control.halt(Halt::Fail(error)),
+            Err(error) if error.kind() == ErrorKind::Aborted => {
+                self.control.halt(Halt::Fail(error))
+            }
+            end => self.control.drain(end),
         }
         self.notify();
     }
@@ -285,5 +288,9 @@ impl<G: Stage, S: Subscriber<G::Item>> Member for Driver<G, S> {
 impl<G: Stage, S: Subscriber<G::Item>> Host for Driver<G, S> {
     fn waker(&self) -> Waker {
         self.arc().into()
+    }
+
+    fn has_task(&self) -> bool {
+        self.task.get().is_some()
     }
 }

@@ -1,48 +1,85 @@
 //! The input of a stage: a bounded queue that asks upstream to refill it.
 
-use std::{mem, sync::Arc, task::Waker};
+use std::{cell::Cell, fmt, mem, sync::Arc, task::Waker};
 
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
 use super::{
-    Context, Feeder, Queue, Scope, Step, control::Control, guarded, mailbox::Mailbox,
-    pace::MAX_BATCH, pump,
+    Context, Feeder, Intake, Queue, Scope, Step,
+    control::{Control, Halt},
+    guarded,
+    mailbox::Mailbox,
+    pace::MAX_BATCH,
+    pump,
 };
 
 /// The most elements that are requested and not yet here. A pump passes requests on in batches,
 /// and would never come to the end of a huge window.
 const MAX_AWAITED: usize = 1 << 16;
 
-/// The elements that have arrived, as an iterator. Dropping it cancels upstream.
+/// The window of an inlet that closes a loop. It must exceed what the rest of the loop holds.
+const FEEDBACK_WINDOW: usize = 4_096;
+
+/// An input of a stage: the elements that have arrived, as an iterator.
+///
+/// A step [pulls](Self::pull) it, takes the elements that it has use for, and returns its
+/// [`outcome`](Self::outcome). The others wait for a later step, and upstream waits for them.
+/// Dropping it cancels upstream.
 pub struct Inlet<T> {
     mailbox: Arc<Mailbox<T>>,
     items: Queue<T>,
     /// How many there were after the last pull.
     pulled: usize,
+    /// How many there were after the last pull or `wait`.
+    seen: Cell<usize>,
     /// How far `pull` reads ahead at present.
     window: usize,
     end: Option<Result<(), Error>>,
     /// Where requests go: upstream, or a task that passes them on.
     requests: Arc<dyn Subscription>,
     attached: bool,
+    is_feedback: bool,
+    /// Subscribes, at the first pull.
+    opener: Option<Box<dyn FnOnce(&Scope) -> Result<(), Error> + Send>>,
 }
 
 impl<T: Send + 'static> Inlet<T> {
-    pub fn new() -> (Feeder<T>, Self) {
+    pub(crate) fn new() -> (Feeder<T>, Self) {
         let mailbox = Arc::new(Mailbox::new());
         let requests = mailbox.upstream.clone();
-        let items = Queue::default();
-        let inlet =
-            Self { mailbox, items, pulled: 0, window: 1, end: None, requests, attached: false };
+        let inlet = Self {
+            mailbox,
+            items: Queue::default(),
+            pulled: 0,
+            seen: Cell::new(0),
+            window: 1,
+            end: None,
+            requests,
+            attached: false,
+            is_feedback: false,
+            opener: None,
+        };
         (Feeder::new(inlet.mailbox.clone()), inlet)
     }
 
+    /// An inlet that subscribes to `publisher` when it is first pulled. With a
+    /// [`Source::future`](crate::Source::future), this is how a stage awaits something.
+    pub fn from_publisher(publisher: impl Publisher<Item = T> + Send + 'static) -> Self {
+        let (feeder, mut inlet) = Self::new();
+        inlet.opener = Some(Box::new(|scope| scope.subscribe(publisher, feeder)));
+        inlet
+    }
+
+    pub(crate) fn intake(&self) -> Intake {
+        Intake(self.mailbox.clone())
+    }
+
     /// Subscribes to one more stream from inside a stage.
-    pub fn open<S>(cx: &mut Context<'_, S>, publisher: impl Publisher<Item = T>) -> Self {
+    pub(crate) fn open<S>(cx: &mut Context<'_, S>, publisher: impl Publisher<Item = T>) -> Self {
         Self::open_in(cx.scope, cx, publisher)
     }
 
-    pub fn open_in<S>(
+    pub(crate) fn open_in<S>(
         scope: &Scope,
         cx: &mut Context<'_, S>,
         publisher: impl Publisher<Item = T>,
@@ -56,7 +93,7 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     /// Makes the requests from a task of `scope`, so that a synchronous upstream runs over there.
-    pub fn pump_in(&mut self, scope: Scope) {
+    pub(crate) fn pump_in(&mut self, scope: Scope) {
         self.requests = pump::start(self.mailbox.clone(), scope);
     }
 
@@ -66,7 +103,8 @@ impl<T: Send + 'static> Inlet<T> {
         control.tie(Arc::downgrade(&self.mailbox.upstream) as _);
     }
 
-    /// Takes in what has arrived, and reads ahead.
+    /// Takes in what has arrived, and reads ahead: by one element while the stage is slow, and by
+    /// [up to 64](crate::Materializer::buffer) while it keeps up.
     #[inline]
     pub fn pull<S>(&mut self, cx: &mut Context<'_, S>) {
         self.pull_at_least(cx, 1);
@@ -76,14 +114,15 @@ impl<T: Send + 'static> Inlet<T> {
     /// hand-overs few. It shrinks while elements wait, so that a slow stage gets fresh ones from
     /// an upstream that drops or conflates. It is never less than what the stage has room for.
     #[inline]
-    pub fn pull_at_least<S>(&mut self, cx: &mut Context<'_, S>, wanted: usize) {
+    pub(crate) fn pull_at_least<S>(&mut self, cx: &mut Context<'_, S>, wanted: usize) {
         let left = self.items.len();
         if self.pulled.saturating_sub(left) > self.window / 2 {
             self.window = self.window.saturating_mul(2);
         } else if left > 0 && left == self.pulled {
             self.window /= 2;
         }
-        self.window = self.window.min(cx.scope.buffer()).max(wanted.clamp(1, MAX_BATCH));
+        let least = if self.is_feedback() { FEEDBACK_WINDOW } else { wanted.clamp(1, MAX_BATCH) };
+        self.window = self.window.min(cx.scope.buffer()).max(least);
         self.pull_up_to(cx, self.window);
     }
 
@@ -91,6 +130,9 @@ impl<T: Send + 'static> Inlet<T> {
     pub fn pull_up_to<S>(&mut self, cx: &mut Context<'_, S>, window: usize) {
         if !self.attached {
             self.attach(cx.control, cx.waker().clone());
+            if let Some(Err(panic)) = self.opener.take().map(|open| open(cx.scope)) {
+                self.fail(cx.scope.blame(panic));
+            }
         }
         self.refill(window);
     }
@@ -103,10 +145,12 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     pub(super) fn refill(&mut self, window: usize) {
-        let Some(room) = self.collect(window) else { return };
-        self.requests.request(room as u64);
-        // A synchronous upstream has answered by now, which saves a wake-up and a step.
-        self.collect(0);
+        if let Some(room) = self.collect(window) {
+            self.requests.request(room as u64);
+            // A synchronous upstream has answered by now, which saves a wake-up and a step.
+            self.collect(0);
+        }
+        self.seen.set(self.items.len());
     }
 
     /// Takes in what has arrived. If upstream is to be asked for more, says how many.
@@ -137,7 +181,7 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// Moves elements into `group` until it has `size`.
     #[inline]
-    pub fn fill(&mut self, group: &mut Vec<T>, size: usize) {
+    pub(crate) fn fill(&mut self, group: &mut Vec<T>, size: usize) {
         if group.capacity() == 0 && !self.items.is_empty() {
             // Most groups get full, unless their size is only a bound.
             group.reserve_exact(size.min(MAX_BATCH));
@@ -147,6 +191,7 @@ impl<T: Send + 'static> Inlet<T> {
         }
     }
 
+    /// The element that is next.
     pub fn peek(&self) -> Option<&T> {
         self.items.peek()
     }
@@ -158,10 +203,11 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     /// Whether the end has come, perhaps behind elements that wait.
-    pub fn has_ended(&self) -> bool {
+    pub(crate) fn has_ended(&self) -> bool {
         self.end.is_some()
     }
 
+    /// Whether the stream has ended, and every element of it has been taken.
     pub fn is_drained(&self) -> bool {
         self.end().is_some()
     }
@@ -178,18 +224,22 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// Waits, unless elements were taken since the last pull, which leaves room to ask for more.
     pub fn wait(&self) -> Step {
-        if self.items.len() < self.pulled { Step::Again } else { Step::Wait }
+        if self.items.len() < self.seen.replace(self.items.len()) {
+            Step::Again
+        } else {
+            Step::Wait
+        }
     }
 
     /// The stream's failure, even while elements wait ahead of it.
-    pub fn failure(&self) -> Option<&Error> {
+    pub(crate) fn failure(&self) -> Option<&Error> {
         self.end.as_ref()?.as_ref().err()
     }
 
     /// The next element, passed through a user's closure. A panic is supervised, and by default
     /// fails the stream at that element.
     #[inline]
-    pub fn next_with<U>(&mut self, scope: &Scope, mut f: impl FnMut(T) -> U) -> Option<U> {
+    pub(crate) fn next_with<U>(&mut self, scope: &Scope, mut f: impl FnMut(T) -> U) -> Option<U> {
         loop {
             let item = self.next()?;
             match guarded(|| f(item)) {
@@ -204,29 +254,33 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     /// Fails the stream here: upstream is cancelled, and the elements that wait are dropped.
-    pub fn fail(&mut self, error: Error) {
-        self.stop(error.clone());
+    pub(crate) fn fail(&mut self, error: Error) {
+        self.shut(Err(error.clone()));
         self.items = Queue::default();
         self.end = Some(Err(error));
     }
 
-    /// Cancels upstream. The stream fails with `cause` behind the elements that have arrived.
-    pub fn stop(&mut self, cause: Error) {
-        self.mailbox.reject(cause);
+    /// Cancels upstream. The stream ends so behind the elements that have arrived.
+    pub(crate) fn shut(&mut self, end: Result<(), Error>) {
+        Halt::Cancel(end.clone().err()).cancel(&*self.mailbox.upstream);
+        self.mailbox.finish(end);
         self.refill(0);
     }
 
-    /// Cancels upstream. The stream completes behind the elements that have arrived.
-    pub fn close(&mut self) {
-        self.mailbox.upstream.cancel();
-        self.mailbox.finish(Ok(()));
-        self.refill(0);
+    /// Whether it closes a loop. Before the first pull, that takes a lock.
+    pub(crate) fn is_feedback(&self) -> bool {
+        if self.attached { self.is_feedback } else { self.mailbox.post.lock().is_feedback }
+    }
+
+    /// Whether it closes a loop that should take in no more elements for now.
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.is_feedback && self.items.len() > FEEDBACK_WINDOW / 4
     }
 
     /// Has news wake `waker`, for a reader that is no stage.
     pub(super) fn listen(&mut self, waker: Waker) {
-        self.attached = true;
-        self.mailbox.post.lock().waker = Some(waker);
+        let mut post = self.mailbox.post.lock();
+        (post.waker, self.attached, self.is_feedback) = (Some(waker), true, post.is_feedback);
     }
 
     /// A feeder for another stream, once the last one is drained. It saves the allocations.
@@ -254,6 +308,12 @@ impl<T> Iterator for Inlet<T> {
 }
 
 impl<T> ExactSizeIterator for Inlet<T> {}
+
+impl<T> fmt::Debug for Inlet<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inlet").field("waiting", &self.items.len()).finish_non_exhaustive()
+    }
+}
 
 impl<T> Drop for Inlet<T> {
     fn drop(&mut self) {

@@ -75,7 +75,7 @@ impl<I: Send + 'static, L: Logic<I>> Stage for Flowing<I, L> {
     }
 
     /// It ends when its input does.
-    fn wind_down(&mut self) -> bool {
+    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
         false
     }
 }
@@ -85,22 +85,11 @@ impl<T: Send + 'static> Publisher for Inlet<T> {
     type Item = T;
 
     fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
-        Relayed(self, usize::MAX).subscribe(subscriber);
+        Flowing::new(Relay, self).start(Scope::default(), subscriber);
     }
 }
 
-/// An inlet as a publisher that takes in at most so many elements before it has passed them on.
-pub struct Relayed<T>(pub Inlet<T>, pub usize);
-
-impl<T: Send + 'static> Publisher for Relayed<T> {
-    type Item = T;
-
-    fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
-        Flowing::new(Relay(self.1), self.0).start(Scope::default(), subscriber);
-    }
-}
-
-pub(super) struct Relay(pub usize);
+pub(super) struct Relay;
 
 impl<T: Send + 'static> Logic<T> for Relay {
     type Item = T;
@@ -112,8 +101,7 @@ impl<T: Send + 'static> Logic<T> for Relay {
         input: &mut Inlet<T>,
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
-        input.pull_up_to(cx, cx.demand().min(self.0));
-        input.emit(cx);
+        input.relay(cx);
         Ok(input.outcome())
     }
 }

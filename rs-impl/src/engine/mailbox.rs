@@ -1,6 +1,10 @@
 //! Where upstream's signals wait for a stage. Whole batches change hands, by swapping buffers.
 
-use std::{mem, sync::Arc, task::Waker};
+use std::{
+    mem,
+    sync::{Arc, Weak},
+    task::Waker,
+};
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
@@ -22,6 +26,8 @@ pub(super) struct Post<T> {
     /// The stage will look again, so it need not be woken.
     pub unread: bool,
     pub waker: Option<Waker>,
+    /// Whether the inlet closes a loop.
+    pub is_feedback: bool,
 }
 
 impl<T> Mailbox<T> {
@@ -33,6 +39,7 @@ impl<T> Mailbox<T> {
             closed: false,
             unread: false,
             waker: None,
+            is_feedback: false,
         };
         Self { upstream: Arc::new(Upstream::new()), post: Mutex::new(post) }
     }
@@ -49,10 +56,38 @@ impl<T> Mailbox<T> {
         waker.inspect(|waker| waker.wake_by_ref());
     }
 
+    /// Upstream's own end. After a cancel, how the stream ends is up to whoever cancelled.
+    fn end_with(&self, end: impl FnOnce() -> Result<(), Error>) {
+        if self.upstream.disconnect() {
+            self.finish(end());
+        }
+    }
+
     /// Cancels upstream, and fails the stream behind the elements that wait.
     pub fn reject(&self, error: Error) {
         self.upstream.cancel_with(error.clone());
         self.finish(Err(error));
+    }
+}
+
+/// A mailbox, without the type of its elements.
+pub(super) trait AnyMailbox: Send + Sync {
+    fn upstream(&self) -> Weak<dyn Subscription>;
+    fn end(&self, end: Result<(), Error>);
+    fn mark_as_feedback(&self);
+}
+
+impl<T: Send> AnyMailbox for Mailbox<T> {
+    fn upstream(&self) -> Weak<dyn Subscription> {
+        Arc::downgrade(&self.upstream) as _
+    }
+
+    fn end(&self, end: Result<(), Error>) {
+        self.end_with(|| end);
+    }
+
+    fn mark_as_feedback(&self) {
+        self.post.lock().is_feedback = true;
     }
 }
 
@@ -87,8 +122,14 @@ impl<T> Feeder<T> {
         Self { mailbox, batch: Vec::new(), waker: None, ended: false }
     }
 
+    /// The elements that the next `post` hands over.
+    #[inline]
+    pub(super) fn gathered(&mut self) -> &mut Vec<T> {
+        &mut self.batch
+    }
+
     /// Hands the batch over. False if the stream is cancelled.
-    fn post(&mut self) -> bool {
+    pub(super) fn post(&mut self) -> bool {
         let mut post = self.mailbox.post.lock();
         let (closed, flooded) = (post.closed, self.batch.len() > post.allowed);
         if closed || flooded {
@@ -112,10 +153,7 @@ impl<T> Feeder<T> {
 
     fn end(&mut self, end: impl FnOnce() -> Result<(), Error>) {
         self.ended = true;
-        // After a cancel, how the stream ends is up to whoever cancelled.
-        if self.mailbox.upstream.disconnect() {
-            self.mailbox.finish(end());
-        }
+        self.mailbox.end_with(end);
     }
 }
 

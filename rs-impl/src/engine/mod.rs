@@ -5,6 +5,7 @@
 //! - A [`Stage`] holds elements or waits for something. It is a sequential state machine that
 //!   reads from [`Inlet`]s and writes to a [`Context`]; the driver does the rest. One with an
 //!   input is written as a [`Logic`], and as an [`Adaptor`] if that input is all that it waits for.
+//!   One with several outputs is a [`Junction`].
 //!
 //! Every atomic and lock of the crate is in this module.
 
@@ -13,11 +14,13 @@ mod channel;
 mod context;
 mod control;
 mod decoy;
+mod door;
 mod driver;
 mod future_set;
 mod inlet;
 mod inlet_set;
 mod inline;
+mod junction;
 mod logic;
 mod mailbox;
 #[cfg(test)]
@@ -26,6 +29,7 @@ mod news;
 mod operator;
 mod outlet;
 mod pace;
+mod port;
 mod pump;
 mod queue;
 mod reader;
@@ -46,21 +50,28 @@ use rs_api::Error;
 pub use adaptor::{Adapted, Adaptor};
 pub use channel::{Channel, Overflow};
 pub use context::Context;
+pub use door::{Door, Entrance, Guest};
 pub use future_set::FutureSet;
 pub use inlet::Inlet;
 pub use inlet_set::InletSet;
 pub use inline::{Inline, Transform, Verdict};
-pub use logic::{Logic, Relayed, Staged};
+pub use junction::{Junction, Sockets, Through};
+pub use logic::{Logic, Staged};
 pub use mailbox::Feeder;
-pub use operator::{BoxOperator, Chain, Deferred, Identity, Operated, Operator, Scoped};
-pub use outlet::Outlet;
+pub use news::News;
+pub use operator::{
+    BoxOperator, Chain, Deferred, Identity, Operated, Operator, Scoped, Start, Starter, Starting,
+};
+pub use outlet::{Emitter, Emitting, Outlet};
+pub use port::Port;
 pub use queue::Queue;
 pub use reader::Reader;
 pub use scope::{Directive, Host, Scope, Settings, is_recoverable};
-pub use stage::{Home, Stage, Step};
+pub use stage::{Fed, Home, Intake, Stage, Step};
 pub use switch::{Member, Membership, Shutdown, Switch};
+pub use task::{no_runtime, shut_down};
 pub use upstream::Upstream;
-pub use witness::{Ending, Tap, Witness, Witnessed};
+pub use witness::{Ending, Tap, Witness, Witnessed, Witnessing};
 
 /// Runs a user's code, and turns its panic into an error.
 ///

@@ -181,7 +181,7 @@ fn a_cancel_against_an_arrival_reaches_upstream_once_with_its_cause() {
 #[test]
 fn an_arrival_does_not_change_why_an_inlet_is_closed() {
     let closings: [(fn(Inlet<u8>), _); 2] =
-        [(drop, None), (|mut inlet| inlet.stop(Error::new("enough")), Some(ErrorKind::User))];
+        [(drop, None), (|mut inlet| inlet.shut(Err(Error::new("enough"))), Some(ErrorKind::User))];
     for (close, cause) in closings {
         model(move || {
             let (ends, (mut feeder, mut inlet)) = (Ends::default(), Inlet::new());
@@ -227,7 +227,7 @@ fn a_sleeping_task_is_woken_for_every_signal() {
         feeder.on_subscribe(Arc::new(ends.clone()));
         input.refill(2);
         let driver = Driver::new(Scope::default());
-        driver.install(Flowing::new(Relay(usize::MAX), input), Downstream(ends.clone()));
+        driver.install(Flowing::new(Relay, input), Downstream(ends.clone()));
         driver.request(2);
         let upstream = move || {
             feeder.on_next(0);

@@ -141,3 +141,50 @@ impl<I: 'static, O: Send + 'static> Operator<I> for BoxOperator<I, O> {
         (self.0)(BoxSubscriber::new(downstream))
     }
 }
+
+/// A stream that is built, and has not started.
+pub trait Start: Send + 'static {
+    fn start(self);
+}
+
+impl<P: Publisher + Send + 'static, S: Subscriber<P::Item>> Start for (P, S) {
+    fn start(self) {
+        self.0.subscribe(self.1);
+    }
+}
+
+/// Whatever starts stages. As an operator, it does so when its stream starts, and passes all on.
+pub struct Starter(Box<dyn FnOnce() + Send>);
+
+impl Starter {
+    pub fn new(start: impl FnOnce() + Send + 'static) -> Self {
+        Self(Box::new(start))
+    }
+
+    pub fn of(stream: impl Start) -> Self {
+        Self::new(|| stream.start())
+    }
+
+    pub fn before<S>(self, subscriber: S) -> Starting<S> {
+        Deferred::new(self, subscriber)
+    }
+}
+
+/// A subscriber whose first signal runs a [`Starter`].
+pub type Starting<S> = Deferred<Starter, S, S>;
+
+impl Start for Starter {
+    fn start(self) {
+        self.0();
+    }
+}
+
+impl<T: Send + 'static> Operator<T> for Starter {
+    type Item = T;
+    type Input<S: Subscriber<T>> = S;
+
+    fn wrap<S: Subscriber<T>>(self, downstream: S) -> S {
+        self.start();
+        downstream
+    }
+}

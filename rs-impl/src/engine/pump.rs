@@ -33,7 +33,7 @@ impl Stage for Permits {
         Home::Task("async_boundary")
     }
 
-    fn wind_down(&mut self) -> bool {
+    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
         false
     }
 }

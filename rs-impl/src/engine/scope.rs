@@ -3,13 +3,14 @@
 use std::{
     cell::Cell,
     sync::{Arc, Weak},
+    time::Duration,
 };
 
 use rs_api::{Error, ErrorKind, Publisher, Subscriber};
 use tokio::runtime::Handle;
 use tracing::{Level, Span};
 
-use super::{Home, Member, Membership, Shutdown, guarded};
+use super::{Home, Member, Membership, Shutdown, Switch, guarded};
 
 /// What a decider says about an element that has failed. See
 /// [`supervised`](crate::Attributes::supervised).
@@ -45,6 +46,10 @@ pub struct Settings {
     pub host: Host,
     pub buffer: usize,
     pub shutdown: Option<Arc<Shutdown>>,
+    /// Thrown by the first failure that reaches a sink of the graph.
+    pub graph: Option<Arc<Switch>>,
+    /// How long a substream may hold up its stream before something subscribes to it.
+    pub substream_timeout: Duration,
     /// Whether a graceful shutdown completes the sources.
     drains: bool,
 }
@@ -58,6 +63,8 @@ static DEFAULT: Settings = Settings {
     host: Host::Caller,
     buffer: 64,
     shutdown: None,
+    graph: None,
+    substream_timeout: Duration::from_secs(5),
     drains: true,
 };
 
@@ -73,7 +80,7 @@ impl Scope {
     }
 
     /// For a source that was built ahead of its stream.
-    pub(super) fn or_inherited(self) -> Self {
+    pub fn or_inherited(self) -> Self {
         if self.0.is_some() { self } else { Self::inherited() }
     }
 
@@ -140,7 +147,7 @@ impl Scope {
     /// For streams that are the work on an element, or that a stage feeds itself.
     pub fn inner(&self) -> Self {
         self.with(|settings| {
-            settings.drains = false;
+            (settings.drains, settings.graph) = (false, None);
             if settings.host == Host::Runtime {
                 settings.host = Host::Caller;
             }
@@ -179,13 +186,29 @@ impl Scope {
         }
     }
 
-    /// Makes `member` one of the parts that the materializer shuts down and waits for.
-    pub fn join<M: Member + 'static>(
-        &self,
-        member: impl FnOnce() -> Weak<M>,
-    ) -> Option<Membership> {
-        let Settings { shutdown, drains, .. } = self.get();
-        Some(shutdown.as_ref()?.join(member(), *drains))
+    /// Makes `member` one of the parts that the materializer shuts down and waits for, and that
+    /// the graph's failure reaches.
+    pub fn join<M: Member + 'static>(&self, member: impl Fn() -> Weak<M>) -> Option<Membership> {
+        let Settings { shutdown, graph, drains, .. } = self.get();
+        let run = shutdown.as_ref().map(|shutdown| shutdown.join(member(), *drains));
+        let graph = graph.as_ref().map(|graph| graph.join(member()));
+        run.into_iter().chain(graph).reduce(Membership::and)
+    }
+
+    /// Says that `error` has reached a sink.
+    pub fn fail_graph(&self, error: &Error) {
+        if let Some(graph) = &self.get().graph {
+            graph.throw(Err(error.clone()));
+        }
+    }
+
+    pub fn has_materializer_of(&self, other: &Self) -> bool {
+        let shutdowns = self.get().shutdown.as_ref().zip(other.get().shutdown.as_ref());
+        shutdowns.is_some_and(|(ours, theirs)| Arc::ptr_eq(ours, theirs))
+    }
+
+    pub fn substream_timeout(&self) -> Duration {
+        self.get().substream_timeout
     }
 
     /// How to go on after an element has failed, or the error to stop with.

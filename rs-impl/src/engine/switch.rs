@@ -36,7 +36,7 @@ impl Switch {
     }
 
     pub fn join(self: &Arc<Self>, member: Weak<dyn Member>) -> Membership {
-        Membership { _seats: vec![self.seat(member)], _running: None }
+        Membership { seats: vec![self.seat(member)], _running: None }
     }
 
     fn seat(self: &Arc<Self>, member: Weak<dyn Member>) -> Seat {
@@ -56,8 +56,15 @@ impl Switch {
 
 /// Dropping it leaves the switches.
 pub struct Membership {
-    _seats: Vec<Seat>,
+    seats: Vec<Seat>,
     _running: Option<watch::Receiver<()>>,
+}
+
+impl Membership {
+    pub(super) fn and(mut self, mut other: Self) -> Self {
+        self.seats.append(&mut other.seats);
+        self
+    }
 }
 
 struct Seat(Arc<Switch>, u64);
@@ -81,7 +88,7 @@ impl Shutdown {
         let running = Some(self.running.subscribe());
         let mut seats = vec![self.abort.seat(member.clone())];
         seats.extend(drains.then(|| self.drain.seat(member)));
-        Membership { _seats: seats, _running: running }
+        Membership { seats, _running: running }
     }
 
     /// Waits until no member is left.

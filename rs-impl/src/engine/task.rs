@@ -98,8 +98,18 @@ impl Duty {
 impl Drop for Duty {
     fn drop(&mut self) {
         if let Some(driver) = self.0.take() {
-            let message = "the runtime shut down before the stream ended";
-            driver.abort(Error::with_kind(ErrorKind::Abandoned, message));
+            driver.abort(shut_down());
         }
     }
+}
+
+pub fn shut_down() -> Error {
+    Error::with_kind(ErrorKind::Abandoned, "the runtime shut down before the stream ended")
+}
+
+pub fn no_runtime(operator: &str) -> Error {
+    Error::with_kind(
+        ErrorKind::NoRuntime,
+        format!("`{operator}` must be run inside a Tokio runtime"),
+    )
 }

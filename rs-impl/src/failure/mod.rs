@@ -43,7 +43,7 @@ pub trait FailureOps: Operators {
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
         F: FnOnce(Error) -> E + Send + 'static,
     {
-        self.then(Witnessed(MapError(f)))
+        self.then("map_error", Witnessed(MapError(f)))
     }
 
     /// Turns a failure into one last element, if `f` gives one.
@@ -65,7 +65,7 @@ pub trait FailureOps: Operators {
     where
         F: FnOnce(&Error) -> Option<Self::Item> + Send + 'static,
     {
-        self.then(Staged(Recover(Some(f))))
+        self.then("recover", Staged(Recover(Some(f))))
     }
 
     /// After a failure, goes on with the stream that `f` gives, if any. If that one fails, `f` is
@@ -94,6 +94,6 @@ pub trait FailureOps: Operators {
         P: Publisher<Item = Self::Item>,
         F: FnMut(&Error) -> Option<P> + Send + 'static,
     {
-        self.then(Staged(RecoverWith { attempts, fallback: f }))
+        self.then("recover_with", Staged(RecoverWith { attempts, fallback: f }))
     }
 }

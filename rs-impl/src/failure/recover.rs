@@ -20,7 +20,7 @@ impl<T: Send + 'static, D: SourceDef<Item = T> + Clone> Source<T, D> {
     /// ```
     pub fn retry(self, times: u64) -> Source<T, Then<D, Staged<RecoverWith<Again<Self>>>>> {
         let fallback = Again(self.clone());
-        self.then(Staged(RecoverWith { attempts: times, fallback }))
+        self.then("retry", Staged(RecoverWith { attempts: times, fallback }))
     }
 }
 

@@ -6,10 +6,15 @@ use super::backoff::{Attempts, Backoff};
 use crate::{
     Completion, Flow, FlowDef, Operators, Sink, SinkDef, Source,
     blueprint::{Before, Ready, Then},
-    engine::{Context, Home, Identity, Inlet, Logic, Relayed, Scope, Staged, Step, is_recoverable},
+    engine::{
+        Context, Emitting, Home, Identity, Inlet, Logic, Scope, Staged, Step, is_recoverable,
+    },
     nested::{self, Nested},
+    picture::Label,
     sink::Last,
+    sink::{last, required},
     source::Never,
+    source::silent,
     time::Alarm,
 };
 
@@ -46,7 +51,8 @@ impl<T: Send + 'static> Source<T> {
         F: FnMut() -> P + Send + 'static,
     {
         let start = |make: &mut F, _, _: &Scope| BoxPublisher::new(make());
-        Source::never().then(Staged(Restart { backoff, make, start }))
+        silent(Label::UNSEEN, None)
+            .then(Label::seeding("restart"), Staged(Restart { backoff, make, start }))
     }
 }
 
@@ -79,7 +85,7 @@ impl<I: Send + 'static> Flow<I> {
         F: FnMut() -> Flow<I, O, D> + Send + 'static,
     {
         let start = |make: &mut F, input, scope: &Scope| nested::through(input, make(), scope);
-        Flow::new().then(Staged(Restart { backoff, make, start }))
+        Flow::new().then(Label::seeding("restart"), Staged(Restart { backoff, make, start }))
     }
 }
 
@@ -108,14 +114,14 @@ impl<T: Send + 'static> Sink<T> {
         F: FnMut() -> Sink<T, D> + Send + 'static,
     {
         let start = |make: &mut F, input, scope: &Scope| nested::into(input, make(), scope);
-        Sink::from_def(Before(Staged(Restart { backoff, make, start }), Sink::last().def))
+        Sink::from_def(Before(Staged(Restart { backoff, make, start }), last("restart", required)))
     }
 }
 
 pub struct Restart<F, I, O> {
     backoff: Backoff,
     make: F,
-    start: fn(&mut F, Relayed<I>, &Scope) -> BoxPublisher<O>,
+    start: fn(&mut F, Emitting<I>, &Scope) -> BoxPublisher<O>,
 }
 
 impl<F: Clone, I, O> Clone for Restart<F, I, O> {

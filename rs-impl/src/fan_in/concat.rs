@@ -1,54 +1,44 @@
-use rs_api::{Error, Publisher, Subscriber};
+use std::mem;
 
-use super::Other;
-use crate::engine::{Context, Inlet, Logic, Step};
+use rs_api::{Error, Subscriber};
 
-#[derive(Clone)]
-pub struct Concat<P> {
-    pub next: Option<P>,
-    pub only_if_empty: bool,
+use super::{FanIn, Inlets};
+use crate::engine::{Context, Step};
+
+#[derive(Clone, Default)]
+pub struct Concat {
+    /// The last input goes first.
+    backwards: bool,
+    /// The others follow only if the first has no element.
+    only_if_empty: bool,
 }
 
-impl<P: Publisher + Send + 'static> Logic<P::Item> for Concat<P> {
-    type Item = P::Item;
-    type State = ();
+impl Concat {
+    pub const BACKWARDS: Self = Self { backwards: true, only_if_empty: false };
+    pub const IF_EMPTY: Self = Self { backwards: false, only_if_empty: true };
+}
+
+impl<T: Send + 'static> FanIn<T> for Concat {
+    type Item = T;
+    type Inlets = Inlets<T>;
 
     fn step(
         &mut self,
-        (): &mut Self::State,
-        input: &mut Inlet<P::Item>,
-        cx: &mut Context<'_, impl Subscriber<P::Item>>,
+        inlets: &mut Inlets<T>,
+        cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
-        if input.relay(cx) && self.only_if_empty {
-            self.next = None;
+        if mem::take(&mut self.backwards) {
+            inlets.reverse();
         }
-        let Some(next) = self.next.take_if(|_| input.is_complete()) else {
-            return Ok(input.outcome());
-        };
-        *input = Inlet::open(cx, next);
+        // What has been round a loop needs a place until its turn comes.
+        inlets.iter_mut().filter(|inlet| inlet.is_feedback()).for_each(|inlet| inlet.pull(cx));
+        if inlets[0].relay(cx) && self.only_if_empty {
+            inlets.truncate(1);
+        }
+        if inlets.len() == 1 || !inlets[0].is_complete() {
+            return Ok(inlets[0].outcome());
+        }
+        inlets.remove(0);
         Ok(Step::Again)
-    }
-}
-
-#[derive(Clone)]
-pub struct Prepend<P>(pub Other<P>);
-
-impl<P: Publisher + Send + 'static> Logic<P::Item> for Prepend<P> {
-    type Item = P::Item;
-    type State = Option<Inlet<P::Item>>;
-
-    fn step(
-        &mut self,
-        first: &mut Self::State,
-        input: &mut Inlet<P::Item>,
-        cx: &mut Context<'_, impl Subscriber<P::Item>>,
-    ) -> Result<Step, Error> {
-        let first = self.0.inlet(first, cx);
-        first.relay(cx);
-        if !first.is_complete() {
-            return Ok(first.outcome());
-        }
-        input.relay(cx);
-        Ok(input.outcome())
     }
 }

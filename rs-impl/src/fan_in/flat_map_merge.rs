@@ -6,6 +6,7 @@ use crate::engine::{Context, Inlet, InletSet, Logic, Scope, Step};
 pub struct FlatMapMerge<F> {
     breadth: usize,
     f: F,
+    reads_ahead: bool,
     /// From the operator's scope to that of its streams.
     scope_of_streams: fn(&Scope) -> Scope,
 }
@@ -13,12 +14,17 @@ pub struct FlatMapMerge<F> {
 impl<F> FlatMapMerge<F> {
     /// The streams stand for elements that were accepted, so a graceful shutdown lets them finish.
     pub fn of_elements(breadth: usize, f: F) -> Self {
-        Self { breadth, f, scope_of_streams: Scope::inner }
+        Self { breadth, f, reads_ahead: true, scope_of_streams: Scope::inner }
     }
 
     /// A graceful shutdown completes the streams.
     pub fn of_sources(f: F) -> Self {
-        Self { breadth: usize::MAX, f, scope_of_streams: Scope::clone }
+        Self { breadth: usize::MAX, f, reads_ahead: true, scope_of_streams: Scope::clone }
+    }
+
+    /// Asks for an element only when its stream can start.
+    pub fn on_demand(self) -> Self {
+        Self { reads_ahead: false, ..self }
     }
 }
 
@@ -40,7 +46,10 @@ impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Logic<T
         }
 
         let running = streams.len();
-        input.pull_at_least(cx, self.breadth - running);
+        match self.reads_ahead {
+            true => input.pull_at_least(cx, self.breadth - running),
+            false => input.pull_up_to(cx, self.breadth - running),
+        }
         while streams.len() < self.breadth
             && let Some(publisher) = input.next_with(cx.scope(), &mut self.f)
         {

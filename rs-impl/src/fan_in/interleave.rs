@@ -1,47 +1,52 @@
-use rs_api::{Error, Publisher, Subscriber};
+use rs_api::{Error, Subscriber};
 
-use super::Other;
-use crate::engine::{Context, Inlet, Logic, Step};
+use super::{FanIn, Inlets};
+use crate::{
+    engine::{Context, Step},
+    operators::at_least_one,
+};
 
 #[derive(Clone)]
-pub struct Interleave<P> {
-    pub other: Other<P>,
-    pub segment: usize,
+pub struct Interleave {
+    segment: usize,
+    turn: usize,
+    /// How much of the turn is used.
+    used: usize,
 }
 
-impl<P: Publisher + Send + 'static> Logic<P::Item> for Interleave<P> {
-    type Item = P::Item;
-    /// The other stream, whose turn it is, and how much of that turn is used.
-    type State = (Option<Inlet<P::Item>>, usize, usize);
+impl Interleave {
+    #[track_caller]
+    pub fn new(segment: usize) -> Self {
+        Self { segment: at_least_one("interleave", "segment", segment), turn: 0, used: 0 }
+    }
+
+    /// Passes the turn on, if it is over and another input is left.
+    fn advance<T: Send + 'static>(&mut self, inlets: &Inlets<T>) {
+        if (self.used >= self.segment || inlets[self.turn].is_complete())
+            && let Some(next) = inlets.first_from(self.turn + 1, |inlet| !inlet.is_complete())
+        {
+            (self.turn, self.used) = (next, 0);
+        }
+    }
+}
+
+impl<T: Send + 'static> FanIn<T> for Interleave {
+    type Item = T;
+    type Inlets = Inlets<T>;
 
     fn step(
         &mut self,
-        (other, turn, used): &mut Self::State,
-        input: &mut Inlet<P::Item>,
-        cx: &mut Context<'_, impl Subscriber<P::Item>>,
+        inlets: &mut Inlets<T>,
+        cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
-        let mut inlets = [input, self.other.inlet(other, cx)];
-        inlets.iter_mut().for_each(|inlet| inlet.pull(cx));
-        let mut next_up = |inlets: &[&mut Inlet<_>; 2], taken| {
-            *used += taken;
-            if (*used >= self.segment || inlets[*turn].is_complete())
-                && !inlets[1 - *turn].is_complete()
-            {
-                (*turn, *used) = (1 - *turn, 0);
-            }
-            *turn
-        };
-        let mut current = next_up(&inlets, 0);
-
+        inlets.pull(cx);
+        self.advance(inlets);
         cx.emit_each(|| {
-            let item = inlets[current].next()?;
-            current = next_up(&inlets, 1);
+            let item = inlets[self.turn].next()?;
+            self.used += 1;
+            self.advance(inlets);
             Some(item)
         });
-        Ok(if inlets[current].is_drained() {
-            inlets[current].outcome()
-        } else {
-            inlets[0].wait().or(inlets[1].wait())
-        })
+        Ok(inlets[self.turn].end().cloned().map_or_else(|| inlets.wait(), Step::from))
     }
 }

@@ -1,14 +1,12 @@
 use rs_api::{Error, Publisher, Subscriber};
 
-use super::{
-    FlatMapMerge, Other,
-    zip::{can_compare, outcome_of_both},
-};
+use super::{FanIn, FlatMapMerge, Inlets};
 use crate::{
     Operators, Source,
     blueprint::Then,
-    engine::{Context, Inlet, Logic, Staged, Step},
-    source::FromIter,
+    engine::{Context, Inlet, Staged, Step},
+    picture::Label,
+    source::{FromIter, iterating},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -29,61 +27,91 @@ impl<T: Send + 'static> Source<T> {
         P: Publisher<Item = T> + Send + 'static,
     {
         let merge = FlatMapMerge::of_sources(std::convert::identity as _);
-        Source::from_iter(Vec::from_iter(streams)).then(Staged(merge))
+        iterating(Label::UNSEEN, Vec::from_iter(streams)).then("merge_all", Staged(merge))
     }
 }
 
 #[derive(Clone)]
-pub struct Merge<P>(pub Other<P>);
+pub struct Merge {
+    order: Order,
+    turn: usize,
+    /// How many elements the input whose turn it is has emitted in that turn.
+    used: usize,
+}
 
-impl<P: Publisher + Send + 'static> Logic<P::Item> for Merge<P> {
-    type Item = P::Item;
-    /// The other stream, and whether it has the next turn.
-    type State = (Option<Inlet<P::Item>>, bool);
+/// Which input goes next, of those that have elements.
+#[derive(Clone)]
+pub enum Order {
+    /// Each in turn emits what it has.
+    Fair,
+    /// The first, and otherwise as `Fair`.
+    FirstPreferred,
+    /// Each in turn emits so many.
+    Shares(Vec<usize>),
+}
 
-    fn step(
+impl Merge {
+    pub fn new(order: Order) -> Self {
+        Self { order, turn: 0, used: 0 }
+    }
+
+    fn emit<T: Send + 'static>(
         &mut self,
-        (other, others_turn): &mut Self::State,
-        input: &mut Inlet<P::Item>,
-        cx: &mut Context<'_, impl Subscriber<P::Item>>,
-    ) -> Result<Step, Error> {
-        let other = self.0.inlet(other, cx);
-        input.pull(cx);
-        other.pull(cx);
-        if let Some(error) = input.failure().or(other.failure()).cloned() {
-            input.stop(error.clone());
-            other.stop(error);
+        inlets: &mut Inlets<T>,
+        cx: &mut Context<'_, impl Subscriber<T>>,
+    ) {
+        let has_elements = |inlet: &Inlet<T>| inlet.len() > 0;
+        // A loop that took in new elements while it is crowded would fill up and stall.
+        if let Some(crowded) = inlets.first_from(0, Inlet::is_crowded) {
+            inlets[crowded].emit(cx);
+            return;
         }
-        if other.len() > 0 && (*others_turn || input.len() == 0) {
-            *others_turn &= !other.emit(cx);
-        } else {
-            *others_turn |= input.emit(cx);
+        match &self.order {
+            Order::FirstPreferred if has_elements(&inlets[0]) => _ = inlets[0].emit(cx),
+            Order::Fair | Order::FirstPreferred => {
+                while let Some(index) = inlets.first_from(self.turn, has_elements)
+                    && inlets[index].emit(cx)
+                {
+                    self.turn = index + 1;
+                }
+            }
+            Order::Shares(shares) => {
+                // One that runs dry during this step may have more after a pull, and keeps its turn.
+                let ready = Vec::from_iter(inlets.iter().map(has_elements));
+                cx.emit_each(|| {
+                    if self.used >= shares[self.turn] || !ready[self.turn] {
+                        let mut others = (self.turn + 1..ready.len()).chain(0..=self.turn);
+                        (self.turn, self.used) = (others.find(|&index| ready[index])?, 0);
+                    }
+                    inlets[self.turn].next().inspect(|_| self.used += 1)
+                });
+            }
         }
-        Ok(if input.len() + other.len() > 0 { Step::Wait } else { outcome_of_both(input, other) })
     }
 }
 
-#[derive(Clone)]
-pub struct MergeSorted<P>(pub Other<P>);
-
-impl<P: Publisher<Item: Ord> + Send + 'static> Logic<P::Item> for MergeSorted<P> {
-    type Item = P::Item;
-    type State = Option<Inlet<P::Item>>;
+impl<T: Send + 'static> FanIn<T> for Merge {
+    type Item = T;
+    type Inlets = Inlets<T>;
 
     fn step(
         &mut self,
-        other: &mut Self::State,
-        input: &mut Inlet<P::Item>,
-        cx: &mut Context<'_, impl Subscriber<P::Item>>,
+        inlets: &mut Inlets<T>,
+        cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
-        let other = self.0.inlet(other, cx);
-        input.pull(cx);
-        other.pull(cx);
-        cx.emit_each(|| match (input.peek(), other.peek()) {
-            _ if !can_compare(input, other) => None,
-            (Some(left), Some(right)) if right < left => other.next(),
-            _ => input.next().or_else(|| other.next()),
-        });
-        Ok(outcome_of_both(input, other))
+        inlets.pull(cx);
+        if let Some(error) = inlets.iter().find_map(Inlet::failure).cloned() {
+            inlets.iter_mut().for_each(|inlet| inlet.shut(Err(error.clone())));
+        } else if cx.is_draining() && inlets.iter().all(|it| it.is_feedback() || it.is_drained()) {
+            // A loop has no source that a graceful shutdown could complete.
+            inlets.iter_mut().for_each(|inlet| inlet.shut(Ok(())));
+        }
+        self.emit(inlets, cx);
+        Ok(match inlets.iter().all(Inlet::is_drained) {
+            true => {
+                inlets.iter().find_map(Inlet::failure).cloned().map_or(Step::Complete, Step::Fail)
+            }
+            false => inlets.wait(),
+        })
     }
 }

@@ -3,31 +3,41 @@
 mod concat;
 mod flat_map_merge;
 mod interleave;
+mod joined;
 mod merge;
-mod other;
+mod merge_sorted;
 mod sink_and_source;
 mod switch_map;
 mod zip;
 
 use rs_api::Publisher;
 
-use concat::{Concat, Prepend};
-use flat_map_merge::FlatMapMerge;
-use interleave::Interleave;
-use merge::{Merge, MergeSorted};
-use other::Other;
+pub use concat::Concat;
+pub use flat_map_merge::FlatMapMerge;
+pub use interleave::Interleave;
+use joined::Joined;
+pub use joined::{FanIn, Inlets, Joining};
+pub use merge::{Merge, Order};
+use merge_sorted::MergeSorted;
+pub use sink_and_source::Halves;
 use switch_map::SwitchMap;
-use zip::{Pair, Zip, ZipAll, ZipLatest};
+pub use zip::Zip;
+use zip::{Pair, ZipAll, ZipLatest};
 
-use crate::{Operators, engine::Staged, operators::at_least_one};
+use crate::{
+    Operators, Source, SourceDef,
+    engine::Staged,
+    operators::at_least_one,
+    picture::{Label, Role},
+};
 
 impl<B: Operators> CombineOps for B {}
 
 /// The [`Operators`] that join several streams into one.
 ///
-/// The other stream may be any [`Publisher`]. If it is a `Source`, its materialized value is
-/// dropped; [`pre_materialize`](crate::Source::pre_materialize) it to keep that. When the joined
-/// stream ends, whatever is still running is cancelled.
+/// The materialized value of the other source is dropped. To keep it,
+/// [`pre_materialize`](Source::pre_materialize) that source, or join them in a
+/// [`Graph`](crate::Graph). When the joined stream ends, whatever is still running is cancelled.
 pub trait CombineOps: Operators {
     /// Emits this stream, and then `next`, which is subscribed to only then. For many streams, use
     /// [`flat_map_concat`](Self::flat_map_concat), whose stack does not grow with their number.
@@ -44,11 +54,11 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("chain", "concatLazy", "concatWith"))]
-    fn concat<P>(self, next: P) -> Self::With<Self::Item, Staged<Concat<P>>>
+    fn concat<D>(self, next: Source<Self::Item, D>) -> Self::Via<Self::Item, Joined<D, Concat>>
     where
-        P: Publisher<Item = Self::Item> + Send + 'static,
+        D: SourceDef<Item = Self::Item>,
     {
-        self.then(Staged(Concat { next: Some(next), only_if_empty: false }))
+        self.append(Joined::new("concat", next, Concat::default()))
     }
 
     /// Emits `first`, and then this stream, of which nothing is requested until then.
@@ -65,11 +75,11 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "startWith")]
-    fn prepend<P>(self, first: P) -> Self::With<Self::Item, Staged<Prepend<P>>>
+    fn prepend<D>(self, first: Source<Self::Item, D>) -> Self::Via<Self::Item, Joined<D, Concat>>
     where
-        P: Publisher<Item = Self::Item> + Send + 'static,
+        D: SourceDef<Item = Self::Item>,
     {
-        self.then(Staged(Prepend(Other::new(first))))
+        self.append(Joined::new("prepend", first, Concat::BACKWARDS).led_by_the_other())
     }
 
     /// Emits `fallback` if this stream completes with no element. Otherwise `fallback` is never
@@ -87,11 +97,11 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("orElse", "switchIfEmpty"))]
-    fn or_else<P>(self, fallback: P) -> Self::With<Self::Item, Staged<Concat<P>>>
+    fn or_else<D>(self, fallback: Source<Self::Item, D>) -> Self::Via<Self::Item, Joined<D, Concat>>
     where
-        P: Publisher<Item = Self::Item> + Send + 'static,
+        D: SourceDef<Item = Self::Item>,
     {
-        self.then(Staged(Concat { next: Some(fallback), only_if_empty: true }))
+        self.append(Joined::new("or_else", fallback, Concat::IF_EMPTY))
     }
 
     /// Emits `segment` elements of this stream, then as many of `other`, and so on. When one
@@ -114,16 +124,15 @@ pub trait CombineOps: Operators {
     ///
     /// If `segment` is 0.
     #[track_caller]
-    fn interleave<P>(
+    fn interleave<D>(
         self,
-        other: P,
+        other: Source<Self::Item, D>,
         segment: usize,
-    ) -> Self::With<Self::Item, Staged<Interleave<P>>>
+    ) -> Self::Via<Self::Item, Joined<D, Interleave>>
     where
-        P: Publisher<Item = Self::Item> + Send + 'static,
+        D: SourceDef<Item = Self::Item>,
     {
-        let segment = at_least_one("interleave", "segment", segment);
-        self.then(Staged(Interleave { other: Other::new(other), segment }))
+        self.append(Joined::new("interleave", other, Interleave::new(segment)))
     }
 
     /// Pairs each element with one of `other`.
@@ -140,14 +149,15 @@ pub trait CombineOps: Operators {
     /// assert_eq!(numbered.run_collect::<Vec<_>>().await?, [('a', 1), ('b', 2)]);
     /// # Ok(()) }
     /// ```
-    fn zip<P>(
+    fn zip<R, D>(
         self,
-        other: P,
-    ) -> Self::With<(Self::Item, P::Item), Staged<Zip<P, Pair<Self::Item, P::Item>>>>
+        other: Source<R, D>,
+    ) -> Self::Via<(Self::Item, R), Joined<D, Zip<Pair<Self::Item, R>>>>
     where
-        P: Publisher + Send + 'static,
+        R: Send + 'static,
+        D: SourceDef<Item = R>,
     {
-        self.zip_with(other, (|left, right| (left, right)) as Pair<_, _>)
+        self.append(Joined::new(Label::new("zip", Role::Zips), other, Zip::PAIRS))
     }
 
     /// Like [`zip`](Self::zip), and passes each pair through `f`.
@@ -160,13 +170,14 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "zipWith")]
-    fn zip_with<P, U, F>(self, other: P, f: F) -> Self::With<U, Staged<Zip<P, F>>>
+    fn zip_with<R, D, U, F>(self, other: Source<R, D>, f: F) -> Self::Via<U, Joined<D, Zip<F>>>
     where
-        P: Publisher + Send + 'static,
+        R: Send + 'static,
+        D: SourceDef<Item = R>,
         U: Send + 'static,
-        F: FnMut(Self::Item, P::Item) -> U + Send + 'static,
+        F: FnMut(Self::Item, R) -> U + Send + 'static,
     {
-        self.then(Staged(Zip { other: Other::new(other), f }))
+        self.append(Joined::new(Label::new("zip_with", Role::Zips), other, Zip(f)))
     }
 
     /// Like [`zip`](Self::zip), and goes on until both have completed. `left` and `right` stand in
@@ -185,17 +196,18 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("zipAll", "zip_longest"))]
-    fn zip_all<P>(
+    fn zip_all<R, D>(
         self,
-        other: P,
+        other: Source<R, D>,
         left: Self::Item,
-        right: P::Item,
-    ) -> Self::With<(Self::Item, P::Item), Staged<ZipAll<P, Self::Item, P::Item>>>
+        right: R,
+    ) -> Self::Via<(Self::Item, R), Joined<D, ZipAll<Self::Item, R>>>
     where
-        P: Publisher<Item: Clone> + Send + 'static,
+        R: Clone + Send + 'static,
+        D: SourceDef<Item = R>,
         Self::Item: Clone,
     {
-        self.then(Staged(ZipAll { other: Other::new(other), left, right }))
+        self.append(Joined::new(Label::new("zip_all", Role::Zips), other, ZipAll(left, right)))
     }
 
     /// Pairs each element of either stream with the latest of the other. Every element is in at
@@ -214,12 +226,17 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("zipLatest", "combineLatest"))]
-    fn zip_latest<P>(self, other: P) -> Self::With<(Self::Item, P::Item), Staged<ZipLatest<P>>>
+    fn zip_latest<R, D>(
+        self,
+        other: Source<R, D>,
+    ) -> Self::Via<(Self::Item, R), Joined<D, ZipLatest<Self::Item, R>>>
     where
-        P: Publisher<Item: Clone> + Send + 'static,
+        R: Clone + Send + 'static,
+        D: SourceDef<Item = R>,
         Self::Item: Clone,
     {
-        self.then(Staged(ZipLatest(Other::new(other))))
+        let zip = ZipLatest { last: None, rights_turn: false };
+        self.append(Joined::new(Label::new("zip_latest", Role::Zips), other, zip))
     }
 
     /// Emits the elements of both streams as they come. They take turns, and each keeps its own
@@ -241,11 +258,11 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("select", "mergeWith"))]
-    fn merge<P>(self, other: P) -> Self::With<Self::Item, Staged<Merge<P>>>
+    fn merge<D>(self, other: Source<Self::Item, D>) -> Self::Via<Self::Item, Joined<D, Merge>>
     where
-        P: Publisher<Item = Self::Item> + Send + 'static,
+        D: SourceDef<Item = Self::Item>,
     {
-        self.then(Staged(Merge(Other::new(other))))
+        self.append(Joined::new(Label::new("merge", Role::Merges), other, Merge::new(Order::Fair)))
     }
 
     /// Merges two sorted streams into one. Of two equal elements, this stream's goes first.
@@ -263,12 +280,15 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "mergeSorted")]
-    fn merge_sorted<P>(self, other: P) -> Self::With<Self::Item, Staged<MergeSorted<P>>>
+    fn merge_sorted<D>(
+        self,
+        other: Source<Self::Item, D>,
+    ) -> Self::Via<Self::Item, Joined<D, MergeSorted>>
     where
-        P: Publisher<Item = Self::Item> + Send + 'static,
+        D: SourceDef<Item = Self::Item>,
         Self::Item: Ord,
     {
-        self.then(Staged(MergeSorted(Other::new(other))))
+        self.append(Joined::new(Label::new("merge_sorted", Role::Zips), other, MergeSorted))
     }
 
     /// Turns each element into a stream, and emits those one after another.
@@ -291,7 +311,7 @@ pub trait CombineOps: Operators {
         F: FnMut(Self::Item) -> P + Send + 'static,
         P: Publisher,
     {
-        self.flat_map_merge(1, f)
+        self.then("flat_map_concat", Staged(FlatMapMerge::of_elements(1, f)))
     }
 
     /// Turns each element into a stream, runs up to `breadth` of those at a time, and merges their
@@ -331,7 +351,7 @@ pub trait CombineOps: Operators {
         P: Publisher,
     {
         let breadth = at_least_one("flat_map_merge", "breadth", breadth);
-        self.then(Staged(FlatMapMerge::of_elements(breadth, f)))
+        self.then("flat_map_merge", Staged(FlatMapMerge::of_elements(breadth, f)))
     }
 
     /// Turns each element into a stream, and emits only the latest one. A new element cancels the
@@ -358,6 +378,6 @@ pub trait CombineOps: Operators {
         F: FnMut(Self::Item) -> P + Send + 'static,
         P: Publisher,
     {
-        self.then(Staged(SwitchMap(f)))
+        self.then("switch_map", Staged(SwitchMap(f)))
     }
 }

@@ -3,14 +3,14 @@ use std::sync::Arc;
 use rs_api::{Publisher, Subscriber};
 
 use crate::{
-    Flow, Sink, SinkDef, Source, SourceDef,
-    blueprint::{Before, Plan, Then},
+    Flow, FlowDef, Sink, SinkDef, Source, SourceDef,
+    blueprint::{Before, Then},
     engine::{BoxOperator, Operator, Scope, Switch, Witnessed},
+    picture::{Draw, Label, Picture},
     running::Switched,
 };
 
-type Both<I, O, K, D> =
-    Flow<I, O, Plan<(K, D), BoxOperator<I, O>, (<K as SinkDef<I>>::Mat, <D as SourceDef>::Mat)>>;
+type Both<I, O, K, D> = Flow<I, O, SinkAndSource<K, D>>;
 
 impl<I: Send + 'static> Flow<I> {
     /// A flow whose input goes to `sink`, and whose output comes from `source`. The two halves end
@@ -32,7 +32,7 @@ impl<I: Send + 'static> Flow<I> {
         K: SinkDef<I>,
         D: SourceDef<Item = O>,
     {
-        Flow::from_def(Plan((sink.def, source.def), build))
+        Flow::from_def(SinkAndSource { sink: sink.def, source: source.def, is_coupled: false })
     }
 
     /// Like [`from_sink_and_source`](Self::from_sink_and_source), and when one half completes,
@@ -55,10 +55,37 @@ impl<I: Send + 'static> Flow<I> {
         K: SinkDef<I>,
         D: SourceDef<Item = O>,
     {
-        Flow::from_def(Plan((sink.def, source.def), |(sink, source), scope| {
-            let coupling = Witnessed(Switched::coupling(Arc::<Switch>::default()));
-            build((Before(coupling.clone(), sink), Then(source, coupling)), scope)
-        }))
+        Flow::from_def(SinkAndSource { sink: sink.def, source: source.def, is_coupled: true })
+    }
+}
+
+#[derive(Clone)]
+pub struct SinkAndSource<K, D> {
+    sink: K,
+    source: D,
+    is_coupled: bool,
+}
+
+impl<K: Draw, D: Draw> Draw for SinkAndSource<K, D> {
+    fn draw(&self, picture: &mut Picture) {
+        self.sink.draw(picture);
+        picture.cut();
+        self.source.draw(picture);
+    }
+}
+
+impl<I: Send + 'static, K: SinkDef<I>, D: SourceDef> FlowDef<I> for SinkAndSource<K, D> {
+    type Item = D::Item;
+    type Mat = (K::Mat, D::Mat);
+    type Operator = BoxOperator<I, D::Item>;
+
+    fn build(self, scope: &Scope) -> (Self::Operator, Self::Mat) {
+        if !self.is_coupled {
+            return build((self.sink, self.source), scope);
+        }
+        let coupling = Witnessed(Switched::coupling(Arc::<Switch>::default()));
+        let sink = Before(coupling.clone(), self.sink);
+        build((sink, Then(self.source, coupling, Label::UNSEEN)), scope)
     }
 }
 
@@ -70,7 +97,8 @@ fn build<I: 'static, K: SinkDef<I>, D: SourceDef>(
     (BoxOperator::new(Halves(subscriber, publisher)), (left, right))
 }
 
-struct Halves<K, P>(K, P);
+/// A subscriber and a publisher as the two ends of an operator.
+pub struct Halves<K, P>(pub K, pub P);
 
 impl<I, K: Subscriber<I>, P: Publisher + Send + 'static> Operator<I> for Halves<K, P> {
     type Item = P::Item;

@@ -1,108 +1,97 @@
-use rs_api::{Error, Publisher, Subscriber};
+use rs_api::{Error, Subscriber};
 
-use super::Other;
-use crate::engine::{Context, Inlet, Logic, Step};
+use super::FanIn;
+use crate::engine::{Context, Inlet, Step};
 
 pub type Pair<L, R> = fn(L, R) -> (L, R);
 
 #[derive(Clone)]
-pub struct Zip<P, F> {
-    pub other: Other<P>,
-    pub f: F,
+pub struct Zip<F>(pub F);
+
+impl<L, R> Zip<Pair<L, R>> {
+    pub const PAIRS: Self = Self(|left, right| (left, right));
 }
 
-impl<T: Send + 'static, U: Send + 'static, P, F> Logic<T> for Zip<P, F>
+impl<L: Send + 'static, R: Send + 'static, U: Send + 'static, F> FanIn<L, R> for Zip<F>
 where
-    P: Publisher + Send + 'static,
-    F: FnMut(T, P::Item) -> U + Send + 'static,
+    F: FnMut(L, R) -> U + Send + 'static,
 {
     type Item = U;
-    type State = Option<Inlet<P::Item>>;
+    type Inlets = (Inlet<L>, Inlet<R>);
 
     fn step(
         &mut self,
-        other: &mut Self::State,
-        input: &mut Inlet<T>,
+        (left, right): &mut Self::Inlets,
         cx: &mut Context<'_, impl Subscriber<U>>,
     ) -> Result<Step, Error> {
-        let other = self.other.inlet(other, cx);
-        input.pull(cx);
-        other.pull(cx);
-        let count = input.len().min(other.len());
-        cx.emit(&mut input.by_ref().zip(&mut *other).take(count).map(|(a, b)| (self.f)(a, b)));
-        Ok(match (input.end(), other.end()) {
-            (Some(end), _) | (_, Some(end)) => end.clone().into(),
-            _ => input.wait().or(other.wait()),
+        left.pull(cx);
+        right.pull(cx);
+        let count = left.len().min(right.len());
+        cx.emit(&mut left.by_ref().zip(&mut *right).take(count).map(|(a, b)| self.0(a, b)));
+        Ok(match (left.end(), right.end()) {
+            (Some(Err(error)), _) | (_, Some(Err(error))) => Step::Fail(error.clone()),
+            (Some(_), _) | (_, Some(_)) => Step::Complete,
+            _ => left.wait().or(right.wait()),
         })
     }
 }
 
+/// What stands in for the elements of each input.
 #[derive(Clone)]
-pub struct ZipAll<P, L, R> {
-    pub other: Other<P>,
-    pub left: L,
-    pub right: R,
-}
+pub struct ZipAll<L, R>(pub L, pub R);
 
-impl<L: Clone + Send + 'static, P> Logic<L> for ZipAll<P, L, P::Item>
-where
-    P: Publisher<Item: Clone> + Send + 'static,
-{
-    type Item = (L, P::Item);
-    type State = Option<Inlet<P::Item>>;
+impl<L: Clone + Send + 'static, R: Clone + Send + 'static> FanIn<L, R> for ZipAll<L, R> {
+    type Item = (L, R);
+    type Inlets = (Inlet<L>, Inlet<R>);
 
     fn step(
         &mut self,
-        other: &mut Self::State,
-        input: &mut Inlet<L>,
-        cx: &mut Context<'_, impl Subscriber<Self::Item>>,
+        (left, right): &mut Self::Inlets,
+        cx: &mut Context<'_, impl Subscriber<(L, R)>>,
     ) -> Result<Step, Error> {
-        let other = self.other.inlet(other, cx);
-        input.pull(cx);
-        other.pull(cx);
+        left.pull(cx);
+        right.pull(cx);
         cx.emit_each(|| {
-            can_compare(input, other).then(|| {
-                let left = input.next().unwrap_or_else(|| self.left.clone());
-                (left, other.next().unwrap_or_else(|| self.right.clone()))
+            can_compare(left, right).then(|| {
+                let first = left.next().unwrap_or_else(|| self.0.clone());
+                (first, right.next().unwrap_or_else(|| self.1.clone()))
             })
         });
-        Ok(outcome_of_both(input, other))
+        Ok(outcome_of_both(left, right))
     }
 }
 
 #[derive(Clone)]
-pub struct ZipLatest<P>(pub Other<P>);
+pub struct ZipLatest<L, R> {
+    pub last: Option<(L, R)>,
+    pub rights_turn: bool,
+}
 
-impl<L: Clone + Send + 'static, P> Logic<L> for ZipLatest<P>
-where
-    P: Publisher<Item: Clone> + Send + 'static,
-{
-    type Item = (L, P::Item);
-    /// The other stream, the last pair, and whether the other stream has the next turn.
-    type State = (Option<Inlet<P::Item>>, Option<Self::Item>, bool);
+impl<L: Clone + Send + 'static, R: Clone + Send + 'static> FanIn<L, R> for ZipLatest<L, R> {
+    type Item = (L, R);
+    type Inlets = (Inlet<L>, Inlet<R>);
 
     fn step(
         &mut self,
-        (other, last, others_turn): &mut Self::State,
-        input: &mut Inlet<L>,
-        cx: &mut Context<'_, impl Subscriber<Self::Item>>,
+        (left, right): &mut Self::Inlets,
+        cx: &mut Context<'_, impl Subscriber<(L, R)>>,
     ) -> Result<Step, Error> {
-        let other = self.0.inlet(other, cx);
-        input.pull(cx);
-        other.pull(cx);
+        let Self { last, rights_turn } = self;
+        left.pull(cx);
+        right.pull(cx);
         cx.emit_each(|| {
             match &mut *last {
-                None if input.len() == 0 || other.len() == 0 => return None,
-                None => *last = input.next().zip(other.next()),
-                Some((_, right)) if other.len() > 0 && (*others_turn || input.len() == 0) => {
-                    (*right, *others_turn) = (other.next()?, false);
+                None if left.len() == 0 || right.len() == 0 => return None,
+                None => *last = left.next().zip(right.next()),
+                Some((_, second)) if right.len() > 0 && (*rights_turn || left.len() == 0) => {
+                    (*second, *rights_turn) = (right.next()?, false);
                 }
-                Some((left, _)) => (*left, *others_turn) = (input.next()?, true),
+                Some((first, _)) => (*first, *rights_turn) = (left.next()?, true),
             }
             last.clone()
         });
-        let never_pairs = last.is_none() && (input.is_complete() || other.is_complete());
-        Ok(match outcome_of_both(input, other) {
+        let never_pairs = last.is_none() && (left.is_complete() || right.is_complete());
+        Ok(match outcome_of_both(left, right) {
             Step::Wait | Step::Again if never_pairs => Step::Complete,
             step => step,
         })

@@ -38,7 +38,7 @@ pub trait GatherOps: Operators {
         A: Send + 'static,
         F: FnMut(A, Self::Item) -> A + Send + 'static,
     {
-        self.then(Staged(Adapted(Fold { accumulator: Some(initial), f })))
+        self.then("fold", Staged(Adapted(Fold { accumulator: Some(initial), f })))
     }
 
     /// Like [`fold`](Self::fold), starting from the first element. An empty stream stays empty.
@@ -58,7 +58,7 @@ pub trait GatherOps: Operators {
     where
         F: FnMut(Self::Item, Self::Item) -> Self::Item + Send + 'static,
     {
-        self.then(Staged(Adapted(Reduce(f))))
+        self.then("reduce", Staged(Adapted(Reduce(f))))
     }
 
     /// Gathers elements into groups of `size`. The last may be smaller.
@@ -81,7 +81,10 @@ pub trait GatherOps: Operators {
     #[doc(alias = "chunks")]
     #[track_caller]
     fn grouped(self, size: usize) -> Self::With<Vec<Self::Item>, Staged<Adapted<Grouped>>> {
-        self.then(Staged(Adapted(Grouped { size: at_least_one("grouped", "size", size) })))
+        self.then(
+            "grouped",
+            Staged(Adapted(Grouped { size: at_least_one("grouped", "size", size) })),
+        )
     }
 
     /// Gathers elements into groups, and closes each once their weights add up to `weight` or more.
@@ -114,7 +117,7 @@ pub trait GatherOps: Operators {
         F: FnMut(&Self::Item) -> u64 + Send + 'static,
     {
         let weight = at_least_one("grouped_weighted", "weight", weight);
-        self.then(Staged(Adapted(Weighted { weight, weigh, panic: None })))
+        self.then("grouped_weighted", Staged(Adapted(Weighted { weight, weigh, panic: None })))
     }
 
     /// Emits windows of `size` elements, each `step` elements after the last. At the end, a shorter
@@ -148,6 +151,6 @@ pub trait GatherOps: Operators {
     {
         let size = at_least_one("sliding", "size", size);
         let step = at_least_one("sliding", "step", step);
-        self.then(Staged(Adapted(Sliding { size, step, to_skip: 0, has_news: false })))
+        self.then("sliding", Staged(Adapted(Sliding { size, step, to_skip: 0, has_news: false })))
     }
 }

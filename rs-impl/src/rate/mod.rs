@@ -8,7 +8,7 @@ mod throttle;
 use std::{convert::identity, time::Duration};
 
 use batch::Batch;
-use buffer::Buffer;
+pub use buffer::Buffer;
 use expand::Expand;
 pub use throttle::Rate;
 use throttle::Throttle;
@@ -47,7 +47,7 @@ pub trait RateOps: Operators {
     #[doc(alias = "onBackpressureBuffer")]
     #[track_caller]
     fn buffer(self, size: usize, overflow: Overflow) -> Self::With<Self::Item, Staged<Buffer>> {
-        self.then(Staged(Buffer { size: at_least_one("buffer", "size", size), overflow }))
+        self.then("buffer", Staged(Buffer { size: at_least_one("buffer", "size", size), overflow }))
     }
 
     /// While downstream has no demand, combines the elements that arrive into one.
@@ -74,7 +74,7 @@ pub trait RateOps: Operators {
     where
         F: FnMut(Self::Item, Self::Item) -> Self::Item + Send + 'static,
     {
-        self.batch(u64::MAX, identity as _, combine)
+        self.then("conflate", Staged(Batch { max: u64::MAX, seed: identity as _, add: combine }))
     }
 
     /// While downstream has no demand, gathers up to `max` elements into one. `seed` starts a
@@ -107,7 +107,7 @@ pub trait RateOps: Operators {
         S: FnMut(Self::Item) -> A + Send + 'static,
         F: FnMut(A, Self::Item) -> A + Send + 'static,
     {
-        self.then(Staged(Batch { max: at_least_one("batch", "max", max), seed, add }))
+        self.then("batch", Staged(Batch { max: at_least_one("batch", "max", max), seed, add }))
     }
 
     /// Turns each element into an iterator, and emits its first element. While upstream has nothing
@@ -131,7 +131,7 @@ pub trait RateOps: Operators {
         F: FnMut(Self::Item) -> C + Send + 'static,
         C: IntoIterator<Item: Send + 'static, IntoIter: Send + 'static>,
     {
-        self.then(Staged(Expand(f)))
+        self.then("expand", Staged(Expand(f)))
     }
 
     /// Slows the stream to `elements` in each `period`, evenly spaced. The first passes at once. It
@@ -164,7 +164,10 @@ pub trait RateOps: Operators {
     ) -> Self::With<Self::Item, Staged<Throttle<fn(&Self::Item) -> u64>>> {
         assert!(!period.is_zero(), "`throttle` needs a period longer than 0");
         let elements = at_least_one("throttle", "number of elements", elements);
-        self.throttle_with(Rate::new(elements, period), (|_| 1) as fn(&Self::Item) -> u64)
+        self.then(
+            "throttle",
+            Staged(Throttle::new(Rate::new(elements, period), (|_| 1) as fn(&Self::Item) -> u64)),
+        )
     }
 
     /// Like [`throttle`](Self::throttle), where each element has a cost, and the [`Rate`] may allow
@@ -184,6 +187,6 @@ pub trait RateOps: Operators {
     where
         F: FnMut(&Self::Item) -> u64 + Send + 'static,
     {
-        self.then(Staged(Throttle::new(rate, cost)))
+        self.then("throttle_with", Staged(Throttle::new(rate, cost)))
     }
 }

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use rs_api::Error;
 use tokio::runtime::Handle;
@@ -8,6 +8,7 @@ use crate::{
     Directive, Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
     concurrent::AsyncBoundary,
     engine::{Chain, Deferred, Host, Operated, Operator, Scope, Scoped, Settings, Staged},
+    picture::{Draw, Picture},
 };
 
 /// Settings for a *section*: everything that this blueprint has so far, and the streams that those
@@ -35,7 +36,7 @@ pub trait Attributes: Sized {
     /// ```
     fn named(self, name: impl Into<String>) -> Self::As<Setting> {
         let name = name.into();
-        self.section(Setting::new(move |settings| {
+        self.section(Setting::titled(&name.clone(), move |settings| {
             let path =
                 settings.name.as_ref().map_or(name.clone(), |outer| format!("{outer}/{name}"));
             settings.span = match settings.span.id() {
@@ -88,6 +89,13 @@ pub trait Attributes: Sized {
         self.section(Setting::new(move |settings| settings.decider = Some(decider.clone())))
     }
 
+    /// Sets how long a full [`Substream`](crate::Substream) may go unread before its stream fails.
+    /// The default is 5 seconds.
+    #[doc(alias = "subscriptionTimeout")]
+    fn substream_timeout(self, limit: Duration) -> Self::As<Setting> {
+        self.section(Setting::new(move |settings| settings.substream_timeout = limit))
+    }
+
     /// Runs the section on another Tokio runtime, with an asynchronous boundary at each of its open
     /// ends.
     ///
@@ -103,7 +111,7 @@ pub trait Attributes: Sized {
     /// ```
     #[doc(alias("dispatcher", "subscribeOn"))]
     fn on_runtime(self, runtime: Handle) -> Self::As<Hosted> {
-        self.section(Hosted(Setting::new(move |settings| {
+        self.section(Hosted(Setting::titled("on_runtime", move |settings| {
             (settings.runtime, settings.host) = (Some(runtime.clone()), Host::Runtime);
         })))
     }
@@ -122,7 +130,9 @@ pub trait Attributes: Sized {
     /// ```
     #[doc(alias = "IODispatcher")]
     fn on_blocking_pool(self) -> Self::As<Hosted> {
-        self.section(Hosted(Setting::new(|settings| settings.host = Host::BlockingPool)))
+        self.section(Hosted(Setting::titled("on_blocking_pool", |settings| {
+            settings.host = Host::BlockingPool
+        })))
     }
 }
 
@@ -146,15 +156,36 @@ pub struct Within<D, A>(D, A);
 
 /// An attribute that only changes the scope.
 #[derive(Clone)]
-pub struct Setting(Arc<dyn Fn(&mut Settings) + Send + Sync>);
+pub struct Setting {
+    change: Arc<dyn Fn(&mut Settings) + Send + Sync>,
+    /// What a picture writes on the frame around the section, if it has one.
+    title: Option<Arc<str>>,
+}
 
 impl Setting {
     fn new(change: impl Fn(&mut Settings) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(change))
+        Self { change: Arc::new(change), title: None }
+    }
+
+    fn titled(title: &str, change: impl Fn(&mut Settings) + Send + Sync + 'static) -> Self {
+        Self { title: Some(title.into()), ..Self::new(change) }
     }
 
     fn inside(&self, outer: &Scope) -> Scope {
-        outer.with(&*self.0)
+        outer.with(&*self.change)
+    }
+
+    fn draw(&self, is_hosted: bool, part: &impl Draw, picture: &mut Picture) {
+        match &self.title {
+            Some(title) => picture.within(title, is_hosted, part),
+            None => part.draw(picture),
+        }
+    }
+}
+
+impl<D: Draw> Draw for Within<D, Setting> {
+    fn draw(&self, picture: &mut Picture) {
+        self.1.draw(false, &self.0, picture);
     }
 }
 
@@ -189,15 +220,22 @@ impl<T, D: SinkDef<T>> SinkDef<T> for Within<D, Setting> {
 
 impl<D: RunnableDef> RunnableDef for Within<D, Setting> {
     type Mat = D::Mat;
+    type Stream = D::Stream;
 
-    fn run(self, scope: &Scope) -> D::Mat {
-        self.0.run(&self.1.inside(scope))
+    fn build(self, scope: &Scope) -> (D::Stream, D::Mat) {
+        self.0.build(&self.1.inside(scope))
     }
 }
 
 /// An attribute that moves the section, and so needs boundaries.
 #[derive(Clone)]
 pub struct Hosted(Setting);
+
+impl<D: Draw> Draw for Within<D, Hosted> {
+    fn draw(&self, picture: &mut Picture) {
+        self.1.0.draw(true, &self.0, picture);
+    }
+}
 
 type Boundary = Scoped<Staged<AsyncBoundary>>;
 
@@ -247,8 +285,9 @@ impl<T: Send + 'static, D: SinkDef<T>> SinkDef<T> for Within<D, Hosted> {
 
 impl<D: RunnableDef> RunnableDef for Within<D, Hosted> {
     type Mat = D::Mat;
+    type Stream = D::Stream;
 
-    fn run(self, scope: &Scope) -> D::Mat {
-        self.0.run(&self.1.0.inside(scope))
+    fn build(self, scope: &Scope) -> (D::Stream, D::Mat) {
+        self.0.build(&self.1.0.inside(scope))
     }
 }

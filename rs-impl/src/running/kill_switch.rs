@@ -36,7 +36,7 @@ impl KillSwitch {
 
     /// A flow that this switch ends. If the switch has been used, it ends at once.
     pub fn flow<T>(&self) -> Flow<T, T, Killable<Self>> {
-        Flow::from_def(Plan(self.clone(), Self::build))
+        Flow::from_def(Plan::new("KillSwitch", self.clone(), Self::build))
     }
 
     /// A flow that materializes a new switch for each run.
@@ -51,7 +51,7 @@ impl KillSwitch {
     /// # Ok(()) }
     /// ```
     pub fn single<T>() -> Flow<T, T, Killable<()>> {
-        Flow::from_def(Plan((), |(), scope| Self::new().build(scope)))
+        Flow::from_def(Plan::new("KillSwitch", (), |(), scope| Self::new().build(scope)))
     }
 
     /// Completes the streams. Only the first use of a switch counts.

@@ -58,7 +58,7 @@ impl Materializer {
     /// Starts a stream, and returns its materialized value. After a shutdown or an abort, the
     /// stream ends at once, in that way.
     pub fn run<D: RunnableDef>(&self, stream: Runnable<D>) -> D::Mat {
-        stream.def.run(&self.scope)
+        stream.run_in(&self.scope)
     }
 
     /// Completes every source now. The future is ready when the elements that were accepted have

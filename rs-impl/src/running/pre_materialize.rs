@@ -21,7 +21,12 @@ impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
     #[doc(alias = "preMaterialize")]
     pub fn pre_materialize(self) -> (D::Mat, Source<T, Plan<D::Publisher, Built<D::Publisher>>>) {
         let (publisher, mat) = self.into_publisher();
-        (mat, Source::from_def(Plan(publisher, |it, scope| (Built(it, scope.clone()), ()))))
+        (
+            mat,
+            Source::from_def(Plan::new("pre_materialize", publisher, |it, scope| {
+                (Built(it, scope.clone()), ())
+            })),
+        )
     }
 }
 
@@ -38,7 +43,7 @@ impl<T, D: SinkDef<T>> Sink<T, D> {
     /// ```
     pub fn pre_materialize(self) -> (D::Mat, Sink<T, Ready<D::Subscriber>>) {
         let (subscriber, mat) = self.into_subscriber();
-        (mat, Sink::from_subscriber(subscriber))
+        (mat, Sink::from_def(Ready("pre_materialize".into(), subscriber)))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{
 type Watch = Plan<(), Scoped<Witnessed<Promise<()>>>, Completion<()>>;
 
 fn watch<T>() -> Flow<T, T, Watch> {
-    Flow::from_def(Plan((), |(), scope| {
+    Flow::from_def(Plan::new("watch_termination", (), |(), scope| {
         let (promise, completion) = Promise::new();
         (Scoped(Witnessed(promise), scope.clone()), completion)
     }))

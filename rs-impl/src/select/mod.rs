@@ -37,7 +37,7 @@ pub trait SelectOps: Operators {
     where
         F: FnMut(&Self::Item) -> bool + Send + 'static,
     {
-        self.then(Inline(Filter(keep)))
+        self.then("filter", Inline(Filter(keep)))
     }
 
     /// Passes each element through `f`, and keeps the results that are `Some`.
@@ -60,7 +60,7 @@ pub trait SelectOps: Operators {
         U: Send + 'static,
         F: FnMut(Self::Item) -> Option<U> + Send + 'static,
     {
-        self.then(Inline(FilterMap(f)))
+        self.then("filter_map", Inline(FilterMap(f)))
     }
 
     /// Keeps the first `n` elements. Upstream is never asked for more than that.
@@ -77,7 +77,7 @@ pub trait SelectOps: Operators {
     /// # Ok(()) }
     /// ```
     fn take(self, n: u64) -> Self::With<Self::Item, Inline<Take>> {
-        self.then(Inline(Take { left: n }))
+        self.then("take", Inline(Take { left: n }))
     }
 
     /// Keeps elements until one fails the test. That one is dropped.
@@ -99,7 +99,7 @@ pub trait SelectOps: Operators {
     where
         F: FnMut(&Self::Item) -> bool + Send + 'static,
     {
-        self.then(Inline(TakeWhile(keep)))
+        self.then("take_while", Inline(TakeWhile(keep)))
     }
 
     /// Drops the first `n` elements.
@@ -117,7 +117,7 @@ pub trait SelectOps: Operators {
     /// ```
     #[doc(alias = "drop")]
     fn skip(self, n: u64) -> Self::With<Self::Item, Inline<Skip>> {
-        self.then(Inline(Skip { left: n }))
+        self.then("skip", Inline(Skip { left: n }))
     }
 
     /// Drops elements until one fails the test. That one and all after it are kept.
@@ -139,7 +139,7 @@ pub trait SelectOps: Operators {
     where
         F: FnMut(&Self::Item) -> bool + Send + 'static,
     {
-        self.then(Inline(SkipWhile(Some(skip))))
+        self.then("skip_while", Inline(SkipWhile(Some(skip))))
     }
 
     /// Fails a stream that has more than `n` elements. Put it before whatever collects them.
@@ -158,7 +158,7 @@ pub trait SelectOps: Operators {
     /// # Ok(()) }
     /// ```
     fn limit(self, n: u64) -> Self::With<Self::Item, Inline<Limit>> {
-        self.then(Inline(Limit { most: n, seen: 0 }))
+        self.then("limit", Inline(Limit { most: n, seen: 0 }))
     }
 
     /// Drops each element that equals the one before it.
@@ -179,6 +179,6 @@ pub trait SelectOps: Operators {
     where
         Self::Item: Clone + PartialEq,
     {
-        self.then(Inline(Dedup(None)))
+        self.then("dedup", Inline(Dedup(None)))
     }
 }

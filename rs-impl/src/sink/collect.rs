@@ -23,7 +23,7 @@ impl<T> Sink<T> {
     where
         C: Default + Extend<T> + Send + 'static,
     {
-        Sink::from_def(Consume(Collect(C::default())))
+        Sink::from_def(Consume::new("collect", Collect(C::default())))
     }
 }
 

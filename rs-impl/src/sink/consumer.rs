@@ -8,6 +8,7 @@ use super::completion::{Completion, Promise};
 use crate::{
     SinkDef,
     engine::{Scope, guarded},
+    picture::{Draw, Label, Picture},
 };
 
 /// What such a sink does with its elements. A panic fails the stream.
@@ -22,7 +23,19 @@ pub trait Consumer<T>: Sized + Send + 'static {
 
 /// A [`Consumer`] as a sink.
 #[derive(Clone)]
-pub struct Consume<C>(pub C);
+pub struct Consume<C>(C, Label);
+
+impl<C> Consume<C> {
+    pub fn new(label: impl Into<Label>, consumer: C) -> Self {
+        Self(consumer, label.into())
+    }
+}
+
+impl<C> Draw for Consume<C> {
+    fn draw(&self, picture: &mut Picture) {
+        picture.step(self.1);
+    }
+}
 
 impl<T, C: Consumer<T>> SinkDef<T> for Consume<C> {
     type Mat = Completion<C::Output>;
@@ -60,6 +73,7 @@ impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
             Err(panic) => {
                 let panic = self.scope.blame(panic);
                 self.promise.upstream.cancel_with(panic.clone());
+                self.scope.fail_graph(&panic);
                 self.promise.keep(Err(panic));
             }
         }
@@ -68,6 +82,7 @@ impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
     fn on_error(mut self, error: Error) {
         self.promise.upstream.disconnect();
         drop(self.consumer);
+        self.scope.fail_graph(&error);
         self.promise.keep(Err(error));
     }
 

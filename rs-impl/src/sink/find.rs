@@ -24,7 +24,7 @@ impl<T> Sink<T> {
     /// ```
     #[doc(alias = "head")]
     pub fn first() -> Sink<T, Before<Inline<Take>, Last<T, T>>> {
-        Sink::from_def(Before(Inline(Take { left: 1 }), last(required)))
+        Sink::from_def(Before(Inline(Take { left: 1 }), last("first", required)))
     }
 
     /// Like [`first`](Self::first), with `None` for an empty stream.
@@ -37,7 +37,7 @@ impl<T> Sink<T> {
     /// ```
     #[doc(alias = "headOption")]
     pub fn first_option() -> Sink<T, Before<Inline<Take>, Last<T, Option<T>>>> {
-        Sink::from_def(Before(Inline(Take { left: 1 }), last(Ok)))
+        Sink::from_def(Before(Inline(Take { left: 1 }), last("first_option", Ok)))
     }
 
     /// Materializes a [`Completion`](crate::Completion) of whether any element passes `test`.
@@ -57,7 +57,7 @@ impl<T> Sink<T> {
     ) -> Sink<T, Before<Inline<Find<F>>, Last<(), bool>>> {
         Sink::from_def(Before(
             Inline(Find { test, sought: true }),
-            last(|found| Ok(found.is_some())),
+            last("any", |found| Ok(found.is_some())),
         ))
     }
 
@@ -78,7 +78,7 @@ impl<T> Sink<T> {
     ) -> Sink<T, Before<Inline<Find<F>>, Last<(), bool>>> {
         Sink::from_def(Before(
             Inline(Find { test, sought: false }),
-            last(|found| Ok(found.is_none())),
+            last("all", |found| Ok(found.is_none())),
         ))
     }
 }

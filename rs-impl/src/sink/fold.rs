@@ -23,7 +23,7 @@ impl<T> Sink<T> {
         A: Send + 'static,
         F: FnMut(A, T) -> A + Send + 'static,
     {
-        Sink::from_def(Consume(Fold { accumulator: initial, f }))
+        Sink::from_def(Consume::new("fold", Fold { accumulator: initial, f }))
     }
 }
 

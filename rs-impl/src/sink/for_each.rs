@@ -13,8 +13,8 @@ use crate::{
 
 type Ignoring<T, Op> = Sink<T, Before<Op, Consume<Ignore>>>;
 
-fn ignoring<T, Op>(operator: Op) -> Ignoring<T, Op> {
-    Sink::from_def(Before(operator, Consume(Ignore)))
+fn ignoring<T, Op>(name: &'static str, operator: Op) -> Ignoring<T, Op> {
+    Sink::from_def(Before(operator, Consume::new(name, Ignore)))
 }
 
 impl<T> Sink<T> {
@@ -33,7 +33,7 @@ impl<T> Sink<T> {
     /// ```
     #[doc(alias = "foreach")]
     pub fn for_each<F: FnMut(T) + Send + 'static>(f: F) -> Ignoring<T, Inline<Map<F>>> {
-        ignoring(Inline(Map(f)))
+        ignoring("for_each", Inline(Map(f)))
     }
 
     /// Calls an asynchronous function with every element, with up to `parallelism` calls at a time.
@@ -66,7 +66,7 @@ impl<T> Sink<T> {
         F: FnMut(T) -> Fut + Send + 'static,
         Fut: Future<Output = ()> + Send + 'static,
     {
-        ignoring(MapAsync::unordered("for_each_async", parallelism, Plain(f)))
+        ignoring("for_each_async", MapAsync::unordered("for_each_async", parallelism, Plain(f)))
     }
 
     /// Drops every element. Materializes a [`Completion`](crate::Completion) of `()`.
@@ -81,7 +81,7 @@ impl<T> Sink<T> {
     /// ```
     #[doc(alias = "drain")]
     pub fn ignore() -> Sink<T, Consume<Ignore>> {
-        Sink::from_def(Consume(Ignore))
+        Sink::from_def(Consume::new("ignore", Ignore))
     }
 
     /// Cancels at once. Materializes a [`Completion`](crate::Completion) of `()`.
@@ -93,7 +93,7 @@ impl<T> Sink<T> {
     /// # Ok(()) }
     /// ```
     pub fn cancelled() -> Ignoring<T, Inline<Take>> {
-        ignoring(Inline(Take { left: 0 }))
+        ignoring("cancelled", Inline(Take { left: 0 }))
     }
 
     /// Drops every element, and calls `f` with how the stream ended. Materializes a
@@ -110,7 +110,7 @@ impl<T> Sink<T> {
     pub fn on_complete<F: FnOnce(Result<(), Error>) + Send + 'static>(
         f: F,
     ) -> Ignoring<T, Witnessed<OnEnd<F>>> {
-        ignoring(Witnessed(OnEnd(f)))
+        ignoring("on_complete", Witnessed(OnEnd(f)))
     }
 
     /// Counts the elements. Materializes a [`Completion`](crate::Completion) of the count.
@@ -124,7 +124,7 @@ impl<T> Sink<T> {
     /// # Ok(()) }
     /// ```
     pub fn count() -> Sink<T, Consume<Count>> {
-        Sink::from_def(Consume(Count(0)))
+        Sink::from_def(Consume::new("count", Count(0)))
     }
 }
 

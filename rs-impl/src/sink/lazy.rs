@@ -1,6 +1,6 @@
 use rs_api::{Error, Subscriber};
 
-use super::Last;
+use super::{Last, last};
 use crate::{
     Completion, Sink, SinkDef,
     blueprint::Before,
@@ -30,7 +30,7 @@ impl<T: Send + 'static> Sink<T> {
         D: SinkDef<T, Mat = Completion<R>>,
         F: FnOnce(&T) -> Sink<T, D> + Send + 'static,
     {
-        Sink::from_def(Before(Staged(Lazy(Some(make))), Sink::last_option().def))
+        Sink::from_def(Before(Staged(Lazy(Some(make))), last("lazy", Ok)))
     }
 }
 

@@ -12,4 +12,4 @@ mod reduce;
 
 pub use completion::{Completion, Promise, cancelled};
 pub use queue::QueueReceiver;
-pub use reduce::Last;
+pub use reduce::{Last, last, required};

@@ -34,7 +34,7 @@ impl<T: Send + 'static> Sink<T> {
     #[doc(alias = "actorRefWithBackpressure")]
     #[track_caller]
     pub fn queue(size: usize) -> Sink<T, Plan<usize, Feeder<T>, QueueReceiver<T>>> {
-        Sink::from_def(Plan(at_least_one("Sink::queue", "size", size), |size, _| {
+        Sink::from_def(Plan::new("queue", at_least_one("Sink::queue", "size", size), |size, _| {
             let (feeder, reader) = Reader::new(size);
             (feeder, QueueReceiver(reader))
         }))
@@ -54,7 +54,7 @@ impl<T: Send + 'static> Sink<T> {
     /// ```
     #[doc(alias = "asPublisher")]
     pub fn as_publisher() -> Sink<T, Plan<(), Feeder<T>, BoxPublisher<T>>> {
-        Sink::from_def(Plan((), |(), _| {
+        Sink::from_def(Plan::new("as_publisher", (), |(), _| {
             let (feeder, inlet) = Inlet::new();
             (feeder, BoxPublisher::new(inlet))
         }))

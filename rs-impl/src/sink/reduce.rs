@@ -1,13 +1,16 @@
 use rs_api::{Error, ErrorKind};
 
 use super::consumer::{Consume, Consumer};
-use crate::{Keep, Sink};
+use crate::{Keep, Sink, picture::Label};
 
 /// The sink that makes a result `R` of its last element, if it has one.
 pub type Last<T, R> = Consume<Reduce<T, fn(T, T) -> T, R>>;
 
-pub fn last<T, R>(finish: fn(Option<T>) -> Result<R, Error>) -> Last<T, R> {
-    Consume(Reduce { accumulator: None, f: Keep::right, finish })
+pub fn last<T, R>(
+    label: impl Into<Label>,
+    finish: fn(Option<T>) -> Result<R, Error>,
+) -> Last<T, R> {
+    Consume::new(label, Reduce { accumulator: None, f: Keep::right, finish })
 }
 
 pub fn required<T>(element: Option<T>) -> Result<T, Error> {
@@ -28,7 +31,7 @@ impl<T> Sink<T> {
     /// # Ok(()) }
     /// ```
     pub fn reduce<F: FnMut(T, T) -> T + Send + 'static>(f: F) -> Sink<T, Consume<Reduce<T, F, T>>> {
-        Sink::from_def(Consume(Reduce { accumulator: None, f, finish: required }))
+        Sink::from_def(Consume::new("reduce", Reduce { accumulator: None, f, finish: required }))
     }
 
     /// Materializes a [`Completion`](crate::Completion) of the last element. That of an empty
@@ -43,7 +46,7 @@ impl<T> Sink<T> {
     /// # Ok(()) }
     /// ```
     pub fn last() -> Sink<T, Last<T, T>> {
-        Sink::from_def(last(required))
+        Sink::from_def(last("last", required))
     }
 
     /// Like [`last`](Self::last), with `None` for an empty stream.
@@ -56,7 +59,7 @@ impl<T> Sink<T> {
     /// ```
     #[doc(alias = "lastOption")]
     pub fn last_option() -> Sink<T, Last<T, Option<T>>> {
-        Sink::from_def(last(Ok))
+        Sink::from_def(last("last_option", Ok))
     }
 }
 

@@ -8,6 +8,7 @@ use crate::{
     Source,
     blueprint::Plan,
     engine::{Context, Scoped, Stage, Step},
+    picture::Label,
 };
 
 /// The end, if there is to be one.
@@ -15,8 +16,10 @@ type End = Option<Result<(), Error>>;
 
 pub type Never<T> = Plan<End, Scoped<Silent<T>>>;
 
-fn silent<T>(end: End) -> Source<T, Never<T>> {
-    Source::from_def(Plan(end, |end, scope| (Scoped(Silent(end, PhantomData), scope.clone()), ())))
+pub fn silent<T>(label: impl Into<Label>, end: End) -> Source<T, Never<T>> {
+    Source::from_def(Plan::new(label, end, |end, scope| {
+        (Scoped(Silent(end, PhantomData), scope.clone()), ())
+    }))
 }
 
 impl<T: Send + 'static> Source<T> {
@@ -29,7 +32,7 @@ impl<T: Send + 'static> Source<T> {
     /// # Ok(()) }
     /// ```
     pub fn empty() -> Source<T, Never<T>> {
-        silent(Some(Ok(())))
+        silent("empty", Some(Ok(())))
     }
 
     /// Fails at once, with no demand.
@@ -44,7 +47,7 @@ impl<T: Send + 'static> Source<T> {
     pub fn failed(
         error: impl Into<Box<dyn std::error::Error + Send + Sync>>,
     ) -> Source<T, Never<T>> {
-        silent(Some(Err(Error::new(error))))
+        silent("failed", Some(Err(Error::new(error))))
     }
 
     /// Never emits, and never ends.
@@ -59,7 +62,7 @@ impl<T: Send + 'static> Source<T> {
     /// ```
     #[doc(alias = "pending")]
     pub fn never() -> Source<T, Never<T>> {
-        silent(None)
+        silent("never", None)
     }
 }
 
@@ -77,7 +80,7 @@ impl<T: Send + 'static> Stage for Silent<T> {
         end.map(|()| Step::Complete)
     }
 
-    fn wind_down(&mut self) -> bool {
+    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
         self.0.is_none()
     }
 }

@@ -3,6 +3,7 @@ use rs_api::{Error, Subscriber};
 use crate::{
     Source, SourceDef,
     engine::{Context, Scope, Scoped, Stage, Step, guarded},
+    picture::{Draw, Label, Picture},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -26,12 +27,25 @@ impl<T: Send + 'static> Source<T> {
     where
         I: IntoIterator<Item = T, IntoIter: Send + 'static> + Send + 'static,
     {
-        Source::from_def(FromIter(items))
+        iterating("from_iter", items)
     }
 }
 
+pub fn iterating<T, I: IntoIterator<Item = T>>(
+    label: impl Into<Label>,
+    items: I,
+) -> Source<T, FromIter<I>> {
+    Source::from_def(FromIter(items, label.into()))
+}
+
 #[derive(Clone)]
-pub struct FromIter<I>(pub I);
+pub struct FromIter<I>(I, Label);
+
+impl<I> Draw for FromIter<I> {
+    fn draw(&self, picture: &mut Picture) {
+        picture.step(self.1);
+    }
+}
 
 impl<I> SourceDef for FromIter<I>
 where

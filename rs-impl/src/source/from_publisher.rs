@@ -27,7 +27,9 @@ impl<T: Send + 'static> Source<T> {
     where
         P: Publisher<Item = T> + Send + 'static,
     {
-        Source::from_def(Plan(publisher, |it, scope| (Foreign(it, scope.clone()), ())))
+        Source::from_def(Plan::new("from_publisher", publisher, |it, scope| {
+            (Foreign(it, scope.clone()), ())
+        }))
     }
 
     /// Materializes a subscriber, and emits what that is given. If it is dropped unused, the stream
@@ -43,7 +45,7 @@ impl<T: Send + 'static> Source<T> {
     /// ```
     #[doc(alias = "asSubscriber")]
     pub fn as_subscriber() -> Source<T, Plan<(), Foreign<Inlet<T>>, BoxSubscriber<T>>> {
-        Source::from_def(Plan((), |(), scope| {
+        Source::from_def(Plan::new("as_subscriber", (), |(), scope| {
             let (feeder, inlet) = Inlet::new();
             (Foreign(inlet, scope.clone()), BoxSubscriber::new(feeder))
         }))

@@ -28,7 +28,7 @@ impl<T: Send + 'static> Source<T> {
     /// ```
     #[doc(alias = "fromFuture")]
     pub fn future<F: Future<Output = T> + Send + 'static>(future: F) -> Awaiting<T, F> {
-        Source::from_def(Plan(future, |future, scope| {
+        Source::from_def(Plan::new("future", future, |future, scope| {
             (Polled::eager(future.map(Ok).into_stream(), Home::Task("Source::future"), scope), ())
         }))
     }
@@ -47,7 +47,7 @@ impl<T: Send + 'static> Source<T> {
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
         F: Future<Output = Result<T, E>> + Send + 'static,
     {
-        Source::from_def(Plan(future, |future, scope| {
+        Source::from_def(Plan::new("try_future", future, |future, scope| {
             let item = future.map(|result| result.map_err(Error::new)).into_stream();
             (Polled::eager(item, Home::Task("Source::try_future"), scope), ())
         }))
@@ -64,7 +64,7 @@ impl<T: Send + 'static> Source<T> {
     /// # Ok(()) }
     /// ```
     pub fn maybe() -> Awaiting<T, (), MaybeSender<T>> {
-        Source::from_def(Plan((), |(), scope| {
+        Source::from_def(Plan::new("maybe", (), |(), scope| {
             let (sender, decision) = oneshot::channel();
             let decision = decision.map(|it| it.unwrap_or_else(|_| Some(Err(Error::abandoned()))));
             // Tokio's budget would put off a wake-up that this stage may have no task to wait for.
@@ -93,7 +93,7 @@ impl<T: Send + 'static> Source<T> {
         F: FnMut(S) -> Fut + Send + 'static,
         Fut: Future<Output = Result<Option<(T, S)>, E>> + Send + 'static,
     {
-        Source::from_def(Plan((state, f), |(state, f), scope| {
+        Source::from_def(Plan::new("unfold_async", (state, f), |(state, f), scope| {
             let items = stream::try_unfold(state, f).map_err(Error::new);
             (Polled::on_demand(items, Home::Task("Source::unfold_async"), scope), ())
         }))

@@ -2,7 +2,7 @@
 
 use std::iter::{self, Cycle, Once, Repeat};
 
-use super::FromIter;
+use super::{FromIter, iterating};
 use crate::{
     Attributes, Source,
     running::{Hosted, Within},
@@ -19,7 +19,7 @@ impl<T: Send + 'static> Source<T> {
     /// ```
     #[doc(alias("just", "once"))]
     pub fn single(item: T) -> Source<T, FromIter<Once<T>>> {
-        Source::from_iter(iter::once(item))
+        iterating("single", iter::once(item))
     }
 
     /// Emits copies of an element, without end.
@@ -34,7 +34,7 @@ impl<T: Send + 'static> Source<T> {
     where
         T: Clone,
     {
-        Source::from_iter(iter::repeat(item))
+        iterating("repeat", iter::repeat(item))
     }
 
     /// Emits the elements of `items` over and over. If there are none, it completes.
@@ -49,7 +49,7 @@ impl<T: Send + 'static> Source<T> {
     where
         I: IntoIterator<Item = T, IntoIter: Clone + Send + 'static>,
     {
-        Source::from_iter(items.into_iter().cycle())
+        iterating("cycle", items.into_iter().cycle())
     }
 
     /// Emits `first`, and then what `next` makes of each element, without end. `next` is called
@@ -67,7 +67,7 @@ impl<T: Send + 'static> Source<T> {
         T: Clone,
         F: FnMut(&T) -> T + Send + 'static,
     {
-        Source::from_iter(Successors { last: first, started: false, next })
+        iterating("iterate", Successors { last: first, started: false, next })
     }
 
     /// Emits the elements that `f` gives, each with the next state, until it gives `None`.
@@ -85,7 +85,7 @@ impl<T: Send + 'static> Source<T> {
         S: Send + 'static,
         F: FnMut(S) -> Option<(T, S)> + Send + 'static,
     {
-        Source::from_iter(Unfold { state: Some(state), f })
+        iterating("unfold", Unfold { state: Some(state), f })
     }
 
     /// Emits the elements of an iterator that may block, which runs on Tokio's blocking pool. It
@@ -104,7 +104,7 @@ impl<T: Send + 'static> Source<T> {
     where
         I: IntoIterator<Item = T, IntoIter: Send + 'static> + Send + 'static,
     {
-        Source::from_iter(items).on_blocking_pool()
+        iterating("from_blocking_iter", items).on_blocking_pool()
     }
 }
 

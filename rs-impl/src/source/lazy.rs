@@ -5,6 +5,8 @@ use crate::{
     Operators, Source,
     blueprint::Then,
     engine::{Context, Inlet, Logic, Staged, Step},
+    picture::Label,
+    source::silent,
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -24,7 +26,7 @@ impl<T: Send + 'static> Source<T> {
         P: Publisher<Item = T>,
         F: FnOnce() -> P + Send + 'static,
     {
-        Source::never().then(Staged(Lazy(Some(make))))
+        silent(Label::UNSEEN, None).then("lazy", Staged(Lazy(Some(make))))
     }
 }
 

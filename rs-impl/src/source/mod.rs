@@ -11,8 +11,8 @@ mod queue;
 mod resource;
 mod tick;
 
-pub use ended::Never;
-pub use from_iter::FromIter;
+pub use ended::{Never, silent};
+pub use from_iter::{FromIter, iterating};
 pub use future::MaybeSender;
 pub use queue::{OfferError, Permit, QueueSender};
 pub use tick::Ticker;

@@ -66,7 +66,7 @@ impl<T: Send + 'static> Stage for Polled<T> {
         self.home
     }
 
-    fn wind_down(&mut self) -> bool {
+    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
         self.upcoming.is_none()
     }
 }

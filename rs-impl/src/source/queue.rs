@@ -39,7 +39,7 @@ impl<T: Send + 'static> Source<T> {
         overflow: Overflow,
     ) -> Source<T, Plan<(usize, Overflow), Scoped<Dequeue<T>>, QueueSender<T>>> {
         let size = at_least_one("Source::queue", "size", size);
-        Source::from_def(Plan((size, overflow), |(size, overflow), scope| {
+        Source::from_def(Plan::new("queue", (size, overflow), |(size, overflow), scope| {
             let channel = Arc::new(Channel::new(size));
             let stage = Dequeue { channel: channel.clone(), taken: Queue::default() };
             (
@@ -252,8 +252,8 @@ impl<T: Send + 'static> Stage for Dequeue<T> {
         Home::Task("Source::queue")
     }
 
-    fn wind_down(&mut self) -> bool {
-        self.channel.close(Ok(()));
+    fn wind_down(&mut self, end: &Result<(), Error>) -> bool {
+        self.channel.close(end.clone());
         false
     }
 

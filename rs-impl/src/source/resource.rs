@@ -49,15 +49,19 @@ impl<T: Send + 'static> Source<T> {
         F: FnMut(&mut R) -> Result<Option<T>, E> + Send + 'static,
         C: FnOnce(R) -> Result<(), E> + Send + 'static,
     {
-        let plan = Plan((open, read, close), |(open, mut read, close): (O, F, C), scope| {
-            let stage = Blocking {
-                open: Some(Box::new(|| open().map_err(Error::new))),
-                read: Box::new(move |resource| read(resource).map_err(Error::new)),
-                close: Some(Box::new(|resource| close(resource).map_err(Error::new))),
-                resource: None,
-            };
-            (Scoped(stage, scope.clone()), ())
-        });
+        let plan = Plan::new(
+            "unfold_resource",
+            (open, read, close),
+            |(open, mut read, close): (O, F, C), scope| {
+                let stage = Blocking {
+                    open: Some(Box::new(|| open().map_err(Error::new))),
+                    read: Box::new(move |resource| read(resource).map_err(Error::new)),
+                    close: Some(Box::new(|resource| close(resource).map_err(Error::new))),
+                    resource: None,
+                };
+                (Scoped(stage, scope.clone()), ())
+            },
+        );
         Source::from_def(plan).on_blocking_pool()
     }
 
@@ -92,20 +96,24 @@ impl<T: Send + 'static> Source<T> {
         C: FnOnce(R) -> CFut + Send + 'static,
         CFut: Future<Output = Result<(), E>> + Send + 'static,
     {
-        Source::from_def(Plan((open, read, close), |(open, read, close), scope| {
-            let (report, closed) = oneshot::channel();
-            let mut guard = Guard { open: None, report: Some(report) };
-            let opened = async {
-                let resource = open().await.map_err(Error::new)?;
-                let close: Close<R> =
-                    Box::new(|it| async { close(it).await.map_err(Error::new) }.boxed());
-                guard.open = Some((resource, close, Handle::current()));
-                Ok(stream::try_unfold((guard, read), read_next))
-            };
-            let items = futures_util::TryFutureExt::try_flatten_stream(opened);
-            let Scoped(reads, scope) = Polled::on_demand(items, HOME, scope);
-            (Scoped(Asynchronous { closed, reads: Some(reads), end: Ok(()) }, scope), ())
-        }))
+        Source::from_def(Plan::new(
+            "unfold_resource_async",
+            (open, read, close),
+            |(open, read, close), scope| {
+                let (report, closed) = oneshot::channel();
+                let mut guard = Guard { open: None, report: Some(report) };
+                let opened = async {
+                    let resource = open().await.map_err(Error::new)?;
+                    let close: Close<R> =
+                        Box::new(|it| async { close(it).await.map_err(Error::new) }.boxed());
+                    guard.open = Some((resource, close, Handle::current()));
+                    Ok(stream::try_unfold((guard, read), read_next))
+                };
+                let items = futures_util::TryFutureExt::try_flatten_stream(opened);
+                let Scoped(reads, scope) = Polled::on_demand(items, HOME, scope);
+                (Scoped(Asynchronous { closed, reads: Some(reads), end: Ok(()) }, scope), ())
+            },
+        ))
     }
 }
 
@@ -162,7 +170,7 @@ impl<R: Send + 'static, T: Send + 'static> Stage for Blocking<R, T> {
     }
 
     /// The step does it, because a close may fail.
-    fn wind_down(&mut self) -> bool {
+    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
         false
     }
 }
@@ -204,7 +212,7 @@ impl<T: Send + 'static> Stage for Asynchronous<T> {
     }
 
     /// The step does it, because a close takes time.
-    fn wind_down(&mut self) -> bool {
+    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
         false
     }
 }

@@ -47,11 +47,15 @@ impl<T: Clone + Send + 'static> Source<T> {
         item: T,
     ) -> Source<T, Plan<(Duration, Duration, T), Ticks<T>, Ticker>> {
         assert!(!interval.is_zero(), "`Source::tick` needs an interval longer than 0");
-        Source::from_def(Plan((first, interval, item), |(first, interval, item), scope| {
-            let tick = Tick { first, interval, item, due: None, alarm: Alarm::default() };
-            let (stop, switch) = KillSwitch::new().build(scope);
-            (Operated(Scoped(tick, scope.clone()), stop), Ticker(switch))
-        }))
+        Source::from_def(Plan::new(
+            "tick",
+            (first, interval, item),
+            |(first, interval, item), scope| {
+                let tick = Tick { first, interval, item, due: None, alarm: Alarm::default() };
+                let (stop, switch) = KillSwitch::new().build(scope);
+                (Operated(Scoped(tick, scope.clone()), stop), Ticker(switch))
+            },
+        ))
     }
 }
 

@@ -1,8 +1,11 @@
 use std::{pin::Pin, time::Duration};
 
-use tokio::time::{Instant, Sleep, sleep_until};
+use tokio::{
+    runtime::Handle,
+    time::{Instant, Sleep, sleep_until},
+};
 
-use crate::engine::Context;
+use crate::engine::{Context, no_runtime, shut_down};
 
 /// `start + time`, where a time too long for the clock is one that never passes.
 pub fn after(start: Instant, time: Duration) -> Instant {
@@ -10,36 +13,64 @@ pub fn after(start: Instant, time: Duration) -> Instant {
     start + time.min(CENTURY)
 }
 
-/// A stage's timer. It allocates once, when it is first set.
-#[derive(Default)]
+/// A stage's timer, on Tokio's clock. The stage asks it in each step, and is stepped again when the
+/// answer changes.
+///
+/// It fails the stream if there is no Tokio runtime, or if that shuts down.
+#[derive(Debug, Default)]
+#[doc(alias("TimerGraphStageLogic", "scheduleOnce"))]
 pub struct Alarm {
+    /// Allocated once, when it is first set.
     sleep: Option<Pin<Box<Sleep>>>,
     /// That of [`has_waited`](Self::has_waited).
     deadline: Option<Instant>,
 }
 
 impl Alarm {
-    /// Whether it is `deadline` yet. Until it is, the stage is woken for it.
+    /// Whether it is `deadline` yet.
     pub fn has_reached<S>(&mut self, cx: &mut Context<'_, S>, deadline: Instant) -> bool {
         // The clock decides, since a timer does not fire while its runtime is kept busy.
-        if Instant::now() >= deadline {
-            return true;
-        }
+        in_runtime(cx, |cx| Instant::now() >= deadline || self.rings(cx, deadline))
+    }
+
+    /// Whether `wait` has passed since the first such call after the alarm was made or cleared.
+    pub fn has_waited<S>(&mut self, cx: &mut Context<'_, S>, wait: Duration) -> bool {
+        in_runtime(cx, |cx| {
+            let now = Instant::now();
+            let deadline = *self.deadline.get_or_insert_with(|| after(now, wait));
+            now >= deadline || self.rings(cx, deadline)
+        })
+    }
+
+    /// Has the next [`has_waited`](Self::has_waited) start a new wait.
+    pub fn clear(&mut self) {
+        // A timer that is left running costs one idle step at most.
+        self.deadline = None;
+    }
+
+    fn rings<S>(&mut self, cx: &mut Context<'_, S>, deadline: Instant) -> bool {
         let timer = self.sleep.get_or_insert_with(|| Box::pin(sleep_until(deadline)));
+        if timer.is_elapsed() && Instant::now() < timer.deadline() {
+            // Only a shutdown fires a timer early, and to poll it then would panic.
+            cx.fail(shut_down());
+            return false;
+        }
         if timer.deadline() != deadline {
             timer.as_mut().reset(deadline);
         }
         cx.poll(timer.as_mut()).is_some()
     }
+}
 
-    /// Whether `wait` has passed since the first such call after the alarm was cleared.
-    pub fn has_waited<S>(&mut self, cx: &mut Context<'_, S>, wait: Duration) -> bool {
-        let deadline = *self.deadline.get_or_insert_with(|| after(Instant::now(), wait));
-        self.has_reached(cx, deadline)
+/// A stage with no task of its own may be stepped on any thread.
+fn in_runtime<S>(cx: &mut Context<'_, S>, ask: impl FnOnce(&mut Context<'_, S>) -> bool) -> bool {
+    if cx.has_task() {
+        return ask(cx);
     }
-
-    /// A timer that is left running costs one idle step at most.
-    pub fn clear(&mut self) {
-        self.deadline = None;
-    }
+    let runtime = cx.scope().runtime();
+    let Some(_inside) = runtime.as_ref().map(Handle::enter) else {
+        cx.fail(no_runtime("Alarm"));
+        return false;
+    };
+    ask(cx)
 }

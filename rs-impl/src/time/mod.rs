@@ -22,6 +22,7 @@ use crate::{
     Operators,
     engine::{Inline, Staged},
     operators::at_least_one,
+    picture::Label,
 };
 
 impl<B: Operators> TimeOps for B {}
@@ -49,7 +50,7 @@ pub trait TimeOps: Operators {
     /// ```
     #[doc(alias = "takeWithin")]
     fn take_within(self, time: Duration) -> Self::With<Self::Item, Staged<TakeWithin>> {
-        self.then(Staged(TakeWithin(time)))
+        self.then(Label::seeding("take_within"), Staged(TakeWithin(time)))
     }
 
     /// Drops the elements that arrive within `time` of the start.
@@ -70,7 +71,7 @@ pub trait TimeOps: Operators {
     /// ```
     #[doc(alias = "dropWithin")]
     fn skip_within(self, time: Duration) -> Self::With<Self::Item, Inline<SkipWithin>> {
-        self.then(Inline(SkipWithin { time, until: None }))
+        self.then("skip_within", Inline(SkipWithin { time, until: None }))
     }
 
     /// Gathers elements into groups of at most `size`, and closes a group early once `wait` has
@@ -101,10 +102,10 @@ pub trait TimeOps: Operators {
         size: usize,
         wait: Duration,
     ) -> Self::With<Vec<Self::Item>, Staged<GroupedWithin>> {
-        self.then(Staged(GroupedWithin {
-            size: at_least_one("grouped_within", "size", size),
-            wait,
-        }))
+        self.then(
+            "grouped_within",
+            Staged(GroupedWithin { size: at_least_one("grouped_within", "size", size), wait }),
+        )
     }
 
     /// Holds each element for `time` from its arrival. The delays overlap, for as many elements as
@@ -127,7 +128,7 @@ pub trait TimeOps: Operators {
     /// ```
     #[doc(alias = "delayElements")]
     fn delay(self, time: Duration) -> Self::With<Self::Item, Staged<Delay>> {
-        self.then(Staged(Delay(time)))
+        self.then("delay", Staged(Delay(time)))
     }
 
     /// Requests nothing from upstream until `time` has passed.
@@ -149,7 +150,7 @@ pub trait TimeOps: Operators {
     /// ```
     #[doc(alias = "initialDelay")]
     fn initial_delay(self, time: Duration) -> Self::With<Self::Item, Staged<InitialDelay>> {
-        self.then(Staged(InitialDelay(Some(time))))
+        self.then("initial_delay", Staged(InitialDelay(Some(time))))
     }
 
     /// Keeps only the elements that are followed by `quiet` with no other, or by the end.
@@ -169,7 +170,7 @@ pub trait TimeOps: Operators {
     /// # Ok(()) }
     /// ```
     fn debounce(self, quiet: Duration) -> Self::With<Self::Item, Staged<Debounce>> {
-        self.then(Staged(Debounce(quiet)))
+        self.then("debounce", Staged(Debounce(quiet)))
     }
 
     /// Emits an element from `filler` whenever nothing has been emitted for `idle`.
@@ -203,7 +204,7 @@ pub trait TimeOps: Operators {
         F: FnMut() -> Self::Item + Send + 'static,
     {
         assert!(!idle.is_zero(), "`keep_alive` needs an idle time longer than 0");
-        self.then(Staged(KeepAlive { idle, filler }))
+        self.then(Label::seeding("keep_alive"), Staged(KeepAlive { idle, filler }))
     }
 
     /// Fails unless upstream emits or ends within `limit` of the start. It asks for one element
@@ -225,7 +226,10 @@ pub trait TimeOps: Operators {
     /// ```
     #[doc(alias = "initialTimeout")]
     fn initial_timeout(self, limit: Duration) -> Self::With<Self::Item, Staged<Timeout>> {
-        self.then(Staged(Timeout { awaited: Some(Awaited::First), limit }))
+        self.then(
+            Label::seeding("initial_timeout"),
+            Staged(Timeout { awaited: Some(Awaited::First), limit }),
+        )
     }
 
     /// Fails if upstream owes an element for `limit`. Time in which downstream has no demand does
@@ -247,7 +251,10 @@ pub trait TimeOps: Operators {
     /// ```
     #[doc(alias("idleTimeout", "timeout"))]
     fn idle_timeout(self, limit: Duration) -> Self::With<Self::Item, Staged<Timeout>> {
-        self.then(Staged(Timeout { awaited: Some(Awaited::Next), limit }))
+        self.then(
+            Label::seeding("idle_timeout"),
+            Staged(Timeout { awaited: Some(Awaited::Next), limit }),
+        )
     }
 
     /// Fails unless the stream ends within `limit` of the start.
@@ -268,7 +275,10 @@ pub trait TimeOps: Operators {
     /// ```
     #[doc(alias = "completionTimeout")]
     fn completion_timeout(self, limit: Duration) -> Self::With<Self::Item, Staged<Timeout>> {
-        self.then(Staged(Timeout { awaited: Some(Awaited::End), limit }))
+        self.then(
+            Label::seeding("completion_timeout"),
+            Staged(Timeout { awaited: Some(Awaited::End), limit }),
+        )
     }
 
     /// Fails if an element waits `limit` for demand. It reads one element ahead, which the failure
@@ -290,6 +300,6 @@ pub trait TimeOps: Operators {
     /// ```
     #[doc(alias = "backpressureTimeout")]
     fn backpressure_timeout(self, limit: Duration) -> Self::With<Self::Item, Staged<Timeout>> {
-        self.then(Staged(Timeout { awaited: Some(Awaited::Demand), limit }))
+        self.then("backpressure_timeout", Staged(Timeout { awaited: Some(Awaited::Demand), limit }))
     }
 }

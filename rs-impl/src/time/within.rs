@@ -20,7 +20,7 @@ impl<T: Send + 'static> Logic<T> for TakeWithin {
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
         if alarm.has_waited(cx, self.0) {
-            input.close();
+            input.shut(Ok(()));
         }
         input.relay(cx);
         Ok(input.outcome())

@@ -22,6 +22,7 @@ use stateful_map::StatefulMap;
 use crate::{
     Operators,
     engine::{Adapted, Chain, Inline, Staged, Witnessed},
+    picture::Label,
 };
 
 impl<B: Operators> TransformOps for B {}
@@ -47,7 +48,7 @@ pub trait TransformOps: Operators {
         U: Send + 'static,
         F: FnMut(Self::Item) -> U + Send + 'static,
     {
-        self.then(Inline(Map(f)))
+        self.then("map", Inline(Map(f)))
     }
 
     /// Passes each element through a function that may fail.
@@ -70,7 +71,7 @@ pub trait TransformOps: Operators {
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
         F: FnMut(Self::Item) -> Result<U, E> + Send + 'static,
     {
-        self.then(Inline(TryMap(f)))
+        self.then("try_map", Inline(TryMap(f)))
     }
 
     /// Shows each element to `f`, and passes it on.
@@ -92,7 +93,7 @@ pub trait TransformOps: Operators {
     where
         F: FnMut(&Self::Item) + Send + 'static,
     {
-        self.then(Inline(Inspect(f)))
+        self.then("inspect", Inline(Inspect(f)))
     }
 
     /// Pairs each element with its index, from 0.
@@ -110,7 +111,7 @@ pub trait TransformOps: Operators {
     /// ```
     #[doc(alias("zipWithIndex", "index"))]
     fn enumerate(self) -> Self::With<(u64, Self::Item), Inline<Enumerate>> {
-        self.then(Inline(Enumerate(0)))
+        self.then("enumerate", Inline(Enumerate(0)))
     }
 
     /// Turns each element into any number of elements. The iterators are read only on demand.
@@ -133,7 +134,7 @@ pub trait TransformOps: Operators {
         F: FnMut(Self::Item) -> C + Send + 'static,
         C: IntoIterator<Item: Send + 'static, IntoIter: Send + 'static>,
     {
-        self.then(Staged(Adapted(MapConcat(f))))
+        self.then("map_concat", Staged(Adapted(MapConcat(f))))
     }
 
     /// Emits `initial`, and then the result of folding in each element.
@@ -155,7 +156,7 @@ pub trait TransformOps: Operators {
         A: Clone + Send + 'static,
         F: FnMut(A, Self::Item) -> A + Send + 'static,
     {
-        self.then(Staged(Adapted(Scan { initial, f })))
+        self.then(Label::seeding("scan"), Staged(Adapted(Scan { initial, f })))
     }
 
     /// Passes each element through `f`, with a state that `create` makes for each run. When
@@ -192,7 +193,7 @@ pub trait TransformOps: Operators {
         F: FnMut(&mut S, Self::Item) -> U + Send + 'static,
         E: FnOnce(S) -> Option<U> + Send + 'static,
     {
-        self.then(Staged(Adapted(StatefulMap { create, f, finish: Some(finish) })))
+        self.then("stateful_map", Staged(Adapted(StatefulMap { create, f, finish: Some(finish) })))
     }
 
     /// Puts `separator` between each two elements. For brackets,
@@ -217,7 +218,7 @@ pub trait TransformOps: Operators {
     where
         Self::Item: Clone,
     {
-        self.then(Staged(Adapted(Intersperse(separator))))
+        self.then("intersperse", Staged(Adapted(Intersperse(separator))))
     }
 
     /// Logs each element and the end of the stream through `tracing`, with the field `log` set to
@@ -240,6 +241,6 @@ pub trait TransformOps: Operators {
         Self::Item: Debug,
     {
         let log = Log::new(name);
-        self.then(Chain(Inline(log.clone()), Witnessed(log)))
+        self.then("log", Chain(Inline(log.clone()), Witnessed(log)))
     }
 }

@@ -62,7 +62,7 @@ fn a_later_stream_is_not_started_before_it_is_needed() {
     let [first, next, fallback, lazy] = [(); 4].map(|()| Tap::default());
     let made = lazy.clone();
     let unasked = Probe::on(Source::lazy(|| made));
-    let probe = Probe::on(first.source().or_else(fallback.clone()).concat(next.clone()));
+    let probe = Probe::on(first.source().or_else(fallback.source()).concat(next.source()));
     probe.request(9);
     first.send([1]);
     assert!(!next.is_subscribed() && !lazy.is_subscribed());

@@ -1,0 +1,170 @@
+//! Junctions that send one stream several ways, and their operators.
+
+mod balance;
+mod beside;
+mod broadcast;
+mod partition;
+mod spread;
+mod unzip;
+
+pub use balance::Balance;
+use beside::{Beside, Tapped};
+pub use broadcast::Broadcast;
+use partition::Divert;
+pub use partition::{Partition, no_such_output};
+pub use unzip::Unzip;
+
+use crate::{
+    Flow, FlowDef, Operators, Sink, SinkDef, Source, SourceDef,
+    blueprint::Join,
+    engine::{Inlet, Junction, Outlet},
+};
+
+/// A way to make several streams of one. `Self` is part of a blueprint, and is cloned with it.
+pub trait FanOut<T>: Send + 'static {
+    fn junction(self, input: Inlet<T>, outlets: Vec<Outlet<T>>) -> impl Junction;
+}
+
+impl<B: Operators> BranchOps for B {}
+
+/// The [`Operators`] that send elements to a sink on the side.
+///
+/// They drop that sink's materialized value. To keep it, use [`also_to_mat`](Source::also_to_mat)
+/// and its like. If the sink fails, so does the stream, and the other way round.
+pub trait BranchOps: Operators {
+    /// Passes every element on, and gives `sink` a clone of it.
+    ///
+    /// - **Emits** when both downstream and `sink` have demand.
+    /// - **Backpressures** when either does.
+    /// - **Completes** when upstream does, or `sink` cancels.
+    /// - **Fails** when upstream or `sink` does.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let audit = Sink::for_each(|x| println!("seen: {x}"));
+    /// assert_eq!(Source::from_iter(1..=2).also_to(audit).run_collect::<Vec<_>>().await?, [1, 2]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias("alsoTo", "tee"))]
+    fn also_to<K>(self, sink: Sink<Self::Item, K>) -> Self::Via<Self::Item, Beside<K, Broadcast>>
+    where
+        K: SinkDef<Self::Item>,
+        Self::Item: Clone,
+    {
+        self.append(Beside::also_to(sink))
+    }
+
+    /// Like [`also_to`](Self::also_to), and `sink` may miss elements: of those that it has no
+    /// demand for, the latest 64 are kept. The stream goes on if `sink` cancels.
+    ///
+    /// A sink's own work still takes its time, unless it has an
+    /// [`async_boundary`](crate::AsyncOps::async_boundary) before it.
+    ///
+    /// - **Emits** when upstream does.
+    /// - **Backpressures** when downstream does.
+    /// - **Completes** when upstream does.
+    /// - **Fails** when upstream or `sink` does.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// assert_eq!(Source::from_iter(1..=2).wire_tap(Sink::cancelled()).run_collect::<Vec<_>>().await?, [1, 2]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias = "wireTap")]
+    fn wire_tap<K>(self, sink: Sink<Self::Item, K>) -> Self::Via<Self::Item, Tapped<K>>
+    where
+        K: SinkDef<Self::Item>,
+        Self::Item: Clone,
+    {
+        self.append(Beside::wire_tap(sink))
+    }
+
+    /// Gives `sink` the elements for which `when` is true, and passes the others on.
+    ///
+    /// - **Emits** when an element is not diverted.
+    /// - **Backpressures** while the side that an element is for has no demand.
+    /// - **Completes** when upstream does, or `sink` cancels.
+    /// - **Fails** when upstream or `sink` does, or `when` panics.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let odd = Source::from_iter(1..=4).divert_to(Sink::ignore(), |x| x % 2 == 0);
+    /// assert_eq!(odd.run_collect::<Vec<_>>().await?, [1, 3]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias = "divertTo")]
+    fn divert_to<K, F>(
+        self,
+        sink: Sink<Self::Item, K>,
+        when: F,
+    ) -> Self::Via<Self::Item, Beside<K, Divert<F>>>
+    where
+        K: SinkDef<Self::Item>,
+        F: FnMut(&Self::Item) -> bool + Send + 'static,
+    {
+        self.append(Beside::divert_to(sink, when))
+    }
+}
+
+/// The forms that keep the sink's value, for a blueprint `$name` that emits `T`.
+macro_rules! keeping {
+    ($name:ident $(, $input:ident)?) => {
+        /// Like [`also_to`](BranchOps::also_to), and combines this blueprint's materialized value
+        /// with the sink's, for instance with [`Keep`](crate::Keep).
+        #[doc(alias = "alsoToMat")]
+        pub fn also_to_mat<K, C, M>(
+            self,
+            sink: Sink<T, K>,
+            combine: C,
+        ) -> $name<$($input,)? T, Join<D, Beside<K, Broadcast>, C>>
+        where
+            T: Clone,
+            K: SinkDef<T>,
+            C: FnOnce(D::Mat, K::Mat) -> M + Send + 'static,
+        {
+            self.via_mat(Flow::from_def(Beside::also_to(sink)), combine)
+        }
+
+        /// Like [`wire_tap`](BranchOps::wire_tap), and combines the two materialized values.
+        #[doc(alias = "wireTapMat")]
+        pub fn wire_tap_mat<K, C, M>(
+            self,
+            sink: Sink<T, K>,
+            combine: C,
+        ) -> $name<$($input,)? T, Join<D, Tapped<K>, C>>
+        where
+            T: Clone,
+            K: SinkDef<T>,
+            C: FnOnce(D::Mat, K::Mat) -> M + Send + 'static,
+        {
+            self.via_mat(Flow::from_def(Beside::wire_tap(sink)), combine)
+        }
+
+        /// Like [`divert_to`](BranchOps::divert_to), and combines the two materialized values.
+        #[doc(alias = "divertToMat")]
+        pub fn divert_to_mat<K, F, C, M>(
+            self,
+            sink: Sink<T, K>,
+            when: F,
+            combine: C,
+        ) -> $name<$($input,)? T, Join<D, Beside<K, Divert<F>>, C>>
+        where
+            K: SinkDef<T>,
+            F: FnMut(&T) -> bool + Send + 'static,
+            C: FnOnce(D::Mat, K::Mat) -> M + Send + 'static,
+        {
+            self.via_mat(Flow::from_def(Beside::divert_to(sink, when)), combine)
+        }
+    };
+}
+
+impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
+    keeping!(Source);
+}
+
+impl<I, T: Send + 'static, D: FlowDef<I, Item = T>> Flow<I, T, D> {
+    keeping!(Flow, I);
+}

@@ -1,0 +1,147 @@
+//! A graph that is wired, and how it starts.
+
+use std::sync::Arc;
+
+use tokio::sync::oneshot;
+
+use super::{Graph, Placed, Shape, loops::Loops};
+use crate::{
+    RunnableDef,
+    engine::{Port, Scope, Start, Starter},
+    picture::{Draw, Picture, Role},
+};
+
+/// The definition of a graph of any shape.
+#[derive(Clone)]
+pub struct GraphDef<A>(pub(super) A);
+
+impl<A: Draw> Draw for GraphDef<A> {
+    fn draw(&self, picture: &mut Picture) {
+        self.0.draw(picture);
+    }
+}
+
+pub trait Assemble: Draw + Send + 'static {
+    type Shape: Shape;
+
+    fn assemble(self) -> Assembly<Self::Shape>;
+}
+
+/// A closure that wires a fresh graph for each use.
+#[derive(Clone)]
+pub struct Recipe<F>(pub(super) F);
+
+impl<S: Shape, F: FnOnce(&mut Graph) -> S + Clone + Send + 'static> Assemble for Recipe<F> {
+    type Shape = S;
+
+    fn assemble(self) -> Assembly<S> {
+        Assembly::of(self.0)
+    }
+}
+
+impl<S: Shape, F: FnOnce(&mut Graph) -> S + Clone> Draw for Recipe<F> {
+    fn draw(&self, picture: &mut Picture) {
+        Assembly::of(self.0.clone()).draw(picture);
+    }
+}
+
+/// One stream of a graph.
+pub(super) trait Line: Send {
+    fn def(&self) -> &dyn Draw;
+    fn build(self: Box<Self>, scope: &Scope) -> Starter;
+}
+
+impl<D: RunnableDef> Line for (D, oneshot::Sender<D::Mat>) {
+    fn def(&self) -> &dyn Draw {
+        &self.0
+    }
+
+    fn build(self: Box<Self>, scope: &Scope) -> Starter {
+        let (stream, mat) = self.0.build(scope);
+        _ = self.1.send(mat);
+        Starter::of(stream)
+    }
+}
+
+pub struct Assembly<S> {
+    pub(super) graph: Graph,
+    shape: S,
+}
+
+impl<S: Shape> Assemble for Assembly<S> {
+    type Shape = S;
+
+    fn assemble(self) -> Self {
+        self
+    }
+}
+
+impl<S: Shape> Draw for Assembly<S> {
+    fn draw(&self, picture: &mut Picture) {
+        for Placed { name, role, ports, .. } in &self.graph.junctions {
+            picture.junction(name.clone(), *role, [&ports.inputs, &ports.outputs]);
+        }
+        let (input, output) = self.shape.ends();
+        input.inspect(|sink| sink.draw(picture));
+        picture.cut();
+        self.graph.lines.iter().for_each(|line| picture.stream(line.def(), (false, false)));
+        output.inspect(|source| source.draw(picture));
+    }
+}
+
+impl<S: Shape> Assembly<S> {
+    pub(super) fn of(wire: impl FnOnce(&mut Graph) -> S) -> Self {
+        let mut graph = Graph { junctions: Vec::new(), lines: Vec::new() };
+        let shape = wire(&mut graph);
+        Self { graph, shape }
+    }
+
+    /// Its picture, in which the junctions come first.
+    pub(super) fn picture(&self) -> Picture {
+        Picture::of(self, (false, self.shape.ends().1.is_some()))
+    }
+
+    /// Builds every stream. The open ends are left to the caller, with the scope for them.
+    pub(super) fn build(self, outer: &Scope) -> (Starter, S, Scope) {
+        let picture = self.picture();
+        let (loops, Graph { junctions, lines }) = (Loops::of(&picture), self.graph);
+        prepare_loops(&junctions, &picture, &loops);
+        let mut junctions = Vec::from_iter(junctions.into_iter().enumerate());
+        // Downstream first, so that each finds all its demand in place.
+        junctions.sort_by_key(|(node, _)| loops.component(*node));
+
+        let scope = outer.with(|settings| settings.graph = Some(Arc::default()));
+        let lines = Vec::from_iter(lines.into_iter().map(|line| line.build(&scope)));
+        let inside = scope.clone();
+        let start = Starter::new(move || {
+            lines.into_iter().for_each(Start::start);
+            for (_, Placed { ports, junction, .. }) in junctions {
+                ports.sockets.start(junction, inside.clone());
+            }
+        });
+        (start, self.shape, scope)
+    }
+}
+
+/// Gives each loop room to move, and has it end when nothing wants what comes out of it.
+fn prepare_loops(junctions: &[Placed], picture: &Picture, loops: &Loops) {
+    let mut ports: Vec<[Vec<Arc<Port>>; 2]> = vec![Default::default(); loops.count()];
+    for edge in &picture.edges {
+        let (from, is_inside) = (junctions.get(edge.from.node), loops.contains(edge));
+        if let Some(Placed { ports: own, .. }) = from.filter(|it| it.ports.outputs.len() > 1) {
+            let port = own.sockets.outlets[edge.from.index].clone();
+            let [inner, exits] = &mut ports[loops.component(edge.from.node)];
+            if is_inside { inner.push(port) } else { exits.push(port) }
+        }
+        if let Some(to) = junctions.get(edge.to.node).filter(|_| is_inside)
+            && to.ports.inputs.len() > 1
+            && matches!(to.role, Role::Merges | Role::Passes)
+        {
+            to.ports.sockets.inlets[edge.to.index].mark_as_feedback();
+        }
+    }
+    for [inner, exits] in ports.iter().filter(|[inner, _]| !inner.is_empty()) {
+        inner.iter().for_each(|port| port.mark_as_in_loop());
+        Port::follow(inner, exits);
+    }
+}

@@ -1,0 +1,76 @@
+use std::mem;
+
+use rs_api::Error;
+
+use super::parent::{Divide, Patience, Substream, substream};
+use crate::engine::{Context, Inlet, Junction, Outlet, Step};
+
+#[derive(Clone)]
+pub struct PrefixAndTail(pub usize);
+
+impl<T: Send + 'static> Divide<T> for PrefixAndTail {
+    type Item = (Vec<T>, Substream<T>);
+
+    fn junction(self, input: Inlet<T>, output: Outlet<Self::Item>) -> impl Junction {
+        Parting {
+            size: self.0,
+            input,
+            output,
+            prefix: Vec::new(),
+            tail: None,
+            patience: Patience::default(),
+        }
+    }
+}
+
+struct Parting<T> {
+    size: usize,
+    input: Inlet<T>,
+    output: Outlet<(Vec<T>, Substream<T>)>,
+    prefix: Vec<T>,
+    tail: Option<Outlet<T>>,
+    patience: Patience,
+}
+
+impl<T: Send + 'static> Parting<T> {
+    fn gather_prefix(&mut self, cx: &mut Context<'_>) -> Step {
+        self.input.fill(&mut self.prefix, self.size);
+        if self.output.is_closed() {
+            return Step::Complete;
+        }
+        if self.prefix.len() < self.size && !self.input.is_complete() {
+            return self.input.outcome();
+        }
+        if self.output.demand(cx) > 0 {
+            let (tail, source) = substream(cx.scope(), None);
+            self.tail = Some(tail);
+            self.output.emit_held(cx, &mut Some((mem::take(&mut self.prefix), source)));
+            self.output.end(Ok(()));
+        }
+        Step::Wait
+    }
+}
+
+impl<T: Send + 'static> Junction for Parting<T> {
+    fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
+        self.input.pull(cx);
+        let Some(tail) = &mut self.tail else { return Ok(self.gather_prefix(cx)) };
+        if tail.demand(cx) > 0 && !tail.is_closed() {
+            tail.emit(cx, &mut self.input);
+            self.patience.renew();
+        }
+        if tail.is_closed() {
+            return Ok(tail.port().cause().map_or(Step::Complete, Step::Fail));
+        }
+        match self.input.end() {
+            Some(end) => tail.end(end.clone()),
+            None if self.input.len() > 0 => self.patience.wait_for(tail, "prefix_and_tail", cx)?,
+            None => {}
+        }
+        Ok(self.input.outcome())
+    }
+
+    fn halted(&mut self, cause: &Error) {
+        self.tail.iter_mut().for_each(|tail| tail.end(Err(cause.clone())));
+    }
+}
