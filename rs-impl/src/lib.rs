@@ -19,7 +19,8 @@
 //! # Ok(()) }
 //! ```
 //!
-//! [`Operators`] lists what can be done to a source or a flow. The parts talk to each other only
+//! [`Operators`] lists what can be done to a source or a flow. A [`Graph`] branches and joins
+//! streams, and [`stage`] is for operators of your own. The parts talk to each other only
 //! through the traits of [`rs_api`], so any other implementation can take the place of one:
 //!
 //! | blueprint | from the trait | to the trait |
@@ -125,4 +126,8 @@ mod manual {
     mod testing {}
     #[doc = include_str!("../../docs/streams.md")]
     mod streams {}
+    #[doc = include_str!("../../docs/graphs.md")]
+    mod graphs {}
+    #[doc = include_str!("../../docs/stages.md")]
+    mod stages {}
 }

@@ -7,7 +7,9 @@ mod chain;
 mod checker;
 mod concurrent;
 mod fan_in;
+mod graphs;
 mod grouping;
+mod hubs;
 mod lines;
 mod queue;
 mod report;
@@ -44,6 +46,8 @@ fn main() -> ExitCode {
         boundary::rows,
         concurrent::rows,
         fan_in::rows,
+        graphs::rows,
+        hubs::rows,
         grouping::rows,
         queue::rows,
         lines::rows,

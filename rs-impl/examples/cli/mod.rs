@@ -4,6 +4,7 @@
 
 use std::{
     env,
+    fmt::Display,
     io::{self, Write},
     path::PathBuf,
     process::{self, ExitCode},
@@ -18,7 +19,7 @@ pub fn paths<const N: usize>(usage: &str) -> Result<[PathBuf; N], Error> {
 }
 
 /// Like `println!`, which would panic once a reader such as `head` has gone.
-pub fn print(line: String) -> io::Result<()> {
+pub fn print(line: impl Display) -> io::Result<()> {
     match writeln!(io::stdout(), "{line}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(0),
         result => result,
@@ -26,7 +27,7 @@ pub fn print(line: String) -> io::Result<()> {
 }
 
 /// Prints each element. That may block, so it is done on the blocking pool.
-pub fn printer() -> Sink<String, impl SinkDef<String, Mat = Completion<()>>> {
+pub fn printer<T: Display + Send + 'static>() -> Sink<T, impl SinkDef<T, Mat = Completion<()>>> {
     Flow::new().try_map(print).to_mat(Sink::ignore(), Keep::right).on_blocking_pool()
 }
 

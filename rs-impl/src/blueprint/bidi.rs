@@ -128,7 +128,7 @@ where
 impl<I1, O1, I2, O2, D1: Draw, D2: Draw> BidiFlow<I1, O1, I2, O2, D1, D2> {
     printing!(|layer| {
         let mut picture = Picture::of(&layer.outbound.def, (true, true));
-        picture.stream(&layer.inbound.def, (true, true));
+        picture.stream((true, true), |picture| layer.inbound.def.draw(picture));
         picture
     });
 }

@@ -78,14 +78,8 @@ impl<S: Shape> Assemble for Assembly<S> {
 
 impl<S: Shape> Draw for Assembly<S> {
     fn draw(&self, picture: &mut Picture) {
-        for Placed { name, role, ports, .. } in &self.graph.junctions {
-            picture.junction(name.clone(), *role, [&ports.inputs, &ports.outputs]);
-        }
-        let (input, output) = self.shape.ends();
-        input.inspect(|sink| sink.draw(picture));
-        picture.cut();
-        self.graph.lines.iter().for_each(|line| picture.stream(line.def(), (false, false)));
-        output.inspect(|source| source.draw(picture));
+        self.draw_junctions(picture);
+        self.draw_streams(picture);
     }
 }
 
@@ -98,7 +92,27 @@ impl<S: Shape> Assembly<S> {
 
     /// Its picture, in which the junctions come first.
     pub(super) fn picture(&self) -> Picture {
-        Picture::of(self, (false, self.shape.ends().1.is_some()))
+        let (mut picture, (input, output)) = (Picture::default(), self.shape.ends());
+        self.draw_junctions(&mut picture);
+        picture.stream((input.is_some(), output.is_some()), |picture| self.draw_streams(picture));
+        picture
+    }
+
+    fn draw_junctions(&self, picture: &mut Picture) {
+        for Placed { name, role, ports, .. } in &self.graph.junctions {
+            picture.junction(name.clone(), *role, [&ports.inputs, &ports.outputs]);
+        }
+    }
+
+    fn draw_streams(&self, picture: &mut Picture) {
+        let (input, output) = self.shape.ends();
+        input.inspect(|sink| sink.draw(picture));
+        for line in &self.graph.lines {
+            picture.cut();
+            line.def().draw(picture);
+        }
+        picture.cut();
+        output.inspect(|source| source.draw(picture));
     }
 
     /// Builds every stream. The open ends are left to the caller, with the scope for them.

@@ -63,17 +63,17 @@ impl Picture {
     /// `open` says whether the blueprint has an input, and whether it has an output.
     pub fn of(part: &impl Draw, open: (bool, bool)) -> Self {
         let mut picture = Self::default();
-        picture.stream(part, open);
+        picture.stream(open, |picture| part.draw(picture));
         picture
     }
 
     /// Adds a blueprint that is attached to nothing.
-    pub fn stream(&mut self, part: &(impl Draw + ?Sized), (input, output): (bool, bool)) {
+    pub fn stream(&mut self, (input, output): (bool, bool), draw: impl FnOnce(&mut Self)) {
         self.apart(|picture| {
             if input {
                 picture.step(Label::new("in", Role::OpenEnd));
             }
-            part.draw(picture);
+            draw(picture);
             if output {
                 picture.step(Label::new("out", Role::OpenEnd));
             }

@@ -24,7 +24,8 @@ fn every_row_passes_the_kit() {
 /// The methods that join, run or control the parts of a stream, and make none.
 const NOT_OPERATORS: &str = "via via_mat to to_mat map_mat section \
     into_publisher into_processor into_subscriber run_with run_fold run_collect run_for_each \
-    KillSwitch::new KillSwitch::shutdown KillSwitch::abort";
+    KillSwitch::new KillSwitch::shutdown KillSwitch::abort \
+    Graph::build Graph::build_once Graph::add from_flows from_functions into_flows atop reversed";
 
 #[test]
 fn every_public_operator_has_a_row() {
@@ -68,6 +69,7 @@ fn opened_by(line: &str) -> Option<(String, &'static str)> {
         return has_operators.then(|| (String::new(), "    fn "));
     }
     let is_for = |name: &&str| line.split([' ', '<']).any(|word| word == *name);
-    let owner = ["Source", "Flow", "Sink", "KillSwitch"].into_iter().find(is_for)?;
+    let owner =
+        ["Source", "Flow", "Sink", "BidiFlow", "Graph", "KillSwitch"].into_iter().find(is_for)?;
     Some((format!("{owner}::"), "    pub fn "))
 }

@@ -18,7 +18,10 @@ macro_rules! rows {
 
 mod bytes;
 mod concurrent;
+mod custom;
+mod dynamic;
 mod fan_in;
+mod junctions;
 mod linear;
 mod running;
 mod sinks;
@@ -38,6 +41,9 @@ pub fn rows() -> Vec<Row> {
         concurrent::rows,
         timed::rows,
         fan_in::rows,
+        junctions::rows,
+        dynamic::rows,
+        custom::rows,
         running::rows,
         sinks::rows,
         bytes::rows,
