@@ -81,3 +81,31 @@ fn a_million_empty_inner_streams_run_in_flat_memory() {
         assert!(usage.elements == 11 && usage.peak_bytes < FEW_BYTES, "{usage:?}");
     }
 }
+
+#[test]
+fn a_consumer_that_crawls_keeps_a_hub_and_a_broadcast_in_flat_memory() {
+    let crawl = || Flow::new().async_boundary(1).map(work(2_000)).to(Sink::ignore());
+    let numbers = || Source::from_iter(0..20_000);
+    let through_hub = Source::lazy(move || {
+        let hub = numbers().run_with(Sink::broadcast_hub(Hub::new(256).start_after(2)));
+        hub.clone().run_with(crawl());
+        hub
+    });
+    for usage in [measure(through_hub), measure(numbers().also_to(crawl()))] {
+        assert!(usage.elements == 20_000 && usage.peak_bytes < FEW_BYTES, "{usage:?}");
+    }
+}
+
+#[test]
+fn substreams_and_producers_that_have_ended_leave_nothing_behind() {
+    let parts = Source::from_iter(0..50_000).split_when(|_| true).concat_substreams(|part| part);
+    let producers = Source::lazy(|| {
+        let (hub, merged) = Source::merge_hub(4).pre_materialize();
+        let produce = move |x| Source::single(x).run_with(hub.clone());
+        Source::from_iter(0..50_000).try_map_async(1, produce).run_with(Sink::ignore());
+        merged
+    });
+    for usage in [measure(parts), measure(producers)] {
+        assert!(usage.elements == 50_000 && usage.peak_bytes < FEW_BYTES, "{usage:?}");
+    }
+}

@@ -103,6 +103,14 @@ impl<T: Send + 'static> Inlet<T> {
         control.tie(Arc::downgrade(&self.mailbox.upstream) as _);
     }
 
+    /// Attaches it, and subscribes if that was left for later.
+    pub(super) fn connect<S>(&mut self, cx: &Context<'_, S>, waker: Waker) {
+        self.attach(cx.control, waker);
+        if let Some(Err(panic)) = self.opener.take().map(|open| open(cx.scope)) {
+            self.fail(cx.scope.blame(panic));
+        }
+    }
+
     /// Takes in what has arrived, and reads ahead: by one element while the stage is slow, and by
     /// [up to 64](crate::Materializer::buffer) while it keeps up.
     #[inline]
@@ -129,10 +137,8 @@ impl<T: Send + 'static> Inlet<T> {
     /// Takes in what has arrived, and requests enough to have `window` elements here or coming.
     pub fn pull_up_to<S>(&mut self, cx: &mut Context<'_, S>, window: usize) {
         if !self.attached {
-            self.attach(cx.control, cx.waker().clone());
-            if let Some(Err(panic)) = self.opener.take().map(|open| open(cx.scope)) {
-                self.fail(cx.scope.blame(panic));
-            }
+            let waker = cx.waker().clone();
+            self.connect(cx, waker);
         }
         self.refill(window);
     }
@@ -144,17 +150,29 @@ impl<T: Send + 'static> Inlet<T> {
         self.emit(cx)
     }
 
+    /// Like `pull_up_to`, and asks even for one element, so that it comes to hold all of `window`.
+    pub(crate) fn top_up<S>(&mut self, cx: &mut Context<'_, S>, window: usize) {
+        self.pull_up_to(cx, 0);
+        self.request(window, 0);
+    }
+
     pub(super) fn refill(&mut self, window: usize) {
-        if let Some(room) = self.collect(window) {
+        // Requests are few and large: each costs as much as a dozen elements.
+        self.request(window, window.min(MAX_AWAITED) / 4);
+    }
+
+    /// Takes in what has arrived, and fills the window if more than `slack` of it is free.
+    fn request(&mut self, window: usize, slack: usize) {
+        if let Some(room) = self.collect(window, slack) {
             self.requests.request(room as u64);
             // A synchronous upstream has answered by now, which saves a wake-up and a step.
-            self.collect(0);
+            self.collect(0, 0);
         }
         self.seen.set(self.items.len());
     }
 
     /// Takes in what has arrived. If upstream is to be asked for more, says how many.
-    fn collect(&mut self, window: usize) -> Option<usize> {
+    fn collect(&mut self, window: usize, slack: usize) -> Option<usize> {
         self.pulled = self.items.len();
         if self.end.is_some() {
             return None;
@@ -164,8 +182,7 @@ impl<T: Send + 'static> Inlet<T> {
         (self.pulled, self.end) = (self.items.len(), post.end.take());
         let wanted = window.saturating_sub(self.items.len()).min(MAX_AWAITED);
         let room = wanted.saturating_sub(post.allowed);
-        // Requests are few and large: each costs as much as a dozen elements.
-        let asks = self.end.is_none() && room > window.min(MAX_AWAITED) / 4;
+        let asks = self.end.is_none() && room > slack;
         post.unread = asks;
         post.allowed += if asks { room } else { 0 };
         asks.then_some(room)

@@ -7,16 +7,28 @@ use rs_api::{Error, Publisher, Subscriber};
 use super::{Context, Inlet, Scope, news::News};
 
 pub struct InletSet<T> {
+    streams: Streams,
     slots: Vec<Slot<T>>,
     /// Slots whose stream has ended, kept for the next.
     free: Vec<usize>,
     /// Slots with elements, in the order of their turns.
     line: VecDeque<usize>,
+    /// How many elements the first in line has emitted in its turn.
+    used: usize,
     /// Slots whose mailbox has changed.
     news: News,
     failure: Option<Error>,
-    /// If the streams are independent, how far each is read ahead.
-    own_window: Option<usize>,
+}
+
+/// What the inputs are, which decides how far they are read ahead.
+#[derive(Clone, Copy)]
+pub enum Streams {
+    /// Many are short, so each is asked for a whole buffer at once.
+    Inner,
+    /// Each is read like the input of any stage.
+    Lasting,
+    /// Each is read so far ahead, and one that fails only leaves.
+    Independent(usize),
 }
 
 struct Slot<T> {
@@ -34,17 +46,18 @@ enum Place {
 
 impl<T> Default for InletSet<T> {
     fn default() -> Self {
-        let (slots, free, line, news, failure) = Default::default();
-        Self { slots, free, line, news, failure, own_window: None }
+        Self::of(Streams::Inner)
+    }
+}
+
+impl<T> InletSet<T> {
+    pub fn of(streams: Streams) -> Self {
+        let (slots, free, line, used, news, failure) = Default::default();
+        Self { streams, slots, free, line, used, news, failure }
     }
 }
 
 impl<T: Send + 'static> InletSet<T> {
-    /// A set in which a stream that fails only leaves.
-    pub fn independent(window: usize) -> Self {
-        Self { own_window: Some(window), ..Self::default() }
-    }
-
     /// The number of streams that are not yet drained.
     pub fn len(&self) -> usize {
         self.slots.len() - self.free.len()
@@ -53,6 +66,10 @@ impl<T: Send + 'static> InletSet<T> {
     /// The first failure of any stream. The others are cancelled then, and only drain.
     pub fn failure(&self) -> Option<&Error> {
         self.failure.as_ref()
+    }
+
+    pub fn get(&self, index: usize) -> &Inlet<T> {
+        &self.slots[index].inlet
     }
 
     pub fn subscribe<S>(
@@ -68,26 +85,80 @@ impl<T: Send + 'static> InletSet<T> {
                 (self.seat(cx, inlet), feeder)
             }
         };
-        let window = self.window(cx);
         self.slots[index].place = Place::Waiting;
-        self.slots[index].inlet.refill(window);
+        self.slots[index].inlet.refill(cx.scope.buffer());
 
         if let Err(panic) = scope.subscribe(publisher, feeder) {
             self.slots[index].inlet.fail(scope.blame(panic));
         }
     }
 
-    /// Adds an inlet that is fed already.
-    pub fn adopt<S>(&mut self, cx: &mut Context<'_, S>, inlet: Inlet<T>) {
-        let index = self.seat(cx, inlet);
-        self.visit(index, self.window(cx));
+    /// Adds inlets that are fed already. In an empty set, their indices are their places here.
+    pub fn adopt<S>(&mut self, cx: &mut Context<'_, S>, inlets: Vec<Inlet<T>>) {
+        let indices = Vec::from_iter(inlets.into_iter().map(|inlet| self.seat(cx, inlet)));
+        indices.into_iter().for_each(|index| self.visit(cx, index));
+    }
+
+    /// Takes in the news, and emits from each stream in turn.
+    pub fn emit(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) {
+        self.read_news(cx);
+        self.emit_in_turns(cx, &[]);
+    }
+
+    pub fn read_news<S>(&mut self, cx: &mut Context<'_, S>) {
+        self.news.collect();
+        while let Some(index) = self.news.next() {
+            self.visit(cx, index);
+        }
+    }
+
+    /// One turn for each stream: of as many elements as its share, or else of those that it has.
+    pub fn emit_in_turns(&mut self, cx: &mut Context<'_, impl Subscriber<T>>, shares: &[usize]) {
+        for _ in 0..self.line.len() {
+            let Some(&index) = self.line.front().filter(|_| cx.demand() > 0) else { return };
+            let (share, inlet) = (shares.get(index), &mut self.slots[index].inlet);
+            let waiting = inlet.len();
+            match share {
+                Some(share) => cx.emit(&mut inlet.take(share - self.used)),
+                None => inlet.emit(cx),
+            };
+            self.used += waiting - inlet.len();
+            self.visit(cx, index);
+            let slot = &mut self.slots[index];
+            if share.is_none_or(|&share| self.used == share) || slot.inlet.len() == 0 {
+                (slot.place, self.used) = (Place::Waiting, 0);
+                self.line.pop_front();
+                self.classify(index);
+            }
+        }
+    }
+
+    /// Emits from one stream, out of turn.
+    pub fn emit_from(&mut self, cx: &mut Context<'_, impl Subscriber<T>>, index: usize) {
+        if !self.slots[index].inlet.emit(cx) {
+            return;
+        }
+        self.visit(cx, index);
+        if self.slots[index].inlet.len() == 0 {
+            self.line.retain(|&other| other != index);
+            (self.slots[index].place, self.used) = (Place::Waiting, 0);
+            self.classify(index);
+        }
+    }
+
+    /// Cancels every stream. Each ends so behind the elements that have arrived.
+    pub fn shut(&mut self, end: &Result<(), Error>) {
+        for index in 0..self.slots.len() {
+            self.slots[index].inlet.shut(end.clone());
+            self.classify(index);
+        }
     }
 
     fn seat<S>(&mut self, cx: &mut Context<'_, S>, mut inlet: Inlet<T>) -> usize {
         let free = self.free.pop();
         let bell =
             free.map_or_else(|| self.news.bell(cx.waker()), |it| self.slots[it].bell.clone());
-        inlet.attach(cx.control, bell.clone());
+        inlet.connect(cx, bell.clone());
         let slot = Slot { inlet, bell, place: Place::Waiting };
         match free {
             Some(index) => self.slots[index] = slot,
@@ -96,47 +167,30 @@ impl<T: Send + 'static> InletSet<T> {
         free.unwrap_or(self.slots.len() - 1)
     }
 
-    fn window<S>(&self, cx: &Context<'_, S>) -> usize {
-        self.own_window.unwrap_or(cx.scope.buffer())
-    }
-
-    /// Takes in the news, and emits from each stream in turn.
-    pub fn emit(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) {
-        let window = self.window(cx);
-        self.news.collect();
-        while let Some(index) = self.news.next() {
-            self.visit(index, window);
+    fn visit<S>(&mut self, cx: &mut Context<'_, S>, index: usize) {
+        let inlet = &mut self.slots[index].inlet;
+        match self.streams {
+            Streams::Inner => inlet.refill(cx.scope.buffer()),
+            Streams::Lasting => inlet.pull(cx),
+            Streams::Independent(window) => inlet.refill(window),
         }
-
-        for _ in 0..self.line.len() {
-            if cx.demand() == 0 {
-                return;
-            }
-            let Some(index) = self.line.pop_front() else { return };
-            self.slots[index].inlet.emit(cx);
-            self.slots[index].place = Place::Waiting;
-            self.visit(index, window);
+        let spreads = self.failure.is_none() && !matches!(self.streams, Streams::Independent(_));
+        let failure = inlet.failure().filter(|_| spreads).cloned();
+        self.classify(index);
+        if let Some(error) = failure {
+            self.failure = Some(error.clone());
+            self.shut(&Err(error));
         }
     }
 
-    fn visit(&mut self, index: usize, window: usize) {
+    fn classify(&mut self, index: usize) {
         let slot = &mut self.slots[index];
-        slot.inlet.refill(window);
-        let spreads = self.own_window.is_none() && self.failure.is_none();
-        let failure = slot.inlet.failure().filter(|_| spreads).cloned();
         if slot.place == Place::Waiting && slot.inlet.is_drained() {
             slot.place = Place::Free;
             self.free.push(index);
         } else if slot.place == Place::Waiting && slot.inlet.len() > 0 {
             slot.place = Place::InLine;
             self.line.push_back(index);
-        }
-        if let Some(error) = failure {
-            self.failure = Some(error.clone());
-            for index in 0..self.slots.len() {
-                self.slots[index].inlet.shut(Err(error.clone()));
-                self.visit(index, window);
-            }
         }
     }
 }

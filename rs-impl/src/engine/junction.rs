@@ -1,8 +1,9 @@
 //! Stages with any number of outputs.
 
-use std::{convert::Infallible, mem, sync::Arc};
+use std::{convert::Infallible, mem, pin::pin, sync::Arc};
 
 use rs_api::{Error, Subscriber, Subscription};
+use tokio::{sync::mpsc::UnboundedReceiver, task::unconstrained};
 
 use super::{Context, Emitter, Fed, Feeder, Inlet, Intake, Outlet, Port, Scope, Stage, Step};
 
@@ -29,6 +30,8 @@ pub struct Sockets {
     pub vital: Vec<Arc<Port>>,
     /// The junction opens outlets as it runs, and so knows best when it is no longer wanted.
     pub has_further_outlets: bool,
+    /// The sinks behind the first outlet, if they must finish before the others complete.
+    pub awaited: Option<UnboundedReceiver<Error>>,
 }
 
 impl Sockets {
@@ -48,6 +51,22 @@ impl Sockets {
         let inlets = self.inlets.clone();
         let running = Running { junction, sockets: self, is_attached: false, is_done: false };
         Fed::start(running, &inlets, scope, Nobody);
+    }
+
+    fn complete<S>(&mut self, cx: &mut Context<'_, S>) -> Step {
+        if let (Some(sinks), [first, others @ ..]) = (&mut self.awaited, &self.outlets[..])
+            && !others.iter().all(|port| port.is_closed())
+        {
+            first.end(Ok(()));
+            // Tokio's budget would put off a wake-up that only this stage can use.
+            match cx.poll(pin!(unconstrained(sinks.recv()))) {
+                None => return Step::Wait,
+                Some(Some(error)) => return Step::Fail(error),
+                Some(None) => {}
+            }
+        }
+        self.outlets.iter().for_each(|port| port.end(Ok(())));
+        Step::Complete
     }
 
     fn is_unwanted(&self) -> bool {
@@ -80,8 +99,7 @@ impl Stage for Running {
             return Ok(Step::Fail(cause));
         }
         if is_over {
-            outlets.iter().for_each(|port| port.end(Ok(())));
-            return Ok(Step::Complete);
+            return Ok(self.sockets.complete(cx));
         }
         if self.is_done {
             return Ok(Step::Wait);

@@ -11,7 +11,7 @@ use loom::{future::block_on, model::Builder, thread};
 use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 
 use super::{
-    Context, Feeder, Inlet, Scope, Scoped, Stage, Step,
+    Context, Feeder, Inlet, Junction, Outlet, Scope, Scoped, Sockets, Stage, Step,
     driver::Driver,
     logic::{Flowing, Relay},
     news::News,
@@ -122,8 +122,12 @@ impl Stage for Count {
 
 /// Tries every order with up to four forced switches of thread. With no limit it takes minutes.
 fn model(scenario: impl Fn() + Send + Sync + 'static) {
+    model_up_to(4, scenario);
+}
+
+fn model_up_to(switches: usize, scenario: impl Fn() + Send + Sync + 'static) {
     let mut builder = Builder::new();
-    builder.preemption_bound.get_or_insert(4);
+    builder.preemption_bound.get_or_insert(switches);
     builder.check(scenario);
 }
 
@@ -257,5 +261,51 @@ fn no_bell_goes_unheard() {
         ringers.into_iter().for_each(|ringer| ringer.join().unwrap());
         heard.sort();
         assert_eq!(heard, [0, 1]);
+    });
+}
+
+/// Sends its numbers to both outlets.
+struct Twins(Range<u8>, [Outlet<u8>; 2]);
+
+impl Junction for Twins {
+    fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
+        if self.1.iter_mut().all(|outlet| outlet.demand(cx) > 0) {
+            let item = self.0.next();
+            self.1.iter_mut().for_each(|outlet| _ = outlet.emit_held(cx, &mut item.clone()));
+        }
+        Ok(if self.0.is_empty() { Step::Complete } else { Step::Wait })
+    }
+}
+
+fn twins() -> [Ends; 2] {
+    let (mut sockets, ends) = (Sockets::default(), <[Ends; 2]>::default());
+    let outlets = ends.clone().map(|ends| {
+        let (outlet, emitter) = sockets.outlet();
+        emitter.within(&Scope::default()).subscribe(Downstream(ends));
+        outlet
+    });
+    sockets.start(Box::new(Twins(0..1, outlets)), Scope::default());
+    ends
+}
+
+#[test]
+fn a_junction_completes_after_requests_at_both_outputs() {
+    model_up_to(2, || {
+        let ends = twins();
+        let [first, second] = ends.each_ref().map(Ends::subscription);
+        race(move || first.request(1), || second.request(1));
+        for record in ends.map(Ends::close) {
+            assert_eq!((record.items, record.end), (vec![0], Some(Ok(()))));
+        }
+    });
+}
+
+#[test]
+fn the_failure_of_one_output_reaches_the_other() {
+    model_up_to(2, || {
+        let ends = twins();
+        let [first, second] = ends.each_ref().map(Ends::subscription);
+        race(move || first.request(1), || second.cancel_with(Error::new("broken")));
+        assert_eq!(ends.map(Ends::close)[0].end, Some(Err(ErrorKind::User)));
     });
 }

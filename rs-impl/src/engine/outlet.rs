@@ -3,7 +3,7 @@
 
 use std::{fmt, sync::Arc, task::Waker};
 
-use rs_api::{Error, Publisher, Subscriber};
+use rs_api::{Error, ErrorKind, Publisher, Subscriber};
 
 use super::{
     Context, Feeder, Inlet, Scope, Stage, Step, driver::Driver, pace::MAX_BATCH, port::Port,
@@ -128,7 +128,8 @@ impl<T: Send + 'static> Outlet<T> {
 impl<T> Drop for Outlet<T> {
     fn drop(&mut self) {
         if !self.port.is_closed() {
-            self.port.end(Err(Error::abandoned())); // R1
+            let message = "a junction dropped one of its outlets without ending it";
+            self.port.end(Err(Error::with_kind(ErrorKind::Abandoned, message))); // R1
         }
     }
 }

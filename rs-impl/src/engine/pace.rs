@@ -28,6 +28,8 @@ pub struct Pace {
     lap_start: Option<Instant>,
     /// The time taken by the laps since the stage last paused.
     spent: Duration,
+    /// How long a batch may take.
+    batch_time: Duration,
     /// False while `batch` is a guess.
     measured: bool,
 }
@@ -50,6 +52,7 @@ impl Pace {
             emitted: 0,
             lap_start: None,
             spent: Duration::ZERO,
+            batch_time: BATCH_TIME,
             measured: false,
         }
     }
@@ -113,7 +116,11 @@ impl Pace {
         let time = now - start;
         self.spent += time;
         let done = if self.emitted > 0 { self.emitted } else { self.batch };
-        let fitting = (done as f32 * BATCH_TIME.div_duration_f32(time)) as usize;
+        if self.batch == 1 && self.emitted == 1 {
+            // The time may be that of the stages downstream, whatever the batch. Try a larger one.
+            self.batch_time = (time * 5 / 2).clamp(BATCH_TIME, BUDGET);
+        }
+        let fitting = (done as f32 * self.batch_time.div_duration_f32(time)) as usize;
         // Steps that emit nothing can show that a stage is slow, but not that it is fast.
         self.batch = fitting.clamp(1, if self.emitted > 0 { self.largest } else { self.batch });
         self.measured |= self.emitted > 0;

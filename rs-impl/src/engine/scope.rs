@@ -7,7 +7,10 @@ use std::{
 };
 
 use rs_api::{Error, ErrorKind, Publisher, Subscriber};
-use tokio::runtime::Handle;
+use tokio::{
+    runtime::Handle,
+    sync::mpsc::{UnboundedSender, WeakUnboundedSender},
+};
 use tracing::{Level, Span};
 
 use super::{Home, Member, Membership, Shutdown, Switch, guarded};
@@ -48,6 +51,8 @@ pub struct Settings {
     pub shutdown: Option<Arc<Shutdown>>,
     /// Thrown by the first failure that reaches a sink of the graph.
     pub graph: Option<Arc<Switch>>,
+    /// Each sink keeps one of these until it has finished, and sends its failure.
+    pub sinks: Option<WeakUnboundedSender<Error>>,
     /// How long a substream may hold up its stream before something subscribes to it.
     pub substream_timeout: Duration,
     /// Whether a graceful shutdown completes the sources.
@@ -64,6 +69,7 @@ static DEFAULT: Settings = Settings {
     buffer: 64,
     shutdown: None,
     graph: None,
+    sinks: None,
     substream_timeout: Duration::from_secs(5),
     drains: true,
 };
@@ -147,7 +153,7 @@ impl Scope {
     /// For streams that are the work on an element, or that a stage feeds itself.
     pub fn inner(&self) -> Self {
         self.with(|settings| {
-            (settings.drains, settings.graph) = (false, None);
+            (settings.drains, settings.graph, settings.sinks) = (false, None, None);
             if settings.host == Host::Runtime {
                 settings.host = Host::Caller;
             }
@@ -195,11 +201,10 @@ impl Scope {
         run.into_iter().chain(graph).reduce(Membership::and)
     }
 
-    /// Says that `error` has reached a sink.
-    pub fn fail_graph(&self, error: &Error) {
-        if let Some(graph) = &self.get().graph {
-            graph.throw(Err(error.clone()));
-        }
+    /// For a sink to keep until it has finished.
+    pub fn sink(&self) -> SinkScope {
+        let watcher = self.get().sinks.as_ref().and_then(WeakUnboundedSender::upgrade);
+        SinkScope { scope: self.clone(), watcher }
     }
 
     pub fn has_materializer_of(&self, other: &Self) -> bool {
@@ -233,6 +238,23 @@ impl Scope {
                 error.in_section(name)
             }
             _ => error,
+        }
+    }
+}
+
+pub struct SinkScope {
+    pub scope: Scope,
+    watcher: Option<UnboundedSender<Error>>,
+}
+
+impl SinkScope {
+    /// Tells the sink's graph, and the operator that waits for it.
+    pub fn failed(&self, error: &Error) {
+        if let Some(graph) = &self.scope.get().graph {
+            graph.throw(Err(error.clone()));
+        }
+        if let Some(watcher) = &self.watcher {
+            _ = watcher.send(error.clone());
         }
     }
 }

@@ -2,7 +2,7 @@ use rs_api::{Error, Subscriber};
 
 use super::{FanIn, Inlets};
 use crate::{
-    engine::{Context, Step},
+    engine::{Context, Inlet, Step},
     operators::at_least_one,
 };
 
@@ -22,8 +22,9 @@ impl Interleave {
 
     /// Passes the turn on, if it is over and another input is left.
     fn advance<T: Send + 'static>(&mut self, inlets: &Inlets<T>) {
+        let mut in_turn = (self.turn + 1..inlets.len()).chain(0..=self.turn);
         if (self.used >= self.segment || inlets[self.turn].is_complete())
-            && let Some(next) = inlets.first_from(self.turn + 1, |inlet| !inlet.is_complete())
+            && let Some(next) = in_turn.find(|&index| !inlets[index].is_complete())
         {
             (self.turn, self.used) = (next, 0);
         }
@@ -39,7 +40,7 @@ impl<T: Send + 'static> FanIn<T> for Interleave {
         inlets: &mut Inlets<T>,
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
-        inlets.pull(cx);
+        inlets.iter_mut().for_each(|inlet| inlet.pull(cx));
         self.advance(inlets);
         cx.emit_each(|| {
             let item = inlets[self.turn].next()?;
@@ -47,6 +48,7 @@ impl<T: Send + 'static> FanIn<T> for Interleave {
             self.advance(inlets);
             Some(item)
         });
-        Ok(inlets[self.turn].end().cloned().map_or_else(|| inlets.wait(), Step::from))
+        let wait = || inlets.iter().map(Inlet::wait).fold(Step::Wait, Step::or);
+        Ok(inlets[self.turn].end().cloned().map_or_else(wait, Step::from))
     }
 }

@@ -37,21 +37,6 @@ impl<L: 'static, R: 'static, J: FanIn<L, R>> Stage for Joining<L, R, J> {
 
 pub struct Inlets<T>(pub Vec<Inlet<T>>);
 
-impl<T: Send + 'static> Inlets<T> {
-    pub fn pull<S>(&mut self, cx: &mut Context<'_, S>) {
-        self.iter_mut().for_each(|inlet| inlet.pull(cx));
-    }
-
-    pub fn wait(&self) -> Step {
-        self.iter().map(Inlet::wait).fold(Step::Wait, Step::or)
-    }
-
-    /// The first index from `start` on, round the circle, whose inlet passes `test`.
-    pub fn first_from(&self, start: usize, test: impl Fn(&Inlet<T>) -> bool) -> Option<usize> {
-        (start..self.len()).chain(0..start).find(|&index| test(&self[index]))
-    }
-}
-
 impl<T> From<(Inlet<T>, Inlet<T>)> for Inlets<T> {
     fn from((first, second): (Inlet<T>, Inlet<T>)) -> Self {
         Self(vec![first, second])

@@ -1,10 +1,12 @@
+use std::mem;
+
 use rs_api::{Error, Publisher, Subscriber};
 
 use super::{FanIn, FlatMapMerge, Inlets};
 use crate::{
     Operators, Source,
     blueprint::Then,
-    engine::{Context, Inlet, Staged, Step},
+    engine::{Context, Inlet, InletSet, Staged, Step, Streams},
     picture::Label,
     source::{FromIter, iterating},
 };
@@ -31,17 +33,9 @@ impl<T: Send + 'static> Source<T> {
     }
 }
 
-#[derive(Clone)]
-pub struct Merge {
-    order: Order,
-    turn: usize,
-    /// How many elements the input whose turn it is has emitted in that turn.
-    used: usize,
-}
-
 /// Which input goes next, of those that have elements.
 #[derive(Clone)]
-pub enum Order {
+pub enum Merge {
     /// Each in turn emits what it has.
     Fair,
     /// The first, and otherwise as `Fair`.
@@ -50,68 +44,58 @@ pub enum Order {
     Shares(Vec<usize>),
 }
 
-impl Merge {
-    pub fn new(order: Order) -> Self {
-        Self { order, turn: 0, used: 0 }
-    }
+pub struct Merging<T> {
+    /// Until the first step.
+    unseated: Vec<Inlet<T>>,
+    inlets: InletSet<T>,
+    /// The inputs that close a loop.
+    feedback: Vec<usize>,
+}
 
-    fn emit<T: Send + 'static>(
-        &mut self,
-        inlets: &mut Inlets<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) {
-        let has_elements = |inlet: &Inlet<T>| inlet.len() > 0;
-        // A loop that took in new elements while it is crowded would fill up and stall.
-        if let Some(crowded) = inlets.first_from(0, Inlet::is_crowded) {
-            inlets[crowded].emit(cx);
-            return;
-        }
-        match &self.order {
-            Order::FirstPreferred if has_elements(&inlets[0]) => _ = inlets[0].emit(cx),
-            Order::Fair | Order::FirstPreferred => {
-                while let Some(index) = inlets.first_from(self.turn, has_elements)
-                    && inlets[index].emit(cx)
-                {
-                    self.turn = index + 1;
-                }
-            }
-            Order::Shares(shares) => {
-                // One that runs dry during this step may have more after a pull, and keeps its turn.
-                let ready = Vec::from_iter(inlets.iter().map(has_elements));
-                cx.emit_each(|| {
-                    if self.used >= shares[self.turn] || !ready[self.turn] {
-                        let mut others = (self.turn + 1..ready.len()).chain(0..=self.turn);
-                        (self.turn, self.used) = (others.find(|&index| ready[index])?, 0);
-                    }
-                    inlets[self.turn].next().inspect(|_| self.used += 1)
-                });
-            }
-        }
+impl<T> From<Inlets<T>> for Merging<T> {
+    fn from(Inlets(unseated): Inlets<T>) -> Self {
+        Self { unseated, inlets: InletSet::of(Streams::Lasting), feedback: Vec::new() }
+    }
+}
+
+impl<T> From<(Inlet<T>, Inlet<T>)> for Merging<T> {
+    fn from(pair: (Inlet<T>, Inlet<T>)) -> Self {
+        Inlets::from(pair).into()
     }
 }
 
 impl<T: Send + 'static> FanIn<T> for Merge {
     type Item = T;
-    type Inlets = Inlets<T>;
+    type Inlets = Merging<T>;
 
     fn step(
         &mut self,
-        inlets: &mut Inlets<T>,
+        Merging { unseated, inlets, feedback }: &mut Merging<T>,
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
-        inlets.pull(cx);
-        if let Some(error) = inlets.iter().find_map(Inlet::failure).cloned() {
-            inlets.iter_mut().for_each(|inlet| inlet.shut(Err(error.clone())));
-        } else if cx.is_draining() && inlets.iter().all(|it| it.is_feedback() || it.is_drained()) {
-            // A loop has no source that a graceful shutdown could complete.
-            inlets.iter_mut().for_each(|inlet| inlet.shut(Ok(())));
+        if !unseated.is_empty() {
+            feedback.extend((0..unseated.len()).filter(|&index| unseated[index].is_feedback()));
+            inlets.adopt(cx, mem::take(unseated));
         }
-        self.emit(inlets, cx);
-        Ok(match inlets.iter().all(Inlet::is_drained) {
-            true => {
-                inlets.iter().find_map(Inlet::failure).cloned().map_or(Step::Complete, Step::Fail)
-            }
-            false => inlets.wait(),
+        inlets.read_news(cx);
+
+        // A loop that took in new elements while it is crowded would fill up and stall.
+        let crowded = feedback.iter().copied().find(|&index| inlets.get(index).is_crowded());
+        match (crowded, self) {
+            (Some(index), _) => inlets.emit_from(cx, index),
+            (_, Self::FirstPreferred) if inlets.get(0).len() > 0 => inlets.emit_from(cx, 0),
+            (_, Self::Shares(shares)) => inlets.emit_in_turns(cx, shares),
+            _ => inlets.emit_in_turns(cx, &[]),
+        }
+
+        let open_loops = || feedback.iter().filter(|&&it| !inlets.get(it).is_drained()).count();
+        if cx.is_draining() && inlets.len() == open_loops() {
+            // A loop has no source that a graceful shutdown could complete.
+            inlets.shut(&Ok(()));
+        }
+        Ok(match inlets.len() {
+            0 => inlets.failure().cloned().map_or(Step::Complete, Step::Fail),
+            _ => Step::Wait,
         })
     }
 }

@@ -17,7 +17,7 @@ pub use flat_map_merge::FlatMapMerge;
 pub use interleave::Interleave;
 use joined::Joined;
 pub use joined::{FanIn, Inlets, Joining};
-pub use merge::{Merge, Order};
+pub use merge::Merge;
 use merge_sorted::MergeSorted;
 pub use sink_and_source::Halves;
 use switch_map::SwitchMap;
@@ -262,7 +262,7 @@ pub trait CombineOps: Operators {
     where
         D: SourceDef<Item = Self::Item>,
     {
-        self.append(Joined::new(Label::new("merge", Role::Merges), other, Merge::new(Order::Fair)))
+        self.append(Joined::new(Label::new("merge", Role::Merges), other, Merge::Fair))
     }
 
     /// Merges two sorted streams into one. Of two equal elements, this stream's goes first.

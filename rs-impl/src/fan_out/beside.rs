@@ -1,6 +1,7 @@
 //! A junction with two outputs as an operator: the first goes to a sink, and the second goes on.
 
 use rs_api::{Publisher, Subscriber};
+use tokio::sync::mpsc;
 
 use super::{Broadcast, Divert, FanOut};
 use crate::{
@@ -17,6 +18,7 @@ pub struct Beside<K, J> {
     sink: K,
     fan_out: J,
     stops_with: StopsWith,
+    awaits_sink: bool,
 }
 
 /// Whose cancel completes the other output.
@@ -48,7 +50,12 @@ impl<K, F> Beside<K, Divert<F>> {
 
 impl<K, J> Beside<K, J> {
     pub fn new(name: &'static str, sink: K, fan_out: J, stops_with: StopsWith) -> Self {
-        Self { name, sink, fan_out, stops_with }
+        Self { name, sink, fan_out, stops_with, awaits_sink: false }
+    }
+
+    /// Completes only once the sink has finished, for when nobody has the sink's result.
+    pub fn awaiting_the_sink(self) -> Self {
+        Self { awaits_sink: true, ..self }
     }
 }
 
@@ -62,21 +69,34 @@ impl<K: Draw, J> Draw for Beside<K, J> {
 impl<T: Send + 'static, K: SinkDef<T>, J: FanOut<T>> FlowDef<T> for Beside<K, J> {
     type Item = T;
     type Mat = K::Mat;
-    type Operator = (Beside<K::Subscriber, J>, Scope);
+    type Operator = Built<K::Subscriber, J>;
 
     fn build(self, scope: &Scope) -> (Self::Operator, K::Mat) {
-        let (subscriber, mat) = self.sink.build(scope);
-        ((Beside::new(self.name, subscriber, self.fan_out, self.stops_with), scope.clone()), mat)
+        let Self { sink, fan_out, stops_with, awaits_sink, .. } = self;
+        let (watcher, awaited) = awaits_sink.then(mpsc::unbounded_channel).unzip();
+        let (sink, mat) = match watcher {
+            Some(watcher) => sink.build(&scope.with(|it| it.sinks = Some(watcher.downgrade()))),
+            None => sink.build(scope),
+        };
+        let sockets = Sockets { awaited, ..Sockets::default() };
+        (Built { sink, fan_out, stops_with, sockets, scope: scope.clone() }, mat)
     }
 }
 
-impl<T: Send + 'static, K: Subscriber<T>, J: FanOut<T>> Operator<T> for (Beside<K, J>, Scope) {
+pub struct Built<K, J> {
+    sink: K,
+    fan_out: J,
+    stops_with: StopsWith,
+    sockets: Sockets,
+    scope: Scope,
+}
+
+impl<T: Send + 'static, K: Subscriber<T>, J: FanOut<T>> Operator<T> for Built<K, J> {
     type Item = T;
     type Input<S: Subscriber<T>> = Feeder<T>;
 
     fn wrap<S: Subscriber<T>>(self, downstream: S) -> Feeder<T> {
-        let ((Beside { sink, fan_out, stops_with, .. }, scope), mut sockets) =
-            (self, Sockets::default());
+        let Self { sink, fan_out, stops_with, mut sockets, scope } = self;
         let (feeder, input) = sockets.inlet();
         let ((side, to_sink), (main, onward)) = (sockets.outlet(), sockets.outlet());
         sockets.vital = match stops_with {

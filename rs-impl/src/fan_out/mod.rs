@@ -29,14 +29,15 @@ impl<B: Operators> BranchOps for B {}
 
 /// The [`Operators`] that send elements to a sink on the side.
 ///
-/// They drop that sink's materialized value. To keep it, use [`also_to_mat`](Source::also_to_mat)
-/// and its like. If the sink fails, so does the stream, and the other way round.
+/// If the sink fails while the stream runs, so does the stream, and the other way round. These
+/// methods drop the sink's materialized value; [`also_to_mat`](Source::also_to_mat) and its like
+/// keep it. With those, and with `wire_tap`, the stream does not wait for the sink to finish.
 pub trait BranchOps: Operators {
     /// Passes every element on, and gives `sink` a clone of it.
     ///
     /// - **Emits** when both downstream and `sink` have demand.
     /// - **Backpressures** when either does.
-    /// - **Completes** when upstream does, or `sink` cancels.
+    /// - **Completes** when upstream does or `sink` cancels, once `sink` has finished.
     /// - **Fails** when upstream or `sink` does.
     ///
     /// ```
@@ -52,7 +53,7 @@ pub trait BranchOps: Operators {
         K: SinkDef<Self::Item>,
         Self::Item: Clone,
     {
-        self.append(Beside::also_to(sink))
+        self.append(Beside::also_to(sink).awaiting_the_sink())
     }
 
     /// Like [`also_to`](Self::also_to), and `sink` may miss elements: of those that it has no
@@ -85,7 +86,7 @@ pub trait BranchOps: Operators {
     ///
     /// - **Emits** when an element is not diverted.
     /// - **Backpressures** while the side that an element is for has no demand.
-    /// - **Completes** when upstream does, or `sink` cancels.
+    /// - **Completes** when upstream does or `sink` cancels, once `sink` has finished.
     /// - **Fails** when upstream or `sink` does, or `when` panics.
     ///
     /// ```
@@ -105,7 +106,7 @@ pub trait BranchOps: Operators {
         K: SinkDef<Self::Item>,
         F: FnMut(&Self::Item) -> bool + Send + 'static,
     {
-        self.append(Beside::divert_to(sink, when))
+        self.append(Beside::divert_to(sink, when).awaiting_the_sink())
     }
 }
 

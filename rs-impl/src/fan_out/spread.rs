@@ -13,7 +13,7 @@ type Combined<A, B, L, R> = Join<Beside<A, Broadcast>, B, fn(L, R) -> (L, R)>;
 
 impl<T: Send + 'static> Sink<T> {
     /// Gives every element to two sinks, and materializes both their values. If one fails, so does
-    /// the other.
+    /// the other, unless it has been given its last element by then.
     ///
     /// - **Backpressures** when either does.
     /// - **Cancels** when both have.

@@ -3,7 +3,7 @@
 use super::{Graph, Input, JunctionPorts, Output, PortNames};
 use crate::{
     engine::{Inlet, Through},
-    fan_in::{Concat, FanIn, Inlets, Interleave, Joining, Merge, Order, Zip},
+    fan_in::{Concat, FanIn, Inlets, Interleave, Joining, Merge, Zip},
     fan_out::{Balance, Broadcast, FanOut, Partition, Unzip},
     operators::at_least_one,
     picture::Role,
@@ -183,7 +183,7 @@ impl Graph {
         T: Send + 'static,
         N: PortNames,
     {
-        self.fan_in("merge", Role::Merges, inputs, Merge::new(Order::Fair))
+        self.fan_in("merge", Role::Merges, inputs, Merge::Fair)
     }
 
     /// Like [`merge`](Self::merge), with one more input, which goes first whenever it has an
@@ -212,7 +212,7 @@ impl Graph {
         self.place("merge_preferred", Role::Merges, |ports| {
             let (preferred, first) = ports.input("preferred");
             let (others, inlets) = open_inputs(ports, others, vec![first]);
-            let (junction, output) = joining(ports, Merge::new(Order::FirstPreferred), inlets);
+            let (junction, output) = joining(ports, Merge::FirstPreferred, inlets.into());
             (junction, (preferred, others, output))
         })
     }
@@ -252,7 +252,7 @@ impl Graph {
             "`merge_prioritized` needs a weight for each input"
         );
         at_least_one("merge_prioritized", "weight", weights.iter().copied().min().unwrap_or(1));
-        let merge = Merge::new(Order::Shares(weights.to_vec()));
+        let merge = Merge::Shares(weights.to_vec());
         self.fan_in("merge_prioritized", Role::Merges, inputs, merge)
     }
 
@@ -310,12 +310,12 @@ impl Graph {
         name: &'static str,
         role: Role,
         inputs: N,
-        fan_in: impl FanIn<T, Item = T, Inlets = Inlets<T>>,
+        fan_in: impl FanIn<T, Item = T, Inlets: From<Inlets<T>>>,
     ) -> (N::Of<Input<T>>, Output<T>) {
         at_least_one(name, "number of inputs", inputs.count());
         self.place(name, role, |ports| {
             let (inputs, inlets) = open_inputs(ports, inputs, Vec::new());
-            let (junction, output) = joining(ports, fan_in, inlets);
+            let (junction, output) = joining(ports, fan_in, inlets.into());
             (junction, (inputs, output))
         })
     }

@@ -1,13 +1,13 @@
 use std::sync::Arc;
 
-use rs_api::{Error, Subscriber};
+use rs_api::{Error, Subscriber, Subscription};
 
 use crate::{
     Completion, Sink, Source,
     blueprint::Plan,
     engine::{
         Context, Door, Ending, Entrance, Feeder, Guest, Inlet, InletSet, Operator, Scope, Scoped,
-        Stage, Starter, Starting, Step, Tap, Witness, Witnessed, Witnessing,
+        Stage, Starter, Starting, Step, Streams, Tap, Witness, Witnessed, Witnessing,
     },
     operators::at_least_one,
     sink::Promise,
@@ -51,7 +51,7 @@ impl<T: Send + 'static> Source<T> {
         let buffer = at_least_one("Source::merge_hub", "buffer", buffer);
         Source::from_def(Plan::new("merge_hub", buffer, |buffer, scope| {
             let (entrance, door) = Door::new();
-            let hub = MergeHub { door, producers: InletSet::independent(buffer) };
+            let hub = MergeHub { door, producers: InletSet::of(Streams::Independent(buffer)) };
             (Scoped(hub, scope.clone()), Sink::from_def(Plan::new("hub", entrance, producer)))
         }))
     }
@@ -76,7 +76,7 @@ impl<T: Send + 'static> Stage for MergeHub<T> {
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         let (newcomers, is_open) = self.door.admit(cx);
-        newcomers.into_iter().for_each(|inlet| self.producers.adopt(cx, inlet));
+        self.producers.adopt(cx, newcomers);
         self.producers.emit(cx);
         Ok(if is_open || self.producers.len() > 0 { Step::Wait } else { Step::Complete })
     }
@@ -116,7 +116,7 @@ impl Witness for Producer {
     fn end(self, ending: &mut Ending, scope: &Scope) {
         match ending {
             // A promise that is dropped after a cancel says so.
-            Ending::Cancelled(None) => rs_api::Subscription::cancel(&*self.0.upstream),
+            Ending::Cancelled(None) => self.0.upstream.cancel(),
             _ => self.0.end(ending, scope),
         }
     }

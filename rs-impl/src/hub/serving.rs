@@ -1,6 +1,6 @@
 //! What the hubs with many consumers have in common.
 
-use rs_api::{Error, Publisher, Subscriber};
+use rs_api::{Error, ErrorKind, Publisher, Subscriber};
 
 use super::Hub;
 use crate::{
@@ -92,7 +92,11 @@ impl<T: Send + 'static, R: Share<T>> Junction for Serving<T, R> {
         let is_deserted = share.consumers().next().is_none();
         let end = match input.end() {
             Some(end) if share.held() == 0 => end.clone(),
-            _ if is_deserted && !may_grow => Ok(()),
+            _ if is_deserted && !may_grow => {
+                let message = "the hub was shut down while it had no consumer for its elements";
+                door.close(Err(Error::with_kind(ErrorKind::Abandoned, message)));
+                Ok(())
+            }
             _ if share.held() + input.len() < held => return Ok(Step::Again),
             _ => return Ok(Step::Wait),
         };

@@ -24,10 +24,11 @@ impl<T: Send + 'static> Logic<T> for Buffer {
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
         let backpressures = self.overflow == Overflow::Backpressure;
-        if backpressures {
-            input.pull_up_to(cx, self.size)
-        } else {
-            input.pull(cx)
+        match backpressures {
+            // A graph may need every place that it was promised.
+            true if cx.demand() == 0 => input.top_up(cx, self.size),
+            true => input.pull_up_to(cx, self.size),
+            false => input.pull(cx),
         }
 
         // Nothing is dropped while there is demand.

@@ -67,7 +67,8 @@ impl Materializer {
     /// A queue is closed and gives up what it holds. As at any completion, a `zip` drops the elements
     /// that have no partner. A publisher from elsewhere is cancelled. The
     /// streams that `flat_map_merge` and its like make of elements run to their end, so if one may
-    /// be endless, follow this with [`abort`](Self::abort) after a time.
+    /// be endless, follow this with [`abort`](Self::abort) after a time. A loop drops what is still
+    /// going round. A hub with no consumer drops what it holds, and fails any that comes later.
     pub fn shutdown(&self) -> impl Future<Output = ()> + Send + use<> {
         self.shutdown.drain.throw(Ok(()));
         self.ended()

@@ -7,7 +7,7 @@ use rs_api::{Error, Subscriber, Subscription};
 use super::completion::{Completion, Promise};
 use crate::{
     SinkDef,
-    engine::{Scope, guarded},
+    engine::{Scope, SinkScope, guarded},
     picture::{Draw, Label, Picture},
 };
 
@@ -44,7 +44,7 @@ impl<T, C: Consumer<T>> SinkDef<T> for Consume<C> {
     fn build(self, scope: &Scope) -> (Self::Subscriber, Self::Mat) {
         let (promise, completion) = Promise::new();
         promise.upstream.request(u64::MAX);
-        (Consuming { consumer: Some(self.0), promise, scope: scope.clone() }, completion)
+        (Consuming { consumer: Some(self.0), promise, within: scope.sink() }, completion)
     }
 }
 
@@ -52,7 +52,7 @@ pub struct Consuming<C, R> {
     /// Gone after a panic.
     consumer: Option<C>,
     promise: Promise<R>,
-    scope: Scope,
+    within: SinkScope,
 }
 
 impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
@@ -71,9 +71,9 @@ impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
         match guarded(|| consumer.consume(items)) {
             Ok(consumer) => self.consumer = Some(consumer),
             Err(panic) => {
-                let panic = self.scope.blame(panic);
+                let panic = self.within.scope.blame(panic);
                 self.promise.upstream.cancel_with(panic.clone());
-                self.scope.fail_graph(&panic);
+                self.within.failed(&panic);
                 self.promise.keep(Err(panic));
             }
         }
@@ -82,7 +82,7 @@ impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
     fn on_error(mut self, error: Error) {
         self.promise.upstream.disconnect();
         drop(self.consumer);
-        self.scope.fail_graph(&error);
+        self.within.failed(&error);
         self.promise.keep(Err(error));
     }
 
@@ -90,7 +90,7 @@ impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
         self.promise.upstream.disconnect();
         if let Some(consumer) = self.consumer {
             let result = guarded(|| consumer.finish()).and_then(|result| result);
-            self.promise.keep(result.map_err(|error| self.scope.blame(error)));
+            self.promise.keep(result.map_err(|error| self.within.scope.blame(error)));
         }
     }
 }

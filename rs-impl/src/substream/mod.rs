@@ -23,6 +23,7 @@ impl<B: Operators> SubstreamOps for B {}
 /// The substreams end as upstream does. They go on if the stream of substreams is cancelled, and
 /// upstream is cancelled once they all are too. If one fails, so do the rest, with the stream of
 /// substreams.
+/// As on a branch of a graph, a `recover` on the substream comes too late to prevent that.
 pub trait SubstreamOps: Operators {
     /// Emits a substream for each key, with that key. Each has the elements for which `key` returns
     /// it.

@@ -28,6 +28,16 @@ fn a_zero_is_refused_by_name_at_the_callers_line() {
     }
     let first_line = line!();
     let refusals = refusals![
+        "group_by max_keys" => flow().group_by(0, |_| ()),
+        "Source::merge_hub buffer" => Source::<u8>::merge_hub(0),
+        "Hub buffer" => Sink::<u8>::broadcast_hub(0),
+        "Hub buffer" => Sink::<u8>::partition_hub(0, |_, _| 0),
+        "balance sinks" => Sink::<u8>::balance(vec![Sink::ignore(); 0]),
+        "broadcast outputs" => Graph::build(|g| _ = g.broadcast::<u8, _>(0)),
+        "merge inputs" => Graph::build(|g| _ = g.merge::<u8, _>([])),
+        "interleave segment" => Graph::build(|g| _ = g.interleave::<u8, _>(2, 0)),
+        "merge_prioritized weight" => Graph::build(|g| _ = g.merge_prioritized::<u8, _>(1, &[0])),
+        "merge_prioritized each" => Graph::build(|g| _ = g.merge_prioritized::<u8, _>(2, &[1])),
         "async_boundary buffer" => flow().async_boundary(0),
         "map_async parallelism" => flow().map_async(0, ready),
         "try_map_async parallelism" => flow().try_map_async(0, succeed),

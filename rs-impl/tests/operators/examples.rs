@@ -10,7 +10,17 @@ use std::{
 
 use tempfile::TempDir;
 
-const NAMES: [&str; 6] = ["actors", "copy", "countdown", "customers", "factorials", "ingest"];
+const NAMES: [&str; 9] = [
+    "actors",
+    "chat",
+    "copy",
+    "countdown",
+    "customers",
+    "diamond",
+    "factorials",
+    "ingest",
+    "tweets",
+];
 
 /// `cargo test --test operators` does not build them, and would leave old ones in place.
 static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -137,6 +147,45 @@ fn actors_feed_and_are_fed() {
 }
 
 #[test]
+fn diamond_prints_31_to_40_twice_or_its_picture() {
+    let folder = Folder::with(&[]);
+    let printed = folder.output("diamond");
+    let mut numbers = Vec::from_iter(printed.lines().map(|line| line.parse::<u32>().unwrap()));
+    numbers.sort();
+    assert_eq!(numbers, Vec::from_iter((31..=40).flat_map(|x| [x, x])));
+    let picture = folder.output("diamond --mermaid");
+    assert!(
+        picture.starts_with("flowchart") && picture.matches("[\"map\"]").count() == 4,
+        "{picture}"
+    );
+    assert!(folder.error("diamond --dot").starts_with("error: usage: "));
+}
+
+#[test]
+fn tweets_writes_two_files_and_counts() {
+    let folder = Folder::with(&[]);
+    assert_eq!(folder.output("tweets authors tags"), "4 tweets\n");
+    let [authors, tags] =
+        ["authors", "tags"].map(|it| fs::read_to_string(folder.path(it)).unwrap());
+    assert_eq!(authors, "publisher\nsubscriber\nprocessor\npublisher\n");
+    assert_eq!(tags, "#backpressure\n#demand\n#backpressure\n#complete\n");
+    assert!(folder.error("tweets authors no/such").contains("no/such"));
+    assert!(folder.error("tweets tags tags").contains("two files"));
+}
+
+#[test]
+fn chat_members_hear_what_is_said_while_they_are_there() {
+    let printed = Folder::with(&[]).output("chat");
+    let heard = |name| {
+        let prefix = format!("  {name} hears ");
+        Vec::from_iter(printed.lines().filter_map(|line| line.strip_prefix(&prefix)))
+    };
+    let said = ["red: hello", "blue: what did I miss?", "green: only a hello"];
+    assert_eq!(["red", "green", "blue"].map(heard), [&said[..2], &said, &said[1..]]);
+    assert!(printed.ends_with("the room has closed\n"));
+}
+
+#[test]
 fn a_missing_file_or_argument_is_one_line() {
     let folder = Folder::with(&[("here", b"x")]);
     for line in ["factorials", "copy", "copy here", "customers", "customers here here"] {
@@ -151,9 +200,17 @@ fn a_missing_file_or_argument_is_one_line() {
 #[test]
 fn a_closed_output_is_no_error() {
     let folder = Folder::with(&[("names", b"Ada Lovelace\n")]);
-    for line in
-        ["actors", "copy names to", "countdown", "customers names", "factorials out", "ingest"]
-    {
+    for line in [
+        "actors",
+        "copy names to",
+        "countdown",
+        "customers names",
+        "factorials out",
+        "ingest",
+        "chat",
+        "diamond",
+        "tweets a b",
+    ] {
         let (_, writer) = io::pipe().unwrap();
         let Output { status, stderr, .. } = folder.command(line).stdout(writer).output().unwrap();
         assert_eq!((status.code(), &*String::from_utf8_lossy(&stderr)), (Some(0), ""), "{line}");

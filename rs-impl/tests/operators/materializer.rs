@@ -117,8 +117,9 @@ async fn the_buffer_size_bounds_what_is_read_ahead() {
         let source = Source::from_iter(0..).inspect(move |_| sender.send(()).unwrap()).via(flow);
         Materializer::new().buffer(2).run(source.to(Sink::from_subscriber(sink)));
         settle().await;
-        // The rows run up to 4 calls at a time.
-        assert!(reads.try_iter().count() <= 500 + 4 + 2, "{name}");
+        // The rows run up to 4 calls at a time. A substream adds its own buffer, and its reader's.
+        let extra = if ["group_by", "split_when"].contains(&name) { 1 + 2 + 2 } else { 4 };
+        assert!(reads.try_iter().count() <= 500 + extra + 2, "{name}");
         assert_eq!(probe.take().len(), 500, "{name}");
     }
 }

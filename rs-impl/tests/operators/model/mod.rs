@@ -1,5 +1,6 @@
 //! Generated pipelines against the same operations on an `Iterator`.
 
+mod graph;
 mod op;
 
 use proptest::{
@@ -22,8 +23,8 @@ fn build((input, ops): &(Stream, Vec<Op>)) -> (BoxCloneSource<u64>, Stream) {
 }
 
 /// The same cases on every run.
-fn check<S: Strategy>(strategy: S, test: impl Fn(S::Value)) {
-    let config = Config { cases: 1_000, failure_persistence: None, ..Config::default() };
+fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
     let seeded = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
     let result = TestRunner::new_with_rng(config, seeded).run(&strategy, |case| {
         test(case);
@@ -34,7 +35,7 @@ fn check<S: Strategy>(strategy: S, test: impl Fn(S::Value)) {
 
 #[test]
 fn each_request_is_answered_exactly() {
-    check((pipeline(), vec(1..70_usize, 0..20)), |(pipeline, requests)| {
+    check(1_000, (pipeline(), vec(1..70_usize, 0..20)), |(pipeline, requests)| {
         one_thread().block_on(async {
             tokio::time::pause();
             let (source, model) = build(&pipeline);
@@ -53,7 +54,7 @@ fn each_request_is_answered_exactly() {
 fn threads_do_not_change_the_output() {
     let runtime = two_threads();
     let _inside = runtime.enter();
-    check(pipeline(), |pipeline| {
+    check(1_000, pipeline(), |pipeline| {
         let (source, model) = build(&pipeline);
         let probe = Probe::on(source);
         probe.request(u64::MAX);
@@ -63,7 +64,7 @@ fn threads_do_not_change_the_output() {
 
 #[test]
 fn a_merge_of_any_breadth_keeps_each_streams_order() {
-    check((vec(0..150_u64, 0..20), 1..9_usize, 1..50_u64), |(lengths, breadth, demand)| {
+    check(1_000, (vec(0..150_u64, 0..20), 1..9_usize, 1..50_u64), |(lengths, breadth, demand)| {
         let inner = |(n, length)| (0..length).map(move |x| (n, x));
         let expected = Vec::from_iter(lengths.iter().copied().enumerate().flat_map(inner));
         let outer = Source::from_iter(lengths.into_iter().enumerate());

@@ -30,7 +30,7 @@ pub fn every_operator() -> Vec<Case> {
 }
 
 pub fn every_operator_of<T: Item>() -> Vec<Case<T>> {
-    [plain(), timed(), joining(), closures(|_| {})].into_iter().flatten().collect()
+    [plain(), timed(), joining(), branching(), closures(|_| {})].into_iter().flatten().collect()
 }
 
 /// The operators that run a user's code. Each calls `look` from there, once for each element.
@@ -102,8 +102,34 @@ fn joining<T: Item>() -> Vec<Case<T>> {
     ]
 }
 
+fn branching<T: Item>() -> Vec<Case<T>> {
+    let flow = Flow::<T>::new;
+    let diamond = Graph::build(|g| {
+        let (input, [left, right]) = g.broadcast(["left", "right"]);
+        let ((first, second), output) = g.zip_with(Keep::left);
+        g.add(left.to(first));
+        g.add(right.map(drop).to(second));
+        (input, output, ())
+    });
+    let pool = Graph::build(|g| {
+        let ((input, [worker]), ([result], output)) = (g.balance(["one"]), g.merge(["one"]));
+        g.add(worker.to(result));
+        (input, output, ())
+    });
+    vec![
+        Case::new("also_to", flow().also_to(Sink::ignore())).ahead(READ_AHEAD),
+        Case::new("wire_tap", flow().wire_tap(Sink::ignore())).ahead(READ_AHEAD),
+        Case::new("broadcast and zip", diamond.unwrap()).ahead(2 * READ_AHEAD),
+        Case::new("balance and merge", pool.unwrap()).ahead(2 * READ_AHEAD),
+    ]
+}
+
 fn closures<T: Item>(look: fn(&T)) -> Vec<Case<T>> {
     let flow = Flow::<T>::new;
+    let rejects = move |item: &T| {
+        look(item);
+        false
+    };
     let pass = move |item| {
         look(&item);
         item
@@ -153,6 +179,11 @@ fn closures<T: Item>(look: fn(&T)) -> Vec<Case<T>> {
         Case::new("flat_map_merge", outer).ahead(1 + READ_AHEAD),
         Case::new("flat_map_concat's stream", inner).ahead(1 + READ_AHEAD).unsupervised(),
         Case::new("zip_with", zip).ahead(READ_AHEAD).unsupervised(),
+        Case::new("divert_to", flow().divert_to(Sink::ignore(), rejects)).ahead(1 + READ_AHEAD),
+        Case::new("group_by", flow().group_by(1, rejects).merge_substreams(|it| it.1))
+            .ahead(1 + 3 * READ_AHEAD),
+        Case::new("split_when", flow().split_when(rejects).concat_substreams(identity))
+            .ahead(1 + 3 * READ_AHEAD),
     ];
     cases.extend(calls.map(|case| case.ahead(4 + READ_AHEAD).on_tokio()));
     cases

@@ -1,0 +1,310 @@
+//! Random acyclic graphs. Each wire records what enters it, and each junction's outputs are compared
+//! with what a plain model makes of its inputs.
+
+use std::{
+    collections::VecDeque,
+    convert::identity,
+    future::ready,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::{Arc, Mutex},
+};
+
+use proptest::{collection::vec, prelude::*, sample::Index};
+use rs_impl::prelude::*;
+use tokio::runtime::{Handle, Runtime};
+
+use super::check;
+use crate::support::{in_time, one_thread, two_threads};
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Source(u64),
+    Broadcast,
+    Balance,
+    Partition,
+    Unzip,
+    Merge,
+    Preferred,
+    Prioritized,
+    Concat,
+    Interleave,
+    Zip,
+}
+
+/// What lies on a wire.
+#[derive(Clone, Copy, Debug)]
+enum Wire {
+    Plain,
+    Boundary(usize),
+    Async,
+    Narrow,
+    FailsAt(u64),
+    Takes(u64),
+}
+
+/// A junction with two or three ports on its wide side, and which open outputs it takes.
+type Node = (Kind, usize, [Index; 3]);
+
+fn nodes() -> impl Strategy<Value = Vec<Node>> {
+    use Kind::*;
+    let junctions = [
+        Broadcast,
+        Balance,
+        Partition,
+        Unzip,
+        Merge,
+        Preferred,
+        Prioritized,
+        Concat,
+        Interleave,
+        Zip,
+    ];
+    let kind = prop_oneof![
+        1 => prop_oneof![0..3_u64, 0..400_u64].prop_map(Source),
+        8 => proptest::sample::select(junctions.to_vec()),
+    ];
+    vec((kind, 2..=3_usize, any::<[Index; 3]>()), 1..10)
+}
+
+fn sound_wire() -> impl Strategy<Value = Wire> {
+    prop_oneof![3 => Just(Wire::Plain), 1 => (1..40_usize).prop_map(Wire::Boundary), 1 => Just(Wire::Async), 1 => Just(Wire::Narrow)]
+}
+
+/// Every element and closure holds a clone of `alive`.
+type Element = (u64, Arc<()>);
+type Record = Arc<Mutex<Vec<u64>>>;
+
+/// Gives an element a value that no other has.
+fn stamp(wire: usize, value: u64) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((wire, value))
+}
+
+#[derive(Default)]
+struct Trial {
+    wires: Vec<Wire>,
+    alive: Arc<()>,
+    records: Vec<Record>,
+    open: Vec<(usize, BoxSource<Element>)>,
+    /// Each junction, and the wires into it and out of it.
+    junctions: Vec<(Kind, Vec<usize>, Vec<usize>)>,
+    /// The wire into each sink, and its result.
+    results: Vec<(usize, Mat<Completion<Vec<u64>>>)>,
+}
+
+impl Trial {
+    fn lay(&mut self, output: Source<Element, impl SourceDef<Item = Element, Mat = ()>>) -> usize {
+        let (wire, record, alive) = (self.records.len(), Record::default(), self.alive.clone());
+        self.records.push(record.clone());
+        let stamped = output.boxed().map(move |(value, _)| {
+            record.lock().unwrap().push(value);
+            (stamp(wire, value), alive.clone())
+        });
+        let laid = match self.wires[wire % self.wires.len()] {
+            Wire::Plain => stamped.boxed(),
+            Wire::Boundary(size) => stamped.async_boundary(size).boxed(),
+            Wire::Async => stamped.map_async(3, ready).boxed(),
+            Wire::Narrow => stamped.buffer(1, Overflow::Backpressure).boxed(),
+            Wire::Takes(count) => stamped.take(count).boxed(),
+            Wire::FailsAt(count) => {
+                let fail = move |(index, it)| if index == count { Err("snapped") } else { Ok(it) };
+                stamped.enumerate().try_map(fail).boxed()
+            }
+        };
+        self.open.push((wire, laid));
+        wire
+    }
+
+    fn source(&mut self, length: u64) {
+        let alive = self.alive.clone();
+        let wire = self.lay(Source::from_iter(0..length).map(move |x| (x, alive.clone())));
+        self.junctions.push((Kind::Source(length), vec![], vec![wire]));
+    }
+
+    fn collect(
+        &mut self,
+        g: &mut Graph,
+        wire: usize,
+        source: Source<Element, impl SourceDef<Item = Element>>,
+    ) {
+        let values = source.map(|it| it.0).to_mat(Sink::collect(), Keep::right);
+        self.results.push((wire, g.add(values)));
+    }
+
+    fn add(&mut self, g: &mut Graph, (kind, width, picks): &Node) {
+        let one_input = |(input, outputs)| (vec![input], outputs);
+        let one_output = |(inputs, output)| (inputs, vec![output]);
+        let width = *width;
+        let (inputs, outputs): (Vec<Input<Element>>, Vec<Output<Element>>) = match kind {
+            Kind::Source(length) => return self.source(*length),
+            Kind::Broadcast => one_input(g.broadcast(width)),
+            Kind::Balance => one_input(g.balance(width)),
+            Kind::Partition => {
+                one_input(g.partition(width, move |it: &Element| it.0 as usize % width))
+            }
+            Kind::Unzip => {
+                let (input, outputs) = g.unzip_with(|it: Element| ((!it.0, it.1.clone()), it));
+                (vec![input], <[_; 2]>::from(outputs).into())
+            }
+            Kind::Merge => one_output(g.merge(width)),
+            Kind::Preferred => {
+                let (preferred, mut others, output) = g.merge_preferred(width - 1);
+                others.push(preferred);
+                (others, vec![output])
+            }
+            Kind::Prioritized => one_output(g.merge_prioritized(width, &[5, 1, 2][..width])),
+            Kind::Concat => one_output(g.concat(width)),
+            Kind::Interleave => one_output(g.interleave(width, 2)),
+            Kind::Zip => {
+                let (inputs, output) =
+                    g.zip_with(|a: Element, b: Element| (a.0.wrapping_sub(b.0), a.1));
+                (<[_; 2]>::from(inputs).into(), vec![output])
+            }
+        };
+        let wires_in = inputs
+            .into_iter()
+            .zip(picks)
+            .map(|(input, pick)| self.feed(g, *kind, input, pick))
+            .collect();
+        let wires_out = outputs.into_iter().map(|output| self.lay(output)).collect();
+        self.junctions.push((*kind, wires_in, wires_out));
+    }
+
+    fn feed(&mut self, g: &mut Graph, kind: Kind, input: Input<Element>, pick: &Index) -> usize {
+        if self.open.is_empty() {
+            self.source(150);
+        }
+        let (wire, mut source) = self.open.remove(pick.index(self.open.len()));
+        if let Kind::Zip = kind {
+            // A zip cancels its longer input, which the model of what is upstream would notice.
+            let (copy, [kept, passed]) = g.broadcast(["kept", "passed"]);
+            g.add(source.to(copy));
+            self.collect(g, wire, kept);
+            source = passed.boxed();
+        }
+        if let Kind::Concat | Kind::Interleave | Kind::Zip = kind {
+            // These read one input while another waits, and both may come from one fan-out.
+            source = source.buffer(usize::MAX, Overflow::Backpressure).boxed();
+        }
+        g.add(source.to(input));
+        wire
+    }
+
+    /// Runs the graph until it has ended and is freed. Returns the result of each sink.
+    fn run(
+        runtime: &Runtime,
+        nodes: &[Node],
+        wires: Vec<Wire>,
+    ) -> (Self, Vec<(usize, Result<Vec<u64>, Error>)>) {
+        let (mut trial, mut wires_out) = (Self { wires, ..Self::default() }, Vec::new());
+        let graph = Graph::build_once(|g| {
+            nodes.iter().for_each(|node| trial.add(g, node));
+            std::mem::take(&mut trial.open)
+                .into_iter()
+                .for_each(|(wire, open)| trial.collect(g, wire, open));
+            let mats: Vec<_>;
+            (wires_out, mats) = trial.results.drain(..).unzip();
+            mats
+        });
+        let results = runtime.block_on(in_time(async {
+            let results = futures::future::join_all(graph.unwrap().run()).await;
+            while Arc::strong_count(&trial.alive) > 1
+                || Handle::current().metrics().num_alive_tasks() > 0
+            {
+                tokio::task::yield_now().await;
+            }
+            results
+        }));
+        (trial, wires_out.into_iter().zip(results).collect())
+    }
+
+    fn entered(&self, wire: usize) -> Vec<u64> {
+        self.records[wire].lock().unwrap().clone()
+    }
+
+    fn left(&self, wire: usize) -> Vec<u64> {
+        self.entered(wire).into_iter().map(|value| stamp(wire, value)).collect()
+    }
+}
+
+/// Whether `whole` has exactly the elements of `parts`, each part in its order.
+fn is_woven_of(whole: &[u64], parts: &[Vec<u64>]) -> bool {
+    let mut parts = Vec::from_iter(parts.iter().map(|part| part.iter().peekable()));
+    whole.iter().all(|value| parts.iter_mut().any(|part| part.next_if_eq(&value).is_some()))
+        && parts.iter_mut().all(|part| part.peek().is_none())
+}
+
+fn agrees_with_the_model(kind: Kind, inputs: &[Vec<u64>], outputs: &[Vec<u64>]) -> bool {
+    let first = || inputs[0].iter().copied();
+    let expected = match kind {
+        Kind::Balance => return is_woven_of(&inputs[0], outputs),
+        Kind::Merge | Kind::Preferred | Kind::Prioritized => {
+            return is_woven_of(&outputs[0], inputs);
+        }
+        Kind::Source(length) => vec![Vec::from_iter(0..length)],
+        Kind::Broadcast => vec![inputs[0].clone(); outputs.len()],
+        Kind::Partition => {
+            let part =
+                |index| first().filter(|&value| value as usize % outputs.len() == index).collect();
+            (0..outputs.len()).map(part).collect()
+        }
+        Kind::Unzip => vec![first().map(|value| !value).collect(), inputs[0].clone()],
+        Kind::Concat => vec![inputs.concat()],
+        Kind::Zip => vec![first().zip(&inputs[1]).map(|(a, &b)| a.wrapping_sub(b)).collect()],
+        Kind::Interleave => {
+            let (mut turns, mut all) =
+                (VecDeque::from_iter(inputs.iter().map(|it| it.chunks(2))), Vec::new());
+            while let Some(mut input) = turns.pop_front() {
+                if let Some(segment) = input.next() {
+                    all.extend(segment);
+                    turns.push_back(input);
+                }
+            }
+            vec![all]
+        }
+    };
+    outputs == expected
+}
+
+#[test]
+fn each_element_arrives_where_it_should_exactly_once() {
+    for runtime in [one_thread(), two_threads()] {
+        check(200, (nodes(), vec(sound_wire(), 1..12)), |(nodes, wires)| {
+            let (trial, results) = Trial::run(&runtime, &nodes, wires);
+            for (wire, result) in results {
+                assert_eq!(result.unwrap(), trial.left(wire));
+            }
+            for (kind, inputs, outputs) in &trial.junctions {
+                let inputs = Vec::from_iter(inputs.iter().map(|&wire| trial.left(wire)));
+                let outputs = Vec::from_iter(outputs.iter().map(|&wire| trial.entered(wire)));
+                assert!(agrees_with_the_model(*kind, &inputs, &outputs), "{kind:?}");
+            }
+        });
+    }
+}
+
+#[test]
+fn cancels_end_everything_and_fail_nothing() {
+    for runtime in [one_thread(), two_threads()] {
+        let wire = prop_oneof![2 => sound_wire(), 1 => (0..50_u64).prop_map(Wire::Takes)];
+        check(200, (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
+            let (trial, results) = Trial::run(&runtime, &nodes, wires);
+            for (wire, result) in results {
+                assert!(trial.left(wire).starts_with(&result.unwrap()));
+            }
+        });
+    }
+}
+
+#[test]
+fn a_failure_ends_everything_with_its_cause() {
+    for runtime in [one_thread(), two_threads()] {
+        let wire = prop_oneof![5 => sound_wire(), 1 => (0..50_u64).prop_map(Wire::FailsAt)];
+        check(200, (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
+            let (trial, results) = Trial::run(&runtime, &nodes, wires.clone());
+            let snaps = |wire: usize| matches!(wires[wire % wires.len()], Wire::FailsAt(count) if trial.entered(wire).len() as u64 > count);
+            let errors = Vec::from_iter(results.into_iter().map(|it| it.1).filter_map(Result::err));
+            assert_eq!((0..trial.records.len()).map(snaps).any(identity), !errors.is_empty());
+            assert!(errors.iter().all(|error| error.to_string() == "snapped"), "{errors:?}");
+        });
+    }
+}
