@@ -12,7 +12,8 @@
 //! | to | use |
 //! |---|---|
 //! | check an implementation | [`PublisherTck`], [`SubscriberTck`], [`ProcessorTck`] |
-//! | make named tests of that | [`publisher_tests!`], [`subscriber_tests!`], [`processor_tests!`] |
+//! | check a futures `Stream` or `Sink` | [`StreamTck`], [`SinkTck`] |
+//! | make named tests of the first three | [`publisher_tests!`], [`subscriber_tests!`], [`processor_tests!`] |
 //! | read or render the result | [`Report`] |
 //! | play a scenario of your own | [`TestSubscriber`], [`TestPublisher`] |
 //! | watch live traffic | [`Checker`] |
@@ -37,6 +38,7 @@ mod macros;
 mod mapped;
 mod oracle;
 mod owner;
+mod polling;
 mod probe;
 mod processor;
 mod publisher;
@@ -52,6 +54,7 @@ pub use element::{Element, Elements};
 pub use fixture::Fixture;
 pub use oracle::{Action, Breach};
 pub use owner::{Hook, Outcome, Owner};
+pub use polling::{ByNext, Feed, Pipe, Pollable, SinkTck, StreamTck};
 pub use probe::{TestPublisher, TestSubscriber};
 pub use processor::ProcessorTck;
 pub use publisher::{Moment, PublisherTck, Step};

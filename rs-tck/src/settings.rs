@@ -86,7 +86,7 @@ fn variable<T: FromStr>(name: &str, expected: &str, valid: fn(&T) -> bool) -> Op
     Some(value.unwrap_or_else(|| panic!("{name} must be {expected}, and is {text:?}")))
 }
 
-/// The methods that the three suites share. Each has a field `settings`.
+/// The methods that the suites share. Each has a field `settings`.
 macro_rules! settings_methods {
     () => {
         /// Names the subject in the report.

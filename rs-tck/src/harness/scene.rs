@@ -84,6 +84,11 @@ impl Scene {
         self.state().trace.remark(text);
     }
 
+    /// Adds a line to the trace of a subject that is polled.
+    pub fn say(&self, line: &'static str) {
+        self.state().trace.say(line);
+    }
+
     pub fn put_at_stake(&self, rule: Rule) {
         let at_stake = &mut self.state().at_stake;
         if !at_stake.contains(&rule) {

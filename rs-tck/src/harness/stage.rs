@@ -11,7 +11,8 @@ use tokio::runtime::{Builder, Handle};
 
 use super::Scene;
 use crate::{
-    Fixture, Owner, Runtime, Verdict, fixture::LocalFuture, oracle::Breach, settings::Settings,
+    Fixture, Owner, Rule, Runtime, Verdict, fixture::LocalFuture, oracle::Breach,
+    settings::Settings,
 };
 
 /// The attempt is over, and the scene has its verdict.
@@ -65,6 +66,37 @@ impl Stage {
             self.run_fixture("set-up", async { make().await })?;
         self.clean_ups.borrow_mut().extend(tear_down);
         Ok((subject, owner))
+    }
+
+    /// Makes the subject with a user's closure.
+    pub fn make<S>(&self, make: impl FnOnce() -> S) -> Played<S> {
+        self.run_fixture("set-up", async { make() })
+    }
+
+    /// Calls a method of a subject that is polled. It may neither block nor panic.
+    pub fn call<R>(&self, method: &'static str, call: impl FnOnce() -> R) -> Played<R> {
+        let breach = move |fate: &str| Breach::new(Rule::PollsReturn, format!("{method} {fate}"));
+        self.scene.awaiting(Some(Arc::new(move || Ok(breach("did not return")))));
+        let result = catch_unwind(AssertUnwindSafe(call));
+        self.scene.awaiting(None);
+        self.proceed()?;
+        result.or_else(|panic| {
+            let panic = Error::from_panic(panic).to_string();
+            self.fail(&panic, breach(&panic))
+        })
+    }
+
+    /// Like `until`, and lets the runtime's tasks have a turn even if `done` already.
+    pub fn idle_until(
+        &self,
+        done: impl FnMut() -> bool,
+        in_vain: impl Fn() -> Breach + Send + Sync + 'static,
+    ) -> Played {
+        let idle = async {
+            tokio::task::yield_now().await;
+            self.scene.until(done).await;
+        };
+        self.wait_for(idle, in_vain)
     }
 
     pub fn at_end_of_round(&self, clean_up: impl FnOnce() + 'static) {

@@ -22,6 +22,8 @@ enum Line {
         times: u64,
     },
     Remark(String),
+    /// A line of a subject that is polled, and how often it came.
+    Said(&'static str, u64),
 }
 
 impl Trace {
@@ -41,6 +43,13 @@ impl Trace {
 
     pub fn push_alone(&mut self, stream: &'static str, event: Event) {
         self.add(Line::Events { stream, event, times: 1 });
+    }
+
+    pub fn say(&mut self, line: &'static str) {
+        match self.tail.back_mut().or(self.head.last_mut()) {
+            Some(Line::Said(last, times)) if *last == line => *times += 1,
+            _ => self.add(Line::Said(line, 1)),
+        }
     }
 
     pub fn remark(&mut self, text: impl Into<String>) {
@@ -82,6 +91,8 @@ impl Line {
     fn text(&self) -> String {
         let (stream, event, times) = match self {
             Self::Remark(text) => return format!("   ({text})"),
+            Self::Said(line, 1) => return (*line).to_owned(),
+            Self::Said(line, times) => return format!("{line}, {times} times"),
             Self::Events { stream, event, times } => (stream, event, times),
         };
         let event = match event {

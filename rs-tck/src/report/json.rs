@@ -15,7 +15,7 @@ impl Report {
     ///
     /// A `failure` is null or has `rules`, `trace` and `replay`.
     pub fn to_json(&self) -> String {
-        let rule = |&rule: &Rule| {
+        let rule = |rule: Rule| {
             let status = self.status(rule);
             json!({
                 "rule": rule.number(),
@@ -30,7 +30,7 @@ impl Report {
             "conformant": self.is_conformant(),
             "seconds": self.elapsed.as_secs_f64(),
             "seed": self.seed.to_string(),
-            "rules": Rule::ALL.iter().map(rule).collect::<Value>(),
+            "rules": self.rules().map(rule).collect::<Value>(),
             "checks": self.checks.iter().map(check).collect::<Value>(),
         });
         format!("{report:#}")

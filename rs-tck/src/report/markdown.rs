@@ -1,5 +1,4 @@
 use super::{Report, text::Printable};
-use crate::Rule;
 
 impl Report {
     /// The report as Markdown: the summary, each failure, and tables of the rules and the checks.
@@ -13,7 +12,7 @@ impl Report {
             lines.push(String::new());
         }
         lines.push("| rule | status | what it asks | note |\n|---|---|---|---|".to_owned());
-        lines.extend(Rule::ALL.iter().map(|&rule| {
+        lines.extend(self.rules().map(|rule| {
             let status = self.status(rule);
             let note = escaped(status.note().unwrap_or_default());
             format!("| {rule} | {status} | {} | {note} |", rule.asks())

@@ -19,6 +19,8 @@ pub(crate) enum Suite {
     Publisher,
     Subscriber,
     Processor,
+    Stream,
+    Sink,
 }
 
 /// What a suite found. `Display` gives the whole report as plain text.
@@ -86,7 +88,17 @@ impl Report {
 
     /// The rules that were found broken, in the order of the specification.
     pub fn broken_rules(&self) -> Vec<Rule> {
-        Rule::ALL.iter().copied().filter(|&rule| self.is_broken(rule)).collect()
+        self.rules().filter(|&rule| self.is_broken(rule)).collect()
+    }
+
+    /// The rules that the report accounts for. Few of the specification's bind a stream or a sink.
+    fn rules(&self) -> impl Iterator<Item = Rule> {
+        Rule::EVERY.iter().copied().filter(|rule| match self.suite {
+            Suite::Stream | Suite::Sink => {
+                self.is_broken(*rule) || self.checks.iter().any(|it| it.rules.contains(rule))
+            }
+            _ => Rule::ALL.contains(rule),
+        })
     }
 
     /// Where `rule` stands.
@@ -156,6 +168,8 @@ impl Report {
         match (verdict, self.suite, rule.number()) {
             (Some(Verdict::NotChecked(reason)), ..) => reason,
             (Some(_), ..) => "its checks stopped at another fault",
+            (_, Suite::Stream | Suite::Sink, _) => "no check that was run is about it",
+            _ if Rule::POLLING.contains(&rule) => "it binds streams and sinks; see `StreamTck`",
             (_, Suite::Publisher | Suite::Subscriber, "4.1" | "4.2") => {
                 "it binds processors; see `ProcessorTck`"
             }
@@ -200,6 +214,8 @@ impl fmt::Display for Suite {
             Self::Publisher => "publisher",
             Self::Subscriber => "subscriber",
             Self::Processor => "processor",
+            Self::Stream => "stream",
+            Self::Sink => "sink",
         })
     }
 }

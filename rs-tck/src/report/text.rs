@@ -6,7 +6,6 @@ use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 
 use super::{CheckResult, Failure, Report, Status, Verdict};
-use crate::Rule;
 
 const RED: Style = AnsiColor::Red.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
@@ -32,7 +31,7 @@ impl Report {
 
     /// For each chief rule, the failure with the shortest trace.
     pub(super) fn distinct_failures(&self) -> impl Iterator<Item = (&CheckResult, &Failure)> {
-        Rule::ALL.iter().filter_map(|&rule| {
+        self.rules().filter_map(|rule| {
             let of_rule = self.failures().filter(|(_, failure)| failure.breach.rule() == rule);
             of_rule.min_by_key(|(_, failure)| failure.trace.len())
         })
@@ -66,7 +65,7 @@ impl Display for Rules<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(report) = self;
         writeln!(f, "{BLUE}{}{BLUE:#}: the {} suite\n", Printable(&report.name), report.suite)?;
-        for &rule in Rule::ALL {
+        for rule in report.rules() {
             let status = report.status(rule);
             let style = match status {
                 Status::Passed | Status::Proved | Status::Permitted => GREEN,

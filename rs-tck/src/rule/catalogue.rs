@@ -2,7 +2,8 @@ use super::{Entry, Method};
 
 macro_rules! catalogue {
     ($($name:ident $number:literal $method:ident $asks:literal $cause:literal;)*) => {
-        /// A rule of [the specification](rs_api::spec). It prints as its number.
+        /// A rule of [the specification](rs_api::spec), or one of [polling](Self::POLLING). It
+        /// prints as its number.
         ///
         /// ```
         /// use rs_tck::Rule;
@@ -17,8 +18,13 @@ macro_rules! catalogue {
         }
 
         impl Rule {
-            /// Every rule, in the order of the specification.
-            pub const ALL: &[Self] = &[$(Self::$name),*];
+            /// Every rule of the specification, in its order.
+            pub const ALL: &[Self] = Self::EVERY.split_at(Self::WakeUp as usize).0;
+
+            /// The rules that only a `Stream` or a `Sink` can break, from P1 on.
+            pub const POLLING: &[Self] = Self::EVERY.split_at(Self::WakeUp as usize).1;
+
+            pub(crate) const EVERY: &[Self] = &[$(Self::$name),*];
 
             pub(super) fn entry(self) -> Entry {
                 match self {
@@ -189,4 +195,33 @@ catalogue! {
     ConcurrentCalls "R5" Test
         "`request` and `cancel` may be called from several threads at once"
         "a read and a write that should be one atomic step, or a `try_lock` that gives up";
+
+    WakeUp "P1" Test
+        "`Pending` is returned only with a wake-up arranged"
+        "a path that returns `Pending` after the inner poll was ready, a waker that is not stored, \
+         or an end that wakes nobody";
+    LatestWaker "P2" Test
+        "the waker of the latest poll is the one that is woken"
+        "the waker is stored only if there is none yet";
+    CancelSafety "P3" Test
+        "no element is lost when a `next()` future is dropped"
+        "the element is handed to the waiting future, and not left in the queue";
+    BoundedBuffer "P4" Test
+        "what is read ahead or buffered has a bound"
+        "a loop that reads its input until `Pending`, or an unbounded channel inside";
+    DropReleases "P5" Test
+        "no task, input or element outlives the drop"
+        "a spawned task that is not aborted, and notices only at its next send";
+    TrueSizeHint "P6" Test
+        "the number of elements left is within `size_hint`"
+        "the input's hint is passed on, without the elements that are held, added or dropped";
+    TrueTermination "P7" Test
+        "`is_terminated` is true only when nothing more comes, and until then a poll is safe"
+        "the input's answer is passed on while elements are still held";
+    FlushDelivers "P8" Test
+        "once a flush or a close is ready, everything that was accepted arrives"
+        "its own buffer is not emptied first, or the inner sink is not flushed or closed";
+    PollsReturn "P9" Test
+        "a poll and a drop return, and do not panic"
+        "a blocking call, a loop that ignores `Pending`, or an `unwrap` on a state that is rare";
 }

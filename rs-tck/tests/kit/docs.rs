@@ -13,11 +13,13 @@ fn assert_quoted(page: &str, text: &str) {
 
 #[test]
 fn the_table_of_rules_is_the_catalogue() {
-    let mut table = "| rule | what it asks | settled by |\n|---|---|---|\n".to_owned();
-    for rule in Rule::ALL {
-        writeln!(table, "| {rule} | {} | {} |", rule.asks(), rule.method()).unwrap();
+    for rules in [Rule::ALL, Rule::POLLING] {
+        let mut table = "| rule | what it asks | settled by |\n|---|---|---|\n".to_owned();
+        for rule in rules {
+            writeln!(table, "| {rule} | {} | {} |", rule.asks(), rule.method()).unwrap();
+        }
+        assert_quoted(include_str!("../../../docs/rules.md"), &table);
     }
-    assert_quoted(include_str!("../../../docs/rules.md"), &table);
 }
 
 const GUIDE: &str = include_str!("../../../docs/testing.md");

@@ -8,16 +8,19 @@
 use std::{
     collections::BTreeSet,
     env, iter,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     thread,
 };
 
 use rs_api::{BoxPublisher, Error};
-use rs_tck::{Element, Elements, ProcessorTck, PublisherTck, Report, SubscriberTck};
+use rs_tck::{
+    ByNext, Element, Elements, ProcessorTck, PublisherTck, Report, SinkTck, StreamTck,
+    SubscriberTck,
+};
 
 use crate::{
     failed_checks,
-    gallery::{self, ProcessorSpecimen, PublisherSpecimen, Specimen, SubscriberSpecimen},
+    gallery::{self, ProcessorSpecimen, PublisherSpecimen, Specimen, SubscriberSpecimen, polled},
     named,
 };
 
@@ -67,6 +70,31 @@ fn processor_report(specimen: &ProcessorSpecimen, depth: f64, time_scale: f64) -
     let build = specimen.make.build.clone();
     let tck = ProcessorTck::new(move || build(), Element::new).counted(|element| element);
     let tck = if specimen.make.identity { tck.identity() } else { tck };
+    tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
+}
+
+type Wrapper<T> = Specimen<Arc<dyn Fn(T) -> T + Send + Sync>>;
+type Channel = Specimen<Arc<dyn Fn() -> (polled::Sender, polled::Receiver) + Send + Sync>>;
+
+fn adaptor_report(specimen: &Wrapper<polled::Elements>, depth: f64, time_scale: f64) -> Report {
+    let make = specimen.make.clone();
+    let tck = StreamTck::adaptor(move |input| make(Box::pin(input))).identity().fused();
+    tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
+}
+
+fn channel_report(specimen: &Channel, depth: f64, time_scale: f64) -> Report {
+    let make = specimen.make.clone();
+    let channel = move || {
+        let (sender, receiver) = make();
+        (sender, ByNext::new(receiver, async |it| it.recv().await))
+    };
+    let tck = StreamTck::channel(channel, async |sender, element| sender.send(element).await);
+    tck.identity().name(specimen.name).depth(depth).time_scale(time_scale).run()
+}
+
+fn sink_report(specimen: &Wrapper<polled::Drain>, depth: f64, time_scale: f64) -> Report {
+    let make = specimen.make.clone();
+    let tck = SinkTck::adaptor(move |inner| make(Box::pin(inner)), |element| element).identity();
     tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
 }
 
@@ -184,4 +212,35 @@ fn legal_processors_pass() {
 fn faulty_processors_are_caught() {
     let reports = try_all(gallery::faulty_processors(), processor_report);
     assert_each_check_caught_one(&reports, |name| name.starts_with("through::"));
+}
+
+#[test]
+fn legal_polled_adaptors_pass() {
+    try_all(polled::legal_adaptors(), adaptor_report);
+}
+
+#[test]
+fn legal_polled_channels_pass() {
+    try_all(polled::legal_channels(), channel_report);
+}
+
+#[test]
+fn legal_polled_sinks_pass() {
+    try_all(polled::legal_sinks(), sink_report);
+}
+
+#[test]
+fn faulty_polled_streams_are_caught() {
+    let mut reports = try_all(polled::faulty_channels(), channel_report);
+    reports.extend(try_all(polled::faulty_adaptors(), adaptor_report));
+    // It runs only once the others pass.
+    let make = named(polled::faulty_adaptors(), "keeps_its_first_waker").make;
+    reports.push(StreamTck::adaptor(move |input| make(Box::pin(input))).only("generated").run());
+    assert_each_check_caught_one(&reports, |_| true);
+}
+
+#[test]
+fn faulty_polled_sinks_are_caught() {
+    let reports = try_all(polled::faulty_sinks(), sink_report);
+    assert_each_check_caught_one(&reports, |_| true);
 }

@@ -9,6 +9,7 @@
 mod end;
 mod executor;
 mod ledger;
+pub mod polled;
 mod processors;
 mod publishers;
 mod subscribers;

@@ -1,0 +1,60 @@
+//! The suites for `Stream`s and `Sink`s. The kit is their executor: it polls only when it has been
+//! woken, and changes its waker when a check says so.
+
+mod feed;
+mod pipe;
+mod pollable;
+mod reading;
+mod sink_checks;
+mod sink_tck;
+mod stream_checks;
+mod stream_tck;
+mod task;
+mod writing;
+
+use std::time::Duration;
+
+pub use feed::Feed;
+pub use pipe::Pipe;
+pub use pollable::{ByNext, Pollable};
+pub use sink_tck::SinkTck;
+pub use stream_tck::StreamTck;
+
+use crate::{
+    Rule,
+    element::Census,
+    harness::{Played, Stage},
+    oracle::Breach,
+};
+
+/// What the kit does when the subject answers `Pending`.
+#[derive(Clone, Copy, PartialEq)]
+enum Manner {
+    Wait,
+    /// Polls once more, for no reason.
+    Insist,
+    /// Polls once more, as another task.
+    Move,
+    /// Drops the `next()` future at once, and makes another.
+    Abandon,
+    /// The same, once it has been woken.
+    AbandonWhenWoken,
+}
+
+/// The lengths that every check tries: the edges, and past the usual buffers.
+const LENGTHS: [u64; 7] = [0, 1, 2, 3, 17, 130, 1_100];
+
+/// Waits until the elements and the tasks of a subject that has been dropped are gone.
+fn await_release(stage: &Stage, census: &Census) -> Played {
+    let (metrics, counted) = (stage.handle().metrics(), census.clone());
+    let gone = async {
+        // A task that ends tells nobody.
+        while !stage.scene.is_over() && census.alive() + metrics.num_alive_tasks() > 0 {
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+    };
+    stage.wait_for(gone, move || {
+        let what = if counted.alive() > 0 { "its input or an element" } else { "a task of its" };
+        Breach::new(Rule::DropReleases, format!("{what} is still alive after its drop"))
+    })
+}

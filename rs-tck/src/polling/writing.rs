@@ -1,0 +1,289 @@
+//! One sink as the kit writes to it, and its far end.
+
+use std::{
+    sync::Arc,
+    task::{Context, Poll},
+};
+
+use super::{Manner, await_release, pipe::Plumbing, reading::Reader, task::Task};
+use crate::{
+    Element, Elements, Rule,
+    element::Census,
+    harness::{Guarded, Played, Scene, Stage},
+    oracle::Breach,
+};
+
+/// A sink, without the types of its elements and errors.
+pub trait Writer {
+    fn poll(&mut self, call: Call, cx: &mut Context<'_>) -> Poll<Result<(), String>>;
+    fn send(&mut self, element: Element) -> Result<(), String>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Call {
+    Ready,
+    Flush,
+    Close,
+}
+
+impl Call {
+    pub fn name(self) -> &'static str {
+        self.words()[0]
+    }
+
+    /// Its name, and its lines in a trace.
+    fn words(self) -> [&'static str; 3] {
+        match self {
+            Self::Ready => ["poll_ready", "-> poll_ready: Pending", ""],
+            Self::Flush => ["poll_flush", "-> poll_flush: Pending", "-> poll_flush: Ready"],
+            Self::Close => ["poll_close", "-> poll_close: Pending", "-> poll_close: Ready"],
+        }
+    }
+}
+
+pub type Ends = (Box<dyn Writer>, Box<dyn Reader>);
+
+pub struct Subject {
+    pub make: Box<dyn Fn(Plumbing, &Arc<Scene>) -> Ends + Send + Sync>,
+    pub is_adaptor: bool,
+    pub max_held: u64,
+}
+
+pub struct Writing<'a> {
+    stage: &'a Stage,
+    sink: Option<Guarded<Box<dyn Writer>>>,
+    task: Task,
+    /// It is read only while the sink waits, and when a check asks for what has been sent.
+    far_end: Option<Guarded<Box<dyn Reader>>>,
+    far_task: Task,
+    elements: Elements,
+    census: Census,
+    manner: Manner,
+    may_fail: bool,
+    pub sent: u64,
+    received: u64,
+}
+
+impl<'a> Writing<'a> {
+    pub fn open(stage: &'a Stage, subject: &Subject, manner: Manner) -> Played<Self> {
+        Self::through(Plumbing::default(), stage, subject, manner)
+    }
+
+    /// An adaptor gets a pipe with this plumbing.
+    pub fn through(
+        plumbing: Plumbing,
+        stage: &'a Stage,
+        subject: &Subject,
+        manner: Manner,
+    ) -> Played<Self> {
+        let may_fail = plumbing.fails_at.is_some();
+        let (sink, far_end) = stage.make(|| (subject.make)(plumbing, &stage.scene))?;
+        let (sink, far_end) = (Some(Guarded::new(sink)), Some(Guarded::new(far_end)));
+        let (elements, census) = Elements::new(u64::MAX, &stage.scene);
+        let (task, far_task) = (Task::new(stage), Task::new(stage));
+        Ok(Self {
+            stage,
+            sink,
+            task,
+            far_end,
+            far_task,
+            elements,
+            census,
+            manner,
+            may_fail,
+            sent: 0,
+            received: 0,
+        })
+    }
+
+    /// Sends so many. False if the sink fails, and has reason to.
+    pub fn send(&mut self, count: u64) -> Played<bool> {
+        for _ in 0..count {
+            if !self.drive(Call::Ready)? || !self.start_send()? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Polls until `call` is ready. False if it fails, and has reason to.
+    pub fn drive(&mut self, call: Call) -> Played<bool> {
+        let mut manner = self.manner;
+        loop {
+            if let Poll::Ready(succeeded) = self.poll(call)? {
+                return Ok(succeeded);
+            }
+            match std::mem::replace(&mut manner, Manner::Wait) {
+                Manner::Move => self.task.change_waker(self.stage),
+                Manner::Insist => {}
+                _ => self.wait(call)?,
+            }
+        }
+    }
+
+    /// Sends, with nothing reading, until it stays `Pending`. False if it takes more than `most`.
+    pub fn fill(&mut self, most: u64) -> Played<bool> {
+        let mut idle_turns = 0;
+        while self.sent <= most {
+            if self.poll(Call::Ready)?.is_ready() {
+                self.start_send()?;
+                idle_turns = 0;
+                continue;
+            }
+            // It may only be busy, or it may wake itself for ever.
+            self.stage.idle_until(
+                || true,
+                || Breach::new(Rule::PollsReturn, "a task of its blocks the runtime"),
+            )?;
+            if !self.task.is_woken() {
+                self.stage.quiet()?;
+            }
+            idle_turns += 1;
+            if !self.task.is_woken() || idle_turns == 100 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Waits for the wake-up that the last `Pending` of `call` has promised.
+    pub fn wait(&mut self, call: Call) -> Played {
+        loop {
+            while self.far_task.is_woken() && !self.task.is_woken() && self.read()? {}
+            let has_news = || self.far_end.is_some() && self.far_task.is_woken();
+            self.task.wait(self.stage, call.name(), has_news)?;
+            if self.task.is_woken() {
+                // One that always wakes itself must get its room too.
+                return self.read().map(drop);
+            }
+        }
+    }
+
+    /// Reads, without touching the sink, until all that was sent has arrived after `call`.
+    pub fn expect_all(&mut self, call: Call) -> Played {
+        while self.received < self.sent {
+            let message = format!(
+                "{} of {} elements had arrived after {} was ready",
+                self.received,
+                self.sent,
+                call.name()
+            );
+            self.read_or_wait(Breach::new(Rule::FlushDelivers, message))?;
+        }
+        Ok(())
+    }
+
+    /// Drops the sink, which has been closed, and reads to the end.
+    pub fn expect_end(mut self) -> Played {
+        self.expect_all(Call::Close)?;
+        self.drop_sink()?;
+        while self.far_end.is_some() {
+            self.read_or_wait(Breach::new(
+                Rule::FlushDelivers,
+                "its far end goes on after `poll_close` and its drop",
+            ))?;
+        }
+        Ok(())
+    }
+
+    pub fn leave_far_end(&mut self) {
+        self.stage.scene.say("<- the far end is dropped");
+        (self.far_end, self.may_fail) = (None, true);
+    }
+
+    pub fn drop_and_await_release(mut self) -> Played {
+        self.drop_sink()?;
+        let Self { stage, far_end, elements, census, .. } = self;
+        drop((far_end, elements));
+        await_release(stage, &census)
+    }
+
+    fn drop_sink(&mut self) -> Played {
+        self.stage.scene.say("<- drop");
+        self.stage.call("its drop", || drop(self.sink.take().map(Guarded::into_inner)))
+    }
+
+    fn poll(&mut self, call: Call) -> Played<Poll<bool>> {
+        let ([name, pending, ready], sink) =
+            (call.words(), self.sink.as_mut().expect("it is not polled after its drop"));
+        let answer = self.task.poll(self.stage, name, |cx| sink.poll(call, cx))?;
+        let Poll::Ready(result) = answer else {
+            self.stage.scene.say(pending);
+            return Ok(Poll::Pending);
+        };
+        if !ready.is_empty() {
+            self.stage.scene.say(ready);
+        }
+        self.judge(name, result).map(Poll::Ready)
+    }
+
+    fn start_send(&mut self) -> Played<bool> {
+        let (element, sink) = (
+            self.elements.get(self.sent),
+            self.sink.as_mut().expect("it is not used after its drop"),
+        );
+        self.sent += 1;
+        self.stage.scene.say("<- start_send");
+        let result = self.stage.call("start_send", || sink.send(element))?;
+        self.judge("start_send", result)
+    }
+
+    fn judge(&self, method: &str, result: Result<(), String>) -> Played<bool> {
+        self.stage.scene.advance();
+        match result {
+            Err(error) if !self.may_fail => {
+                let breach = Breach::new(
+                    Rule::ExactlyOnce,
+                    format!("{method} failed while its far end was reading"),
+                );
+                self.stage.fail(&error, breach)
+            }
+            result => Ok(result.is_ok()),
+        }
+    }
+
+    fn read_or_wait(&mut self, in_vain: Breach) -> Played {
+        if self.read()? {
+            return Ok(());
+        }
+        self.stage.idle_until(
+            || self.far_end.is_none() || self.far_task.is_woken(),
+            move || in_vain.clone(),
+        )
+    }
+
+    /// Polls the far end once. True if it had an element.
+    fn read(&mut self) -> Played<bool> {
+        let (Some(far_end), received, sent) = (&mut self.far_end, self.received, self.sent) else {
+            return Ok(false);
+        };
+        let breach = match self
+            .far_task
+            .poll(self.stage, "the far end's poll_next", |cx| far_end.poll(received, cx))?
+        {
+            Poll::Pending => return Ok(false),
+            Poll::Ready(None) if received == sent => {
+                self.far_end = None;
+                return Ok(false);
+            }
+            Poll::Ready(None) => Breach::new(
+                Rule::FlushDelivers,
+                format!("its far end ended after {received} of {sent} elements"),
+            )
+            .also(Rule::ExactlyOnce),
+            Poll::Ready(Some(_)) if received == sent => Breach::new(
+                Rule::ExactlyOnce,
+                format!("more than the {sent} elements that were sent arrived"),
+            ),
+            Poll::Ready(Some(Some(mismatch))) => Breach::new(Rule::ExactlyOnce, mismatch),
+            Poll::Ready(Some(None)) => {
+                self.received += 1;
+                self.far_task.wake();
+                self.stage.scene.say("<- the far end takes an element");
+                self.stage.scene.advance();
+                return Ok(true);
+            }
+        };
+        self.stage.fail("the far end is read", breach)
+    }
+}

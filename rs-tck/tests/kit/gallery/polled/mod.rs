@@ -1,0 +1,65 @@
+//! Poll-based specimens: stream adaptors, channels with a hand-written `recv`, and sink adaptors.
+
+mod adaptor;
+mod channels;
+mod pump;
+mod sinks;
+mod streams;
+
+use std::io;
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake, Waker};
+use std::thread::{self, Thread};
+
+use futures::Sink;
+use futures::stream::FusedStream;
+use rs_tck::Element;
+
+use super::Specimen;
+
+pub use channels::{Receiver, Sender, faulty_channels, legal_channels};
+pub use sinks::{faulty_sinks, legal_sinks};
+pub use streams::{faulty_adaptors, legal_adaptors};
+
+pub type Elements = Pin<Box<dyn FusedStream<Item = Element> + Send>>;
+pub type Drain = Pin<Box<dyn Sink<Element, Error = io::Error> + Send>>;
+
+pub type AdaptorSpecimen = Specimen<Arc<dyn Fn(Elements) -> Elements + Send + Sync>>;
+pub type ChannelSpecimen = Specimen<Arc<dyn Fn() -> (Sender, Receiver) + Send + Sync>>;
+pub type SinkSpecimen = Specimen<Arc<dyn Fn(Drain) -> Drain + Send + Sync>>;
+
+/// The legal way to give up a turn.
+fn yield_now<T>(cx: &Context<'_>) -> Poll<T> {
+    cx.waker().wake_by_ref();
+    Poll::Pending
+}
+
+/// Wakes the waker of the previous poll if it has been replaced, which is needless but legal.
+fn wake_replaced(old: &mut Option<Waker>, cx: &Context<'_>) {
+    // A clone need not compare equal to its original, so compare only the data pointers: a false
+    // "replaced" on every poll would keep the task awake for ever.
+    if let Some(old) = old.replace(cx.waker().clone()).filter(|w| w.data() != cx.waker().data()) {
+        old.wake();
+    }
+}
+
+/// Parks the thread until `future` is ready. Unlike an executor's, it does not panic when nested.
+fn block_on<T>(future: impl Future<Output = T>) -> T {
+    struct Unpark(Thread);
+
+    impl Wake for Unpark {
+        fn wake(self: Arc<Self>) {
+            self.0.unpark();
+        }
+    }
+
+    let waker = Waker::from(Arc::new(Unpark(thread::current())));
+    let mut future = pin!(future);
+    loop {
+        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
+            Poll::Ready(output) => return output,
+            Poll::Pending => thread::park(),
+        }
+    }
+}
