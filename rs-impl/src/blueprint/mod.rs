@@ -31,6 +31,7 @@ mod boxed;
 mod compose;
 mod drawing;
 mod flow;
+mod join;
 mod keep;
 mod runnable;
 mod sink;

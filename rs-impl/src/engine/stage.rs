@@ -22,7 +22,8 @@ pub trait Stage: Send + 'static {
     /// Called before the drop, if the stream has failed or was cancelled with a cause.
     fn halted(&mut self, _cause: &Error) {}
 
-    #[doc(hidden)]
+    /// Where its steps run. A stage that polls a foreign future or stream with its
+    /// [waker](Context::waker) needs a task, since that may be woken under a lock.
     fn home(&self) -> Home {
         Home::Caller
     }
@@ -67,11 +68,11 @@ impl From<Result<(), Error>> for Step {
 }
 
 /// Where a stage's steps run.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Home {
     /// On the thread that brings the change. Inside Tokio, long work moves to a task.
     Caller,
-    /// On a Tokio task of its own. The name is the operator's, for when there is no runtime.
+    /// On a Tokio task of its own. The name goes into the error if there is no runtime.
     Task(&'static str),
 }
 
@@ -116,6 +117,10 @@ impl<G: Stage> Stage for Fed<G> {
 
     fn halted(&mut self, cause: &Error) {
         self.0.halted(cause);
+    }
+
+    fn home(&self) -> Home {
+        self.0.home()
     }
 
     fn wind_down(&mut self, _: &Result<(), Error>) -> bool {

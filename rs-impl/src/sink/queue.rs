@@ -1,6 +1,11 @@
 //! Sinks that hand their elements to code outside the stream.
 
-use std::{fmt, future::poll_fn};
+use std::{
+    fmt,
+    future::poll_fn,
+    pin::pin,
+    task::{Context, Poll, ready},
+};
 
 use rs_api::{BoxPublisher, Error};
 
@@ -75,11 +80,17 @@ impl<T: Send + 'static> QueueReceiver<T> {
     /// The stream's failure, after the elements before it, on this and every later call.
     #[doc(alias("pull", "recv"))]
     pub async fn next(&mut self) -> Result<Option<T>, Error> {
+        poll_fn(|cx| self.poll_next(cx)).await
+    }
+
+    /// [`next`](Self::next), for code that polls.
+    #[inline]
+    pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<T>, Error>> {
         if self.0.is_empty() {
             // A synchronous source always has more, and this task would never yield.
-            tokio::task::coop::consume_budget().await;
+            ready!(pin!(tokio::task::coop::consume_budget()).poll(cx));
         }
-        poll_fn(|cx| self.0.poll_next(cx)).await
+        self.0.poll_next(cx)
     }
 }
 

@@ -34,20 +34,43 @@ impl<T: Send + 'static> Source<T> {
     /// If `size` is 0.
     #[doc(alias("actorRef", "channel"))]
     #[track_caller]
-    pub fn queue(
-        size: usize,
-        overflow: Overflow,
-    ) -> Source<T, Plan<(usize, Overflow), Scoped<Dequeue<T>>, QueueSender<T>>> {
+    pub fn queue(size: usize, overflow: Overflow) -> Queued<T> {
         let size = at_least_one("Source::queue", "size", size);
-        Source::from_def(Plan::new("queue", (size, overflow), |(size, overflow), scope| {
-            let channel = Arc::new(Channel::new(size));
-            let stage = Dequeue { channel: channel.clone(), taken: Queue::default() };
-            (
-                Scoped(stage, scope.clone()),
-                QueueSender(Arc::new(Senders { channel, size, overflow })),
-            )
-        }))
+        queued("queue", (size, overflow, Home::Task("Source::queue")))
     }
+
+    /// Like [`queue`](Self::queue), with no task: while there is demand, an offer takes its element
+    /// down the stream before it returns. So a burst does not overflow a stream that keeps up, and
+    /// no runtime is needed, but the producer does the stream's work.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # fn main() -> Result<(), Error> {
+    /// let (numbers, count) = Source::direct_queue(1, Overflow::Fail).to_mat(Sink::count(), Keep::both).run();
+    /// (0..100).try_for_each(|number| numbers.try_offer(number))?;
+    /// numbers.complete();
+    /// assert_eq!(futures::executor::block_on(count)?, 100);
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `size` is 0.
+    #[track_caller]
+    pub fn direct_queue(size: usize, overflow: Overflow) -> Queued<T> {
+        let size = at_least_one("Source::direct_queue", "size", size);
+        queued("direct_queue", (size, overflow, Home::Caller))
+    }
+}
+
+type Queued<T> = Source<T, Plan<(usize, Overflow, Home), Scoped<Dequeue<T>>, QueueSender<T>>>;
+
+fn queued<T>(name: &'static str, settings: (usize, Overflow, Home)) -> Queued<T> {
+    Source::from_def(Plan::new(name, settings, |(size, overflow, home), scope| {
+        let channel = Arc::new(Channel::new(size));
+        let stage = Dequeue { channel: channel.clone(), taken: Queue::default(), home };
+        (Scoped(stage, scope.clone()), QueueSender(Arc::new(Senders { channel, size, overflow })))
+    }))
 }
 
 /// Feeds a [`Source::queue`]. Clones feed the same one.
@@ -236,6 +259,7 @@ impl<T> From<OfferError<T>> for Error {
 pub struct Dequeue<T> {
     channel: Arc<Channel<T>>,
     taken: Queue<T>,
+    home: Home,
 }
 
 impl<T: Send + 'static> Stage for Dequeue<T> {
@@ -249,7 +273,7 @@ impl<T: Send + 'static> Stage for Dequeue<T> {
     }
 
     fn home(&self) -> Home {
-        Home::Task("Source::queue")
+        self.home
     }
 
     fn wind_down(&mut self, end: &Result<(), Error>) -> bool {

@@ -7,7 +7,9 @@ use rs_api::{Error, Publisher, Subscriber};
 use crate::{
     Completion, Flow, Keep, Sink, Source,
     blueprint::{Join, Plan},
-    engine::{Context, Fed, Feeder, Inlet, Intake, Operator, Scope, Scoped, Stage, Step, guarded},
+    engine::{
+        Context, Fed, Feeder, Home, Inlet, Intake, Operator, Scope, Scoped, Stage, Step, guarded,
+    },
     picture::Label,
     sink::{Last, last, required},
 };
@@ -126,6 +128,10 @@ impl<G: Stage> Stage for Made<G> {
 
     fn halted(&mut self, cause: &Error) {
         self.0.iter_mut().for_each(|stage| stage.halted(cause));
+    }
+
+    fn home(&self) -> Home {
+        self.0.as_ref().map_or(Home::Caller, G::home)
     }
 }
 

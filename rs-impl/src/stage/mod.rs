@@ -36,7 +36,7 @@ mod callback;
 mod custom;
 
 pub use crate::{
-    engine::{Context, Inlet, Junction, Outlet, Stage, Step},
+    engine::{Context, Home, Inlet, Junction, Outlet, Stage, Step},
     graph::JunctionPorts,
     time::Alarm,
 };

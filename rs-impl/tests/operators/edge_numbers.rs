@@ -32,7 +32,7 @@ fn a_zero_is_refused_by_name_at_the_callers_line() {
         "Source::merge_hub buffer" => Source::<u8>::merge_hub(0),
         "Hub buffer" => Sink::<u8>::broadcast_hub(0),
         "Hub buffer" => Sink::<u8>::partition_hub(0, |_, _| 0),
-        "balance sinks" => Sink::<u8>::balance(vec![Sink::ignore(); 0]),
+        "balance sinks" => Sink::<u8>::balance((0..0).map(|_| Sink::ignore())),
         "broadcast outputs" => Graph::build(|g| _ = g.broadcast::<u8, _>(0)),
         "merge inputs" => Graph::build(|g| _ = g.merge::<u8, _>([])),
         "interleave segment" => Graph::build(|g| _ = g.interleave::<u8, _>(2, 0)),

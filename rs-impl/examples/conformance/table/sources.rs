@@ -53,6 +53,10 @@ pub fn rows() -> Vec<Row> {
         "Source::queue" => source(|items| {
             Source::queue(4, Overflow::Backpressure).map_mat(|it| tokio::spawn(offer(items, it)))
         }),
+        "Source::direct_queue" => source(|items| {
+            let queue = Source::direct_queue(4, Overflow::Backpressure);
+            queue.map_mat(|it| tokio::spawn(offer(items, it)))
+        }),
         "Source::from_publisher" =>
             source(|items| Source::from_publisher(Source::from_iter(items))),
         "Source::as_subscriber" => source(|items| {

@@ -3,7 +3,6 @@
 
 use std::{
     collections::VecDeque,
-    convert::identity,
     future::ready,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::{Arc, Mutex},
@@ -72,6 +71,7 @@ fn sound_wire() -> impl Strategy<Value = Wire> {
 
 /// Every element and closure holds a clone of `alive`.
 type Element = (u64, Arc<()>);
+type Collected = Result<Vec<u64>, Error>;
 type Record = Arc<Mutex<Vec<u64>>>;
 
 /// Gives an element a value that no other has.
@@ -190,11 +190,7 @@ impl Trial {
     }
 
     /// Runs the graph until it has ended and is freed. Returns the result of each sink.
-    fn run(
-        runtime: &Runtime,
-        nodes: &[Node],
-        wires: Vec<Wire>,
-    ) -> (Self, Vec<(usize, Result<Vec<u64>, Error>)>) {
+    fn run(runtime: &Runtime, nodes: &[Node], wires: Vec<Wire>) -> (Self, Vec<(usize, Collected)>) {
         let (mut trial, mut wires_out) = (Self { wires, ..Self::default() }, Vec::new());
         let graph = Graph::build_once(|g| {
             nodes.iter().for_each(|node| trial.add(g, node));
@@ -303,7 +299,7 @@ fn a_failure_ends_everything_with_its_cause() {
             let (trial, results) = Trial::run(&runtime, &nodes, wires.clone());
             let snaps = |wire: usize| matches!(wires[wire % wires.len()], Wire::FailsAt(count) if trial.entered(wire).len() as u64 > count);
             let errors = Vec::from_iter(results.into_iter().map(|it| it.1).filter_map(Result::err));
-            assert_eq!((0..trial.records.len()).map(snaps).any(identity), !errors.is_empty());
+            assert_eq!((0..trial.records.len()).any(snaps), !errors.is_empty());
             assert!(errors.iter().all(|error| error.to_string() == "snapped"), "{errors:?}");
         });
     }

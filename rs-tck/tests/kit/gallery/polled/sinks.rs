@@ -18,6 +18,7 @@ type Outcome = Poll<io::Result<()>>;
 #[derive(Clone, Copy, PartialEq)]
 enum Fault {
     FullWithoutWake,
+    WaitsOnError,
     KeepsFirstWaker,
     CloseWithNoopWaker,
     Unbounded,
@@ -137,6 +138,7 @@ impl Sink<Element> for Buffered {
             }
             // It has made room, but answers for the buffer as it found it.
             (Poll::Ready(Ok(())), Some(Fault::FullWithoutWake)) => Poll::Pending,
+            (Poll::Ready(Err(_)), Some(Fault::WaitsOnError)) => Poll::Pending,
             (outcome, _) => outcome,
         }
     }
@@ -219,6 +221,7 @@ pub fn faulty_sinks() -> Vec<SinkSpecimen> {
     let faulty = |name, rules: Rules, fault| specimen(name, rules, 8, Some(fault), None);
     vec![
         faulty("sink_pending_without_a_wake_once_full", &["P1"], FullWithoutWake),
+        faulty("sink_waits_for_an_inner_sink_that_failed", &["P1", "4.2"], WaitsOnError),
         faulty("sink_closes_with_a_noop_waker", &["P1", "P2", "P8"], CloseWithNoopWaker),
         faulty("sink_keeps_its_first_waker", &["P2", "P1"], KeepsFirstWaker),
         faulty("sink_buffers_without_bound", &["P4"], Unbounded),

@@ -1,0 +1,136 @@
+//! `http_body::Body`, which hyper, axum and reqwest take and give, and server-sent events.
+
+pub mod sse;
+
+use std::{
+    fmt,
+    pin::Pin,
+    task::{Context, Poll, ready},
+};
+
+use futures_util::stream::poll_fn;
+use http_body::{Body, Frame, SizeHint};
+use rs_impl::prelude::*;
+
+use crate::stream::{PublisherStream, from_try_stream, to_stream};
+
+/// Emits the data of `body`, and reads only while there is demand. Trailers are skipped. A
+/// connection that is cut fails the stream, and a cancel drops the body.
+///
+/// ```
+/// # use rs_impl::prelude::*;
+/// # #[tokio::main] async fn main() -> Result<(), Error> {
+/// let body = axum::body::Body::from("one\ntwo");
+/// assert_eq!(rs_interop::http::from_body(body).lines().run_collect::<Vec<_>>().await?, ["one", "two"]);
+/// # Ok(()) }
+/// ```
+pub fn from_body<B>(body: B) -> Source<B::Data, impl SourceDef<Item = B::Data, Mat = ()>>
+where
+    B: Body<Data: Send + 'static, Error: Into<Box<dyn std::error::Error + Send + Sync>>>
+        + Send
+        + 'static,
+{
+    let mut body = Box::pin(body);
+    from_try_stream(poll_fn(move |cx| {
+        loop {
+            match ready!(body.as_mut().poll_frame(cx)?).map(Frame::into_data) {
+                Some(Err(_trailers)) => {}
+                data => return Poll::Ready(data.and_then(Result::ok).map(Ok::<_, B::Error>)),
+            }
+        }
+    }))
+}
+
+/// Makes a body of `publisher`'s chunks, up to 16 of which are read ahead. It subscribes when it is
+/// first polled, and cancels when it is dropped, as it is when the client goes away.
+///
+/// A failure is the body's error, at which hyper aborts the message.
+///
+/// ```
+/// # use rs_impl::prelude::*;
+/// # #[tokio::main] async fn main() -> Result<(), Error> {
+/// use axum::body::Body;
+///
+/// let chunks = Source::from_iter(["one ", "two"]);
+/// let body = Body::new(rs_interop::http::to_body(chunks).with_length(7));
+/// assert_eq!(axum::body::to_bytes(body, 99).await.unwrap(), "one two");
+/// # Ok(()) }
+/// ```
+pub fn to_body<P: Publisher<Item: Into<Bytes>>>(publisher: P) -> PublisherBody<P> {
+    PublisherBody {
+        chunks: to_stream(publisher).read_ahead(16),
+        length: None,
+        taken: 0,
+        last: None,
+    }
+}
+
+/// A publisher as an HTTP body. Made by [`to_body`].
+#[must_use = "a body does nothing until it is polled"]
+pub struct PublisherBody<P: Publisher> {
+    chunks: PublisherStream<P>,
+    length: Option<u64>,
+    /// How many bytes have come from the publisher.
+    taken: u64,
+    /// The chunk that makes up the length. It is held back until the publisher has completed.
+    last: Option<Bytes>,
+}
+
+impl<P: Publisher> PublisherBody<P> {
+    /// Says how many bytes there are, for a `Content-Length`. Without it the body is chunked.
+    ///
+    /// It is an error if the publisher has more or fewer. The last chunk is sent only once the
+    /// publisher has completed, so that a late failure cannot pass for a whole body.
+    pub fn with_length(self, bytes: u64) -> Self {
+        Self { length: Some(bytes), ..self }
+    }
+}
+
+impl<P: Publisher<Item: Into<Bytes>>> Body for PublisherBody<P> {
+    type Data = Bytes;
+    type Error = Error;
+
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
+        let Self { chunks, length, taken, last } = self.get_mut();
+        let chunk = loop {
+            if let Some(length) = length.filter(|length| *taken > *length) {
+                break Some(Err(Error::new(format!(
+                    "the body is longer than its length of {length}"
+                ))));
+            }
+            let Some(chunk) = ready!(chunks.poll_item(cx))?.map(Into::<Bytes>::into) else {
+                let short = |length| {
+                    Error::new(format!("the body ended after {taken} of its {length} bytes"))
+                };
+                break length
+                    .filter(|length| *taken < *length)
+                    .map(short)
+                    .map(Err)
+                    .or(last.take().map(Ok));
+            };
+            *taken += chunk.len() as u64;
+            match length {
+                _ if chunk.is_empty() => {}
+                Some(length) if *taken >= *length => *last = Some(chunk),
+                _ => break Some(Ok(chunk)),
+            }
+        };
+        Poll::Ready(chunk.map(|chunk| chunk.map(Frame::data)))
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        let sent = self.taken - self.last.as_ref().map_or(0, |last| last.len() as u64);
+        self.length
+            .map(|length| SizeHint::with_exact(length.saturating_sub(sent)))
+            .unwrap_or_default()
+    }
+}
+
+impl<P: Publisher> fmt::Debug for PublisherBody<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PublisherBody").field("length", &self.length).finish_non_exhaustive()
+    }
+}

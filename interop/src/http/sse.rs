@@ -1,0 +1,129 @@
+//! Server-sent events.
+
+use std::task::{Poll, ready};
+
+use futures_util::{TryStreamExt, stream::poll_fn};
+use http::{
+    HeaderValue, Response,
+    header::{CACHE_CONTROL, CONTENT_TYPE},
+};
+use rs_impl::prelude::*;
+/// One event, as it is written: a field that it lacks is not filled in from an earlier one.
+pub use sse_stream::Sse as Event;
+use sse_stream::SseByteStream;
+
+use super::{PublisherBody, to_body};
+use crate::stream::{from_try_stream, to_stream};
+
+/// The most bytes that [`decode`] lets one event have.
+const MAX_EVENT: usize = 1 << 20;
+
+/// Turns each event into its bytes.
+///
+/// Data may have any text; each kind of line break in it arrives as `\n`. A line break in the name
+/// or the id fails the stream, since the format has no way to write one.
+///
+/// ```
+/// # use rs_impl::prelude::*;
+/// # #[tokio::main] async fn main() -> Result<(), Error> {
+/// use rs_interop::http::sse::{Event, decode, encode};
+///
+/// let event = Event::default().event("note").data("two\n\ndata: lines");
+/// assert_eq!(decode(encode(Source::single(event.clone()))).run_collect::<Vec<_>>().await?, [event]);
+/// # Ok(()) }
+/// ```
+pub fn encode<P>(events: P) -> Source<Bytes, impl SourceDef<Item = Bytes, Mat = ()>>
+where
+    P: Publisher<Item = Event> + Send + 'static,
+{
+    Source::from_publisher(events).try_map(Bytes::try_from)
+}
+
+/// A response that [encodes](encode) `events`, with the headers that browsers need. An axum handler
+/// can return it as it is.
+pub fn to_response<P>(events: P) -> Response<PublisherBody<impl Publisher<Item = Bytes> + Send>>
+where
+    P: Publisher<Item = Event> + Send + 'static,
+{
+    let mut response = Response::new(to_body(encode(events)));
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("text/event-stream"));
+    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+    response
+}
+
+/// Emits the events in `chunks`, however those are cut. It fails at an event of more than 1 MiB,
+/// at text that is not UTF-8, and if the bytes end inside an event.
+pub fn decode<P>(chunks: P) -> Source<Event, impl SourceDef<Item = Event, Mat = ()>>
+where
+    P: Publisher<Item: Into<Bytes>> + Send + 'static,
+{
+    decode_up_to(chunks, MAX_EVENT)
+}
+
+/// Like [`decode`], with a limit of `max_len` bytes for the lines of one event.
+pub fn decode_up_to<P>(
+    chunks: P,
+    max_len: usize,
+) -> Source<Event, impl SourceDef<Item = Event, Mat = ()>>
+where
+    P: Publisher<Item: Into<Bytes>> + Send + 'static,
+{
+    let (mut chunks, mut meter) = (to_stream(chunks).read_ahead(16), Meter::default());
+    let measured =
+        poll_fn(move |cx| {
+            if meter.len() > max_len {
+                let message = format!("an event is longer than the limit of {max_len} bytes");
+                return Poll::Ready(Some(Err(Error::with_kind(ErrorKind::LimitExceeded, message))));
+            }
+            Poll::Ready(match ready!(chunks.poll_item(cx))?.map(Into::<Bytes>::into) {
+                // The events before one that is too long still go through.
+                Some(chunk) => Some(Ok(chunk
+                    .slice(..chunk.iter().take_while(|&&it| meter.count(it) <= max_len).count()))),
+                None if meter.is_inside_an_event() => {
+                    Some(Err(Error::new("the stream ended inside an event")))
+                }
+                None => None,
+            })
+        });
+    from_try_stream(SseByteStream::new(measured).map_err(|error| match error {
+        sse_stream::Error::Body(ours) => Error::new(ours),
+        malformed => Error::new(malformed),
+    }))
+}
+
+/// Measures the event that is being read, since the parser has no limit of its own.
+#[derive(Default)]
+struct Meter {
+    earlier_lines: usize,
+    line: usize,
+    is_comment: bool,
+    follows_a_return: bool,
+}
+
+impl Meter {
+    /// Takes in one byte, and returns the length so far.
+    fn count(&mut self, byte: u8) -> usize {
+        match (byte, std::mem::replace(&mut self.follows_a_return, byte == b'\r')) {
+            (b'\n', true) => {}
+            (b'\n' | b'\r', _) => {
+                // Comments keep an idle stream alive, and there may be any number of them.
+                let kept = if self.is_comment { 0 } else { self.line };
+                self.earlier_lines = if self.line == 0 { 0 } else { self.earlier_lines + kept };
+                (self.line, self.is_comment) = (0, false);
+            }
+            _ => {
+                self.is_comment |= self.line == 0 && byte == b':';
+                self.line += 1;
+            }
+        }
+        self.len()
+    }
+
+    fn len(&self) -> usize {
+        self.earlier_lines + self.line
+    }
+
+    fn is_inside_an_event(&self) -> bool {
+        self.earlier_lines > 0 || self.line > 0 && !self.is_comment
+    }
+}
