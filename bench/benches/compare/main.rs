@@ -3,6 +3,7 @@
 //! The figures mean something only while nothing else runs on the machine.
 
 mod boundary;
+mod bridges;
 mod chain;
 mod checker;
 mod concurrent;
@@ -23,7 +24,7 @@ use tokio::runtime::{Builder, Runtime};
 /// Runs a future as a task on two workers, one for each side of a boundary.
 fn on_tokio(future: impl Future<Output = u64> + Send + 'static) -> u64 {
     static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-        Builder::new_multi_thread().worker_threads(2).enable_time().build().unwrap()
+        Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap()
     });
     RUNTIME.block_on(RUNTIME.spawn(future)).unwrap()
 }
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         grouping::rows,
         queue::rows,
         lines::rows,
+        bridges::rows,
         checker::rows,
     ]
     .into_iter()

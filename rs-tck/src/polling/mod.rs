@@ -1,5 +1,5 @@
-//! The suites for `Stream`s and `Sink`s. The kit is their executor: it polls only when it has been
-//! woken, and changes its waker when a check says so.
+//! The suites for `Stream`s and `Sink`s. The kit is their executor: it waits to be woken, and polls
+//! early or changes its waker only when a check says so.
 
 mod feed;
 mod pipe;
@@ -41,12 +41,15 @@ enum Manner {
     AbandonWhenWoken,
 }
 
+const INSISTING: &str = "<- polled again, with no wake-up";
+
 /// The lengths that every check tries: the edges, and past the usual buffers.
 const LENGTHS: [u64; 7] = [0, 1, 2, 3, 17, 130, 1_100];
 
 /// Waits until the elements and the tasks of a subject that has been dropped are gone.
 fn await_release(stage: &Stage, census: &Census) -> Played {
     let (metrics, counted) = (stage.handle().metrics(), census.clone());
+    stage.scene.remark("the drop has returned");
     let gone = async {
         // A task that ends tells nobody.
         while !stage.scene.is_over() && census.alive() + metrics.num_alive_tasks() > 0 {

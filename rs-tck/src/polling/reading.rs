@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Manner, await_release,
+    INSISTING, Manner, await_release,
     feed::{Feed, Gate, Pauses},
     task::Task,
 };
@@ -45,8 +45,10 @@ impl Supplies<'_> {
     }
 }
 
+pub type Make<S> = Box<dyn Fn(&mut Supplies<'_>) -> S + Send + Sync>;
+
 pub struct Subject {
-    pub make: Box<dyn Fn(&mut Supplies<'_>) -> Box<dyn Reader> + Send + Sync>,
+    pub make: Make<Box<dyn Reader>>,
     pub claims: Claims,
 }
 
@@ -131,7 +133,7 @@ impl<'a> Reading<'a> {
             // Only once for each element, or a future that needs two polls would never finish.
             match std::mem::replace(&mut manner, Manner::Wait) {
                 Manner::Wait => self.wait()?,
-                Manner::Insist => {}
+                Manner::Insist => self.stage.scene.say(INSISTING),
                 Manner::Move => self.task.change_waker(self.stage),
                 Manner::Abandon => self.abandon()?,
                 Manner::AbandonWhenWoken => self.wait().and_then(|()| self.abandon())?,
@@ -193,8 +195,13 @@ impl<'a> Reading<'a> {
 
     /// Drops the stream, and waits until all that it held is gone.
     pub fn drop_and_await_release(self) -> Played {
-        let Self { stage, reader, pump, census, .. } = self;
-        stage.scene.say("<- drop");
+        let Self { stage, reader, pump, gate, census, .. } = self;
+        let is_input_pending = gate.is_some_and(|gate| gate.has_waiter());
+        stage.scene.say(if is_input_pending {
+            "<- drop, while the input is Pending"
+        } else {
+            "<- drop"
+        });
         stage.call("its drop", || drop(reader.into_inner()))?;
         drop(pump);
         await_release(stage, &census)

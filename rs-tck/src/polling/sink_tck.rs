@@ -14,7 +14,7 @@ use super::{
     pipe::{Plumbing, Spout},
     sink_checks,
     stream_tck::Typed,
-    writing::{Call, Subject, Writer},
+    writing::{Call, Make, Subject, Writer},
 };
 use crate::{
     Element, Report,
@@ -38,7 +38,7 @@ use crate::{
 /// keeps the element is counted, to find leaks. One item must arrive for each that is sent.
 #[must_use = "nothing is checked until `run` is called"]
 pub struct SinkTck<R: Pollable> {
-    make: Box<dyn Fn(Plumbing, &Arc<Scene>) -> (Box<dyn Writer>, R) + Send + Sync>,
+    make: Make<R>,
     expectation: Option<Expectation<R::Item>>,
     is_adaptor: bool,
     max_held: u64,

@@ -98,9 +98,12 @@ fn size_hints_hold(stage: &Stage, subject: &Subject) -> Played {
     [never(), always()].iter().try_for_each(|pauses| {
         each_length(stage, subject, pauses, |mut reading| {
             let mut hints = Vec::new();
-            let mut note = |reading: &Reading<'_>| match reading.hint()? {
-                Some(hint) => Ok(hints.push((reading.taken, hint))),
-                None => stage.skip("only a `Stream` has a `size_hint`"),
+            let mut note = |reading: &Reading<'_>| {
+                let Some(hint) = reading.hint()? else {
+                    return stage.skip("only a `Stream` has a `size_hint`");
+                };
+                hints.push((reading.taken, hint));
+                Ok(())
             };
             while reading.next_watched(Manner::Wait, &mut note)? {}
             let is_false = |&(taken, (least, most)): &(u64, (usize, Option<usize>))| {
@@ -112,7 +115,7 @@ fn size_hints_hold(stage: &Stage, subject: &Subject) -> Played {
                 "after {taken} elements `size_hint` was {hint:?}, and {} more came",
                 reading.taken - taken
             );
-            stage.fail(&format!("size_hint: {hint:?}"), Breach::new(TrueSizeHint, message))
+            stage.fail(&format!("size_hint had been {hint:?}"), Breach::new(TrueSizeHint, message))
         })
     })
 }
@@ -125,7 +128,7 @@ fn termination(subject: &Arc<Subject>) -> Check {
             let mut admits = true;
             for pauses in [never(), always()] {
                 each_length(stage, &subject, &pauses, |reading| {
-                    Ok(admits &= ends_truly(stage, &subject, reading)?)
+                    ends_truly(stage, &subject, reading).map(|it| admits &= it)
                 })?;
             }
             Ok(admits)
@@ -138,7 +141,7 @@ fn termination(subject: &Arc<Subject>) -> Check {
 /// Whether it says that it has terminated, once it has.
 fn ends_truly(stage: &Stage, subject: &Subject, mut reading: Reading<'_>) -> Played<bool> {
     let mut said_so = false;
-    while reading.next_watched(Manner::Wait, |it| Ok(said_so |= it.is_terminated()?))? {
+    while reading.next_watched(Manner::Wait, |it| it.is_terminated().map(|it| said_so |= it))? {
         if said_so {
             let breach =
                 Breach::new(TrueTermination, "an element came after `is_terminated` was true");

@@ -12,7 +12,7 @@ use futures_core::{FusedStream, Stream};
 
 use super::{
     Feed, Pollable,
-    reading::{Claims, Kind, Reader, Subject, Supplies},
+    reading::{Claims, Kind, Make, Reader, Subject, Supplies},
     stream_checks,
 };
 use crate::{
@@ -37,7 +37,7 @@ use crate::{
 /// need not be `Send` or `Unpin`.
 #[must_use = "nothing is checked until `run` is called"]
 pub struct StreamTck<S: Pollable> {
-    make: Box<dyn Fn(&mut Supplies<'_>) -> S + Send + Sync>,
+    make: Make<S>,
     expectation: Option<Expectation<S::Item>>,
     is_terminated: Option<fn(&S) -> bool>,
     claims: Claims,

@@ -5,7 +5,7 @@ use std::{
     task::{Context, Poll},
 };
 
-use super::{Manner, await_release, pipe::Plumbing, reading::Reader, task::Task};
+use super::{INSISTING, Manner, await_release, pipe::Plumbing, reading::Reader, task::Task};
 use crate::{
     Element, Elements, Rule,
     element::Census,
@@ -41,10 +41,11 @@ impl Call {
     }
 }
 
-pub type Ends = (Box<dyn Writer>, Box<dyn Reader>);
+/// Makes a sink, and its far end `R`.
+pub type Make<R> = Box<dyn Fn(Plumbing, &Arc<Scene>) -> (Box<dyn Writer>, R) + Send + Sync>;
 
 pub struct Subject {
-    pub make: Box<dyn Fn(Plumbing, &Arc<Scene>) -> Ends + Send + Sync>,
+    pub make: Make<Box<dyn Reader>>,
     pub is_adaptor: bool,
     pub max_held: u64,
 }
@@ -115,7 +116,7 @@ impl<'a> Writing<'a> {
             }
             match std::mem::replace(&mut manner, Manner::Wait) {
                 Manner::Move => self.task.change_waker(self.stage),
-                Manner::Insist => {}
+                Manner::Insist => self.stage.scene.say(INSISTING),
                 _ => self.wait(call)?,
             }
         }

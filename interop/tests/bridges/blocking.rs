@@ -1,0 +1,37 @@
+use std::time::Duration;
+
+use rs_impl::prelude::*;
+use rs_interop::blocking::to_iter;
+
+use crate::{one_thread, two_threads};
+
+fn delayed() -> impl Publisher<Item = u8> {
+    Source::from_iter(1..=3).delay(Duration::from_millis(1))
+}
+
+#[test]
+fn a_plain_thread_and_the_blocking_pool_may_block() {
+    let runtime = two_threads();
+    let entered = {
+        let _inside = runtime.enter();
+        to_iter(delayed())
+    };
+    let pooled = runtime.spawn_blocking(|| to_iter(delayed()).sum::<Result<u8, _>>());
+    assert_eq!([entered.sum(), runtime.block_on(pooled).unwrap()].map(Result::unwrap), [6, 6]);
+}
+
+#[test]
+fn inside_a_runtime_it_says_so() {
+    for runtime in [one_thread(), two_threads()] {
+        let read = async || {
+            [Vec::from_iter(to_iter(delayed())), Vec::from_iter(to_iter(Source::single(1)))]
+        };
+        for items in
+            [runtime.block_on(read()), runtime.block_on(runtime.spawn(read())).unwrap()].concat()
+        {
+            assert!(
+                matches!(&items[..], [Err(error)] if error.to_string().contains("inside a Tokio runtime"))
+            );
+        }
+    }
+}

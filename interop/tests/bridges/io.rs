@@ -1,0 +1,42 @@
+use std::io::ErrorKind::{Interrupted, NotFound, Other};
+
+use rs_impl::prelude::*;
+use rs_interop::io::{from_writer, to_reader, to_writer};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufWriter, duplex};
+
+use crate::in_time;
+
+#[tokio::test]
+async fn after_a_failure_no_read_looks_like_the_end() {
+    for (kind, seen) in [(NotFound, NotFound), (Interrupted, Other)] {
+        let mut reader = to_reader(
+            Source::from_iter(["", "ab"]).concat(Source::failed(std::io::Error::from(kind))),
+        );
+        let mut bytes = [0; 9];
+        assert_eq!(reader.read(&mut bytes).await.unwrap(), 2);
+        for _ in 0..2 {
+            assert_eq!(reader.read(&mut bytes).await.unwrap_err().kind(), seen);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_buffered_writer_is_flushed_while_the_stream_is_idle() {
+    let (writer, mut reader) = duplex(2);
+    Source::single("hello").concat(Source::never()).run_with(from_writer(BufWriter::new(writer)));
+    let mut bytes = [0; 5];
+    in_time(reader.read_exact(&mut bytes)).await.unwrap();
+    assert_eq!(&bytes, b"hello");
+}
+
+#[tokio::test]
+async fn a_closed_pipe_is_an_error_in_both_directions() {
+    let (writer, reader) = duplex(2);
+    drop(reader);
+    let error = in_time(Source::repeat("x").run_with(from_writer(writer))).await.unwrap_err();
+    let refused = to_writer(Sink::<Bytes>::cancelled().into_subscriber().0).write_all(b"x").await;
+    assert_eq!(
+        [error.downcast_ref::<std::io::Error>().unwrap().kind(), refused.unwrap_err().kind()],
+        [std::io::ErrorKind::BrokenPipe; 2]
+    );
+}

@@ -1,0 +1,73 @@
+//! The bridges as their users see them. One binary, because each would link for seconds.
+
+mod blocking;
+mod channels;
+mod conformance;
+mod http;
+mod io;
+mod round_trips;
+mod rx;
+mod server;
+mod sinks;
+mod sse;
+mod streams;
+mod tcp;
+mod trips;
+
+use std::{fmt, time::Duration};
+
+use rs_impl::prelude::*;
+use tokio::runtime::{Builder, Runtime};
+
+/// An error of a type that only the tests have.
+#[derive(Debug)]
+struct Snag;
+
+impl fmt::Display for Snag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a snag")
+    }
+}
+
+impl std::error::Error for Snag {}
+
+fn then_a_snag<T: Send + 'static>(items: Vec<T>) -> BoxSource<T> {
+    Source::from_iter(items).concat(Source::failed(Snag)).boxed()
+}
+
+/// Turns a hang into a failure.
+async fn in_time<F: Future>(future: F) -> F::Output {
+    tokio::time::timeout(Duration::from_secs(60), future).await.expect("it hangs")
+}
+
+/// Waits for something that nothing announces.
+async fn eventually(mut holds: impl FnMut() -> bool) {
+    in_time(async {
+        while !holds() {
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+    })
+    .await;
+}
+
+/// Runs a stream to its end: its elements, and its failure.
+async fn outcome<T: Send + 'static>(
+    source: impl Publisher<Item = T> + Send + 'static,
+) -> (Vec<T>, Option<Error>) {
+    let (mut queue, mut items) =
+        (Source::from_publisher(source).run_with(Sink::queue(64)), Vec::new());
+    loop {
+        match in_time(queue.next()).await {
+            Ok(Some(item)) => items.push(item),
+            end => return (items, end.err()),
+        }
+    }
+}
+
+fn one_thread() -> Runtime {
+    Builder::new_current_thread().enable_all().build().unwrap()
+}
+
+fn two_threads() -> Runtime {
+    Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap()
+}

@@ -1,0 +1,89 @@
+use rs_impl::prelude::*;
+use rs_interop::tcp::{from_connection, from_listener};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::{TcpListener, TcpStream},
+    runtime::Handle,
+};
+
+use crate::{Snag, eventually, in_time, outcome, then_a_snag};
+
+async fn connected() -> (TcpStream, TcpStream) {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let ours = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+    (ours, listener.accept().await.unwrap().0)
+}
+
+async fn read_all(peer: &mut TcpStream) -> std::io::Result<String> {
+    let mut text = String::new();
+    in_time(peer.read_to_string(&mut text)).await.map(|_| text)
+}
+
+#[tokio::test]
+async fn either_direction_may_end_first() {
+    let (ours, mut peer) = connected().await;
+    let reply =
+        Source::single("question").via(from_connection(ours)).run_with(Sink::collect::<Vec<_>>());
+    assert_eq!(read_all(&mut peer).await.unwrap(), "question");
+    peer.write_all(b"answer").await.unwrap();
+    drop(peer);
+    assert_eq!(in_time(reply).await.unwrap().concat(), b"answer");
+
+    let (ours, mut peer) = connected().await;
+    peer.write_all(b"four").await.unwrap();
+    peer.shutdown().await.unwrap();
+    let length = Flow::<Bytes>::new().fold(0, |sum, it| sum + it.len()).map(|it| it.to_string());
+    in_time(from_connection(ours).join(length).run()).await.unwrap();
+    assert_eq!(read_all(&mut peer).await.unwrap(), "4");
+}
+
+#[tokio::test]
+async fn a_failure_resets_the_connection() {
+    let (ours, mut peer) = connected().await;
+    let failure = outcome(then_a_snag(vec!["part"]).via(from_connection(ours))).await.1.unwrap();
+    assert!(failure.downcast_ref::<Snag>().is_some());
+    assert_eq!(read_all(&mut peer).await.unwrap_err().kind(), std::io::ErrorKind::ConnectionReset);
+
+    let (ours, mut peer) = connected().await;
+    peer.write_all(b"x").await.unwrap();
+    let refusing = Source::<Bytes>::never()
+        .via_mat(from_connection(ours), Keep::right)
+        .try_map(|_| Err::<(), _>(Snag));
+    assert!(
+        in_time(refusing.to(Sink::ignore()).run())
+            .await
+            .unwrap_err()
+            .downcast_ref::<Snag>()
+            .is_some()
+    );
+    assert!(read_all(&mut peer).await.is_err());
+}
+
+#[tokio::test]
+async fn a_reset_by_the_peer_fails_both_directions() {
+    let (ours, theirs) = connected().await;
+    let stream = Source::<Bytes>::never().via_mat(from_connection(ours), Keep::right);
+    let (sent, received) = stream.to_mat(Sink::ignore(), Keep::both).run();
+    then_a_snag(Vec::<Bytes>::new()).via(from_connection(theirs)).run_with(Sink::ignore());
+    for result in [sent, received] {
+        assert!(in_time(result).await.unwrap_err().downcast_ref::<std::io::Error>().is_some());
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn an_echo_server_carries_more_than_the_buffers_hold_and_leaves_nothing() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    let echo = |connection| drop(from_connection(connection).join(Flow::new()).run());
+    let server = from_listener(listener).run_with(Sink::for_each(echo));
+    for chunks in [0, 1, 600] {
+        let connection = from_connection(TcpStream::connect(address).await.unwrap());
+        let echoed = Source::repeat(Bytes::from(vec![7; 1 << 16])).take(chunks).via(connection);
+        assert_eq!(
+            in_time(echoed.run_fold(0, |sum, it| sum + it.len() as u64)).await.unwrap(),
+            chunks << 16
+        );
+    }
+    server.cancel();
+    eventually(|| Handle::current().metrics().num_alive_tasks() == 0).await;
+}
