@@ -48,10 +48,16 @@ impl<T> Queue<T> {
     #[inline]
     pub(super) fn front(&mut self) -> Front<'_, T> {
         if self.front.is_empty() {
-            mem::swap(&mut self.front, &mut self.back);
-            self.front.reverse();
+            self.turn_over();
         }
         Front(&mut self.front)
+    }
+
+    /// Out of line, so that taking one element stays small enough to inline.
+    #[cold]
+    fn turn_over(&mut self) {
+        mem::swap(&mut self.front, &mut self.back);
+        self.front.reverse();
     }
 }
 

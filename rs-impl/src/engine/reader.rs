@@ -1,8 +1,9 @@
 //! An inlet that a future reads, and no stage.
 
 use std::{
+    pin::pin,
     sync::Arc,
-    task::{self, Poll, Wake},
+    task::{self, Poll, Wake, ready},
 };
 
 use futures_util::task::AtomicWaker;
@@ -36,16 +37,19 @@ impl<T: Send + 'static> Reader<T> {
     }
 
     #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.inlet.len() == 0
+    pub fn poll_next(&mut self, cx: &mut task::Context<'_>) -> Poll<Result<Option<T>, Error>> {
+        match self.inlet.next() {
+            Some(item) => Poll::Ready(Ok(Some(item))),
+            None => self.poll_refilled(cx),
+        }
     }
 
-    #[inline]
-    pub fn poll_next(&mut self, cx: &mut task::Context<'_>) -> Poll<Result<Option<T>, Error>> {
-        if self.is_empty() {
-            self.task.0.register(cx.waker());
-            self.inlet.refill(self.window);
-        }
+    #[cold]
+    fn poll_refilled(&mut self, cx: &mut task::Context<'_>) -> Poll<Result<Option<T>, Error>> {
+        // A synchronous source always has more, and this task would never yield.
+        ready!(pin!(tokio::task::coop::consume_budget()).poll(cx));
+        self.task.0.register(cx.waker());
+        self.inlet.refill(self.window);
         match (self.inlet.next(), self.inlet.end()) {
             (Some(item), _) => Poll::Ready(Ok(Some(item))),
             (None, Some(end)) => Poll::Ready(end.clone().map(|()| None)),

@@ -3,8 +3,7 @@
 use std::{
     fmt,
     future::poll_fn,
-    pin::pin,
-    task::{Context, Poll, ready},
+    task::{Context, Poll},
 };
 
 use rs_api::{BoxPublisher, Error};
@@ -86,10 +85,6 @@ impl<T: Send + 'static> QueueReceiver<T> {
     /// [`next`](Self::next), for code that polls.
     #[inline]
     pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<T>, Error>> {
-        if self.0.is_empty() {
-            // A synchronous source always has more, and this task would never yield.
-            ready!(pin!(tokio::task::coop::consume_budget()).poll(cx));
-        }
         self.0.poll_next(cx)
     }
 }
