@@ -61,7 +61,7 @@ fn lines_over_tcp(count: u64) -> Elements {
         .grouped(500)
         .map(|it| it.concat());
     let serve = |peer| lines.via(tcp::from_connection(peer)).run_with(Sink::ignore());
-    tokio::spawn(async move { serve(listener.accept().await.unwrap().0) });
+    tokio::spawn(async move { drop(serve(listener.accept().await.unwrap().0)) });
     let receive = |connection| Source::<Bytes>::empty().via(tcp::from_connection(connection));
     let received = Source::try_future(TcpStream::connect(address)).flat_map_concat(receive);
     received.lines().map(|line| Element::new(line.parse().unwrap())).boxed()
@@ -100,7 +100,7 @@ fn rows() -> Vec<Row> {
         "from_connection, its input" => subscriber(|it| {
             let (listener, address) = local_listener();
             let drain = |peer| Source::<Bytes>::empty().via(tcp::from_connection(peer)).run_with(Sink::ignore());
-            tokio::spawn(async move { drain(listener.accept().await.unwrap().0) });
+            tokio::spawn(async move { drop(drain(listener.accept().await.unwrap().0)) });
             let connection = std::net::TcpStream::connect(address).unwrap();
             connection.set_nonblocking(true).unwrap();
             it.map(|_| "x").via(tcp::from_connection(TcpStream::from_std(connection).unwrap())).run_with(Sink::ignore())
