@@ -3,7 +3,7 @@
 
 use std::{iter, panic::catch_unwind};
 
-use futures_executor::block_on;
+use futures_executor::{block_on, enter};
 use futures_util::{FutureExt, StreamExt};
 use rs_impl::prelude::*;
 use tokio::{runtime::Handle, sync::Mutex};
@@ -13,9 +13,10 @@ use crate::stream::to_stream;
 /// Subscribes to `publisher` now, and reads it as an iterator whose `next` blocks. A failure is the
 /// last item, and dropping the iterator cancels.
 ///
-/// On a thread that is running asynchronous Tokio code, to block could stall the very stream that
-/// it waits for. There the only item is an error that says so. `spawn_blocking` is fine. If the
-/// publisher needs Tokio, call this under `Runtime::enter`.
+/// On a thread that is running asynchronous code, of Tokio or of futures, to block could stall the
+/// very stream that it waits for. There the only item is an error that says so, and Tokio prints a
+/// message too. `spawn_blocking` is fine. If the publisher needs Tokio, call this under
+/// `Runtime::enter` of a runtime that has worker threads.
 ///
 /// ```
 /// use rs_impl::prelude::*;
@@ -40,7 +41,7 @@ pub fn to_iter<P: Publisher>(publisher: P) -> impl Iterator<Item = Result<P::Ite
         }
         stream = None;
         let message =
-            "`to_iter` cannot block inside a Tokio runtime; use `to_stream`, or `spawn_blocking`";
+            "`to_iter` cannot block inside an executor; use `to_stream`, or `spawn_blocking`";
         Some(Err(Error::new(message)))
     })
 }
@@ -48,5 +49,5 @@ pub fn to_iter<P: Publisher>(publisher: P) -> impl Iterator<Item = Result<P::Ite
 /// Tokio tells its workers from its blocking pool only by the panic of a blocking call.
 fn may_block() -> bool {
     let returns_at_once = || drop(Mutex::new(()).blocking_lock());
-    Handle::try_current().is_err() || catch_unwind(returns_at_once).is_ok()
+    enter().is_ok() && (Handle::try_current().is_err() || catch_unwind(returns_at_once).is_ok())
 }

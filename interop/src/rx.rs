@@ -19,6 +19,7 @@ use tokio::sync::oneshot;
 ///
 /// An observable that emits while it is being subscribed to does so on the thread that starts the
 /// stream.
+/// rxrust does not tell of a subject that is dropped, so complete it first.
 ///
 /// ```
 /// # use rs_impl::prelude::*;

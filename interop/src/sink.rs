@@ -43,8 +43,8 @@ where
 /// been requested, and a flush waits for that one's demand.
 ///
 /// Closing the sink completes the stream. [`fail`](SubscriberSink::fail) fails it, and so does a
-/// drop before the close. After a cancel, sending is an error: its cause, or
-/// [`Cancelled`](ErrorKind::Cancelled).
+/// drop before the close; either waits behind that element. After a cancel, sending is an error: its
+/// cause, or [`Cancelled`](ErrorKind::Cancelled).
 ///
 /// ```
 /// # use rs_impl::prelude::*;

@@ -15,7 +15,7 @@ use axum::{
     routing::get,
 };
 use rs_impl::prelude::*;
-use rs_interop::http::{from_body, sse, to_body};
+use rs_interop::http::{PublisherBody, from_body, sse, to_body};
 
 #[derive(Clone)]
 struct Site {
@@ -53,7 +53,7 @@ pub async fn length_of(file: &Path) -> Result<u64, Error> {
 async fn whole_file(State(site): State<Site>) -> Result<Body, Refusal> {
     let length = length_of(&site.file).await;
     let length = length.map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
-    Ok(Body::new(to_body(Source::file(site.file)).with_length(length)))
+    Ok(sized(to_body(Source::file(site.file)), length))
 }
 
 /// Chunked and endless. The client sets the pace.
@@ -75,5 +75,9 @@ async fn proxy(State(site): State<Site>) -> Result<Body, Refusal> {
     let response = response.map_err(|error| (StatusCode::BAD_GATEWAY, error.to_string()))?;
     let (length, body) =
         (response.content_length(), to_body(from_body(reqwest::Body::from(response))));
-    Ok(Body::new(if let Some(length) = length { body.with_length(length) } else { body }))
+    Ok(if let Some(length) = length { sized(body, length) } else { Body::new(body) })
+}
+
+fn sized(body: PublisherBody<impl Publisher<Item = Bytes> + Send + 'static>, length: u64) -> Body {
+    if length == 0 { Body::empty() } else { Body::new(body.with_length(length)) }
 }

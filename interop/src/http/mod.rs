@@ -3,7 +3,7 @@
 pub mod sse;
 
 use std::{
-    fmt,
+    fmt, iter,
     pin::Pin,
     task::{Context, Poll, ready},
 };
@@ -33,12 +33,20 @@ where
     let mut body = Box::pin(body);
     from_try_stream(poll_fn(move |cx| {
         loop {
-            match ready!(body.as_mut().poll_frame(cx)?).map(Frame::into_data) {
+            match ready!(body.as_mut().poll_frame(cx).map_err(unwrapped)?).map(Frame::into_data) {
                 Some(Err(_trailers)) => {}
-                data => return Poll::Ready(data.and_then(Result::ok).map(Ok::<_, B::Error>)),
+                data => return Poll::Ready(data.and_then(Result::ok).map(Ok::<_, Error>)),
             }
         }
     }))
+}
+
+/// axum and reqwest wrap a body's error in one of their own.
+fn unwrapped(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+    let error = Error::new(error);
+    let ours = iter::successors(error.source(), |it| it.source())
+        .find_map(|it| it.downcast_ref::<Error>());
+    ours.unwrap_or(&error).clone()
 }
 
 /// Makes a body of `publisher`'s chunks, up to 16 of which are read ahead. It subscribes when it is
@@ -80,7 +88,8 @@ impl<P: Publisher> PublisherBody<P> {
     /// Says how many bytes there are, for a `Content-Length`. Without it the body is chunked.
     ///
     /// It is an error if the publisher has more or fewer. The last chunk is sent only once the
-    /// publisher has completed, so that a late failure cannot pass for a whole body.
+    /// publisher has completed, so that a late failure cannot pass for a whole body. For the same
+    /// reason a length of 0 is checked, and not announced.
     pub fn with_length(self, bytes: u64) -> Self {
         Self { length: Some(bytes), ..self }
     }
@@ -123,7 +132,9 @@ impl<P: Publisher<Item: Into<Bytes>>> Body for PublisherBody<P> {
 
     fn size_hint(&self) -> SizeHint {
         let sent = self.taken - self.last.as_ref().map_or(0, |last| last.len() as u64);
+        // hyper would not poll a body that says it is empty.
         self.length
+            .filter(|length| *length > 0)
             .map(|length| SizeHint::with_exact(length.saturating_sub(sent)))
             .unwrap_or_default()
     }

@@ -30,8 +30,14 @@ fn inside_a_runtime_it_says_so() {
             [runtime.block_on(read()), runtime.block_on(runtime.spawn(read())).unwrap()].concat()
         {
             assert!(
-                matches!(&items[..], [Err(error)] if error.to_string().contains("inside a Tokio runtime"))
+                matches!(&items[..], [Err(error)] if error.to_string().contains("inside an executor"))
             );
         }
     }
+}
+
+#[test]
+fn inside_another_executor_it_says_so_too() {
+    let items = futures::executor::block_on(async { Vec::from_iter(to_iter(Source::single(1))) });
+    assert!(matches!(&items[..], [Err(error)] if error.to_string().contains("inside an executor")));
 }

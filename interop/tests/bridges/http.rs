@@ -57,6 +57,7 @@ async fn only_a_whole_body_looks_whole() {
         (false, Some(5), false),
         (false, Some(3), false),
         (false, Some(2), false),
+        (false, Some(0), false),
     ];
     for (fails, length, is_whole) in cases {
         let handler = move || async move {

@@ -1,5 +1,5 @@
 use rs_impl::prelude::*;
-use rs_interop::tcp::{from_connection, from_listener};
+use rs_interop::tcp::{from_connection, from_listener, serve};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpListener, TcpStream},
@@ -33,7 +33,7 @@ async fn either_direction_may_end_first() {
     peer.write_all(b"four").await.unwrap();
     peer.shutdown().await.unwrap();
     let length = Flow::<Bytes>::new().fold(0, |sum, it| sum + it.len()).map(|it| it.to_string());
-    in_time(from_connection(ours).join(length).run()).await.unwrap();
+    in_time(serve(ours, length)).await.unwrap();
     assert_eq!(read_all(&mut peer).await.unwrap(), "4");
 }
 
@@ -74,7 +74,7 @@ async fn a_reset_by_the_peer_fails_both_directions() {
 async fn an_echo_server_carries_more_than_the_buffers_hold_and_leaves_nothing() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
-    let echo = |connection| drop(from_connection(connection).join(Flow::new()).run());
+    let echo = |connection| drop(serve(connection, Flow::new()));
     let server = from_listener(listener).run_with(Sink::for_each(echo));
     for chunks in [0, 1, 600] {
         let connection = from_connection(TcpStream::connect(address).await.unwrap());
@@ -85,5 +85,30 @@ async fn an_echo_server_carries_more_than_the_buffers_hold_and_leaves_nothing() 
         );
     }
     server.cancel();
+    eventually(|| Handle::current().metrics().num_alive_tasks() == 0).await;
+}
+
+#[tokio::test]
+async fn an_answer_arrives_whole_though_the_question_was_not_read_to_its_end() {
+    let (ours, mut peer) = connected().await;
+    let answer = Flow::<Bytes>::new().take(1).map(|_| "x".repeat(1 << 20));
+    let sent = serve(ours, answer);
+    peer.write_all(b"first").await.unwrap();
+    in_time(peer.read_u8()).await.unwrap();
+    peer.write_all(b"more").await.unwrap();
+    assert_eq!(read_all(&mut peer).await.unwrap().len(), (1 << 20) - 1);
+    in_time(sent).await.unwrap();
+    drop(peer);
+    eventually(|| Handle::current().metrics().num_alive_tasks() == 0).await;
+}
+
+#[tokio::test]
+async fn a_cancel_of_the_output_stops_the_input_and_leaves_nothing() {
+    let (ours, mut peer) = connected().await;
+    let input = Source::<Bytes>::never().watch_termination(Keep::right);
+    let (input, output) = input.via(from_connection(ours)).to_mat(Sink::ignore(), Keep::both).run();
+    output.cancel();
+    assert_eq!(in_time(input).await.unwrap_err().kind(), ErrorKind::Cancelled);
+    assert!(read_all(&mut peer).await.is_err());
     eventually(|| Handle::current().metrics().num_alive_tasks() == 0).await;
 }

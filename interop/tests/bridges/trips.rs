@@ -49,6 +49,10 @@ pub fn all() -> Vec<Trip> {
             }))
         }),
         trip("body", |it| parsed(http::from_body(http::to_body(printed(it))).boxed())),
+        trip("body, wrapped", |it| {
+            let body = reqwest::Body::wrap(http::to_body(printed(it)));
+            parsed(http::from_body(axum::body::Body::new(body)).boxed())
+        }),
         trip("events", |it| {
             let events = it.map(|it| sse::Event::default().data(it.index().to_string()));
             let decoded = sse::decode(http::from_body(sse::to_response(events).into_body()));

@@ -31,7 +31,6 @@ mod boxed;
 mod compose;
 mod drawing;
 mod flow;
-mod join;
 mod keep;
 mod runnable;
 mod sink;

@@ -25,7 +25,7 @@ fn every_row_passes_the_kit() {
 const NOT_OPERATORS: &str = "via via_mat to to_mat map_mat section \
     into_publisher into_processor into_subscriber run_with run_fold run_collect run_for_each \
     KillSwitch::new KillSwitch::shutdown KillSwitch::abort \
-    Graph::build Graph::build_once Graph::add from_flows from_functions into_flows atop reversed Flow::join";
+    Graph::build Graph::build_once Graph::add from_flows from_functions into_flows atop reversed";
 
 #[test]
 fn every_public_operator_has_a_row() {

@@ -1,19 +1,12 @@
 //! Tokio's TCP connections and listeners.
 
-use std::{
-    io,
-    pin::Pin,
-    task::{self, Poll},
-    time::Duration,
-};
+mod halves;
+
+use std::io;
 
 use futures_util::stream::try_unfold;
 use rs_impl::{prelude::*, stage::*};
-use socket2::SockRef;
-use tokio::{
-    io::AsyncWrite,
-    net::{TcpListener, TcpStream, tcp::OwnedWriteHalf},
-};
+use tokio::net::{TcpListener, TcpStream};
 
 use crate::{
     io::{from_reader, from_writer},
@@ -43,51 +36,65 @@ pub fn from_listener(
 }
 
 /// A flow that sends its input over `connection`, and emits what the peer sends. It materializes
-/// the result of the sending.
+/// the result of the sending. To answer a peer, see [`serve`].
 ///
-/// The two directions end on their own. When the input completes, the peer reads the end of the
+/// The two directions complete on their own. When the input does, the peer reads the end of the
 /// file and may still answer. When the peer ends its side, the output completes and the input goes
-/// on, as it does after a plain cancel of the output.
+/// on.
 ///
 /// A failure in either direction fails both, and resets the connection, so that the peer cannot
-/// take it for an end.
-///
-/// ```
-/// # use rs_impl::prelude::*;
-/// # #[tokio::main] async fn main() -> Result<(), Error> {
-/// use rs_interop::tcp::{from_connection, from_listener};
-/// use tokio::net::{TcpListener, TcpStream};
-///
-/// let listener = TcpListener::bind("127.0.0.1:0").await?;
-/// let address = listener.local_addr()?;
-/// from_listener(listener).run_with(Sink::for_each(|connection| {
-///     let shout = Flow::<Bytes>::new().lines().map(|line| line.to_uppercase() + "\n");
-///     from_connection(connection).join(shout).run();
-/// }));
-///
-/// let connection = from_connection(TcpStream::connect(address).await?);
-/// assert_eq!(Source::single("hello").via(connection).lines().run_collect::<Vec<_>>().await?, ["HELLO"]);
-/// # Ok(()) }
-/// ```
+/// take it for an end. So does a cancel of the output, unless the input has completed.
 pub fn from_connection<T>(
     connection: TcpStream,
 ) -> Flow<T, Bytes, impl FlowDef<T, Item = Bytes, Mat = Completion<()>>>
 where
     T: Into<Bytes> + Send + 'static,
 {
-    let ((reader, writer), switch) = (connection.into_split(), KillSwitch::new());
-    let sending = tied(&switch).to_mat(from_writer(Resetting::new(writer)), Keep::right);
+    let ((reader, writer), switch) = (halves::split(connection), KillSwitch::new());
+    let sending = tied(&switch).to_mat(from_writer(writer), Keep::right);
     Flow::from_sink_and_source(sending, from_reader(reader).via(tied(&switch)))
         .map_mat(|(sent, ())| sent)
 }
 
-/// A point that fails with `switch`, and throws it when a failure passes either way.
+/// Passes what the peer sends through `handler`, and sends back what comes out. The result is ready
+/// once that has been sent and has ended.
+///
+/// The handler may stop reading, and still answer. If it fails, the connection is reset.
+///
+/// ```
+/// # use rs_impl::prelude::*;
+/// # #[tokio::main] async fn main() -> Result<(), Error> {
+/// use rs_interop::tcp::{from_connection, from_listener, serve};
+/// use tokio::net::{TcpListener, TcpStream};
+///
+/// let listener = TcpListener::bind("127.0.0.1:0").await?;
+/// let address = listener.local_addr()?;
+/// from_listener(listener).run_with(Sink::for_each(|connection| {
+///     serve(connection, Flow::<Bytes>::new().lines().map(|line| line.to_uppercase() + "\n"));
+/// }));
+///
+/// let connection = from_connection(TcpStream::connect(address).await?);
+/// assert_eq!(Source::single("hello").via(connection).lines().run_collect::<Vec<_>>().await?, ["HELLO"]);
+/// # Ok(()) }
+/// ```
+pub fn serve<T>(
+    connection: TcpStream,
+    handler: Flow<Bytes, T, impl FlowDef<Bytes, Item = T>>,
+) -> Completion<()>
+where
+    T: Into<Bytes> + Send + 'static,
+{
+    let (reader, writer) = halves::split(connection);
+    from_reader(reader).via(handler).run_with(from_writer(writer))
+}
+
+/// A point that fails with `switch`, and throws it unless its stream completes.
 fn tied<T: Send + 'static>(switch: &KillSwitch) -> Flow<T, T, impl FlowDef<T, Item = T> + use<T>> {
     let thrown = switch.clone();
     switch.flow().via(Flow::from_stage(|input| Connection(input, thrown)))
 }
 
-struct Connection<T>(Inlet<T>, KillSwitch);
+struct Connection<T: Send + 'static>(Inlet<T>, KillSwitch);
 
 impl<T: Send + 'static> Stage for Connection<T> {
     type Item = T;
@@ -102,48 +109,10 @@ impl<T: Send + 'static> Stage for Connection<T> {
     }
 }
 
-/// A write half whose drop resets the connection, unless it has been shut down.
-struct Resetting {
-    /// There until the drop.
-    half: Option<OwnedWriteHalf>,
-    is_shut_down: bool,
-}
-
-impl Resetting {
-    fn new(half: OwnedWriteHalf) -> Self {
-        Self { half: Some(half), is_shut_down: false }
-    }
-
-    fn half(&mut self) -> Pin<&mut OwnedWriteHalf> {
-        Pin::new(self.half.as_mut().expect("only the drop takes it"))
-    }
-}
-
-impl AsyncWrite for Resetting {
-    fn poll_write(
-        mut self: Pin<&mut Self>,
-        cx: &mut task::Context<'_>,
-        bytes: &[u8],
-    ) -> Poll<io::Result<usize>> {
-        self.half().poll_write(cx, bytes)
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<io::Result<()>> {
-        self.half().poll_flush(cx)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<io::Result<()>> {
-        self.half().poll_shutdown(cx).map_ok(|()| self.is_shut_down = true)
-    }
-}
-
-impl Drop for Resetting {
+impl<T: Send + 'static> Drop for Connection<T> {
     fn drop(&mut self) {
-        if let Some(half) = self.half.take().filter(|_| !self.is_shut_down) {
-            // With no time to linger, the close is a reset. It fails only if the socket is dead.
-            _ = SockRef::from(half.as_ref()).set_linger(Some(Duration::ZERO));
-            // The half's own drop would send the end of the file first.
-            half.forget();
+        if !self.0.is_complete() {
+            self.1.abort(Error::with_kind(ErrorKind::Cancelled, "the connection was cancelled"));
         }
     }
 }
