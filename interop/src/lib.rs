@@ -1,6 +1,7 @@
 //! Bridges between Reactive Streams and other Rust libraries.
 //!
-//! Each bridge is one module, behind the feature of the same name; `full` turns on all. A `from_`
+//! Each bridge is one module, behind the feature of the same name; `full` turns on all but
+//! `jvm`, which needs a JDK. A `from_`
 //! function makes a [`Source`](rs_impl::Source), [`Sink`](rs_impl::Sink) or
 //! [`Flow`](rs_impl::Flow) of something foreign. A `to_` function makes something foreign of any
 //! `Publisher` or `Subscriber`.
@@ -23,6 +24,8 @@ mod forward;
 pub mod http;
 #[cfg(feature = "io")]
 pub mod io;
+#[cfg(feature = "jvm")]
+pub mod jvm;
 #[cfg(feature = "mpsc")]
 pub mod mpsc;
 #[cfg(feature = "rx")]

@@ -1,0 +1,164 @@
+package rs.interop;
+
+import java.util.concurrent.Flow;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Brings a Java publisher's signals to a Rust subscriber, one at a time.
+ *
+ * <p>A request that Rust makes inside a signal is passed on once that signal has returned, still
+ * inside Java's. So Java may nest what it likes, and Rust is not re-entered. Elements that come
+ * inside a request cross in batches.
+ */
+final class Inbound {
+    private final Handle handle;
+    private final Calls calls = new Calls();
+    private final AtomicReference<Thread> signaller = new AtomicReference<>();
+
+    /** Held while Rust's subscriber runs. It guards the fields below. */
+    private final ReentrantLock delivery = new ReentrantLock();
+    private final Batch batch;
+    /** The thread that may add `room` more elements with no lock. Rule 1.3 keeps others out. */
+    private Thread batcher;
+    private long room;
+    private boolean isAnnounced;
+    private boolean hasEnded;
+    private Throwable failure;
+
+    Inbound(Handle handle, Wire wire) {
+        this.handle = handle;
+        batch = new Batch(wire);
+    }
+
+    /** Called by Rust. */
+    void request(long n) {
+        calls.request(n);
+        makeCalls();
+    }
+
+    /** Called by Rust. */
+    void cancel() {
+        calls.cancel();
+        makeCalls();
+        handle.release();
+    }
+
+    void onSubscribe(Flow.Subscription subscription) {
+        if (calls.connect(subscription)) signal(() -> {}); else subscription.cancel(); // 2.5
+    }
+
+    void onNext(Object item) {
+        if (room > 1 && batcher == Thread.currentThread()) {
+            room--;
+            try {
+                batch.add(item);
+            } catch (ClassCastException error) {
+                fail(error);
+            }
+        } else {
+            signal(() -> accept(item));
+        }
+    }
+
+    /** A completion has no error. */
+    void onEnd(Throwable error) {
+        signal(() -> {
+            boolean isEarly = error == null && !calls.hasSubscription();
+            calls.disconnect();
+            end(isEarly ? new Breach("completed before onSubscribe", "1.9") : error);
+        });
+    }
+
+    /** Cancels the publisher, and fails the stream behind the elements that have come. */
+    void fail(Throwable error) {
+        record(() -> refuse(error));
+        makeCalls();
+    }
+
+    private void signal(Runnable change) {
+        Thread other = signaller.compareAndExchange(null, Thread.currentThread());
+        if (other != null && other != Thread.currentThread()) {
+            fail(new Breach("signalled from two threads at once", "1.3"));
+            return;
+        }
+        try {
+            record(change);
+        } finally {
+            if (other == null) signaller.set(null);
+        }
+        makeCalls();
+    }
+
+    private void accept(Object item) {
+        long credit = calls.credit();
+        if (hasEnded) return;
+        if (batch.size() >= credit) {
+            refuse(new Breach("delivered more elements than were requested", "1.1"));
+            return;
+        }
+        try {
+            batch.add(item);
+        } catch (ClassCastException error) {
+            refuse(error);
+            return;
+        }
+        if (calls.isRequesting()) room = Math.min(credit, batch.limit()) - batch.size();
+        batcher = Thread.currentThread();
+    }
+
+    private void refuse(Throwable error) {
+        calls.cancel();
+        end(error);
+    }
+
+    private void end(Throwable error) {
+        if (!hasEnded) failure = error;
+        hasEnded = true;
+    }
+
+    /** Makes a change, and tells Rust unless its subscriber is running on this very thread. */
+    private void record(Runnable change) {
+        boolean isNested = delivery.isHeldByCurrentThread();
+        delivery.lock();
+        try {
+            room = 0;
+            change.run();
+            if (isNested) room = 0; else if (room == 0) deliver();
+        } finally {
+            delivery.unlock();
+        }
+    }
+
+    private void deliver() {
+        try {
+            if (!isAnnounced) {
+                isAnnounced = true;
+                handle.call(Handle.Call.ON_SUBSCRIBE, this, 0);
+            }
+            while (batch.size() > 0) {
+                calls.spend(batch.size());
+                batch.sendTo(handle);
+            }
+            if (!hasEnded) return;
+            handle.call(failure == null ? Handle.Call.ON_COMPLETE : Handle.Call.ON_ERROR, failure, 0);
+        } catch (RustException panic) {
+            // Rule 2.13: it counts as a cancel. Rust has logged it.
+            refuse(panic);
+        }
+        handle.release();
+    }
+
+    private void makeCalls() {
+        if (delivery.isHeldByCurrentThread()) return;
+        try {
+            while (calls.makeNext()) {
+                if (room > 0 && batcher == Thread.currentThread()) record(() -> {});
+            }
+        } catch (Throwable thrown) {
+            Breach breach = new Breach("threw from request or cancel: " + thrown, "3.16");
+            breach.initCause(thrown);
+            fail(breach);
+        }
+    }
+}
