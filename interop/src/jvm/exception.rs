@@ -132,11 +132,14 @@ pub fn to_throwable<'local>(
     })
 }
 
-pub fn throw(env: &mut Env<'_>, error: &Error) {
+/// Leaves `error` pending as an exception, for a native method to fail with. Return the result from
+/// `EnvUnowned::with_env`.
+pub fn throw(env: &mut Env<'_>, error: &Error) -> jni::errors::Error {
     if let Ok(Ok(throwable)) =
         to_throwable(env, error).map(|it| env.cast_local::<JThrowable<'_>>(it))
     {
         // Its "error" is that an exception is now pending.
         _ = env.throw(throwable);
     }
+    jni::errors::Error::JavaException
 }

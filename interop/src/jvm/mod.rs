@@ -27,7 +27,7 @@ mod vm;
 use std::{fmt, marker::PhantomData, sync::Mutex};
 
 pub use element::{JavaElement, JavaObject, Wire};
-pub use exception::JavaException;
+pub use exception::{JavaException, throw};
 /// The version of `jni` whose types the functions take.
 pub use jni;
 use jni::{Env, JValue, jni_sig, jni_str, objects::JObject};

@@ -30,7 +30,7 @@ impl<T: JavaElement> JavaSubscriber<T> {
         let class = &Classes::get(env)?.outbound;
         let outbound = catching(env, |env| {
             env.with_local_frame(2, |env| {
-                let signature = jni_sig!("(Ljava/util/concurrent/FlowSend + 'staticubscriber;I)V");
+                let signature = jni_sig!("(Ljava/util/concurrent/Flow$Subscriber;I)V");
                 let outbound =
                     env.new_object(class, signature, &[subscriber.into(), kind::<T>()])?;
                 JavaObject::new(env, &outbound)
