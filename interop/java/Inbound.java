@@ -15,6 +15,8 @@ final class Inbound {
     private final Handle handle;
     private final Calls calls = new Calls();
     private final AtomicReference<Thread> signaller = new AtomicReference<>();
+    /** Calls wait meanwhile: one from another thread could be answered beside `onSubscribe`. */
+    private volatile boolean isSubscribing;
 
     /** Held while Rust's subscriber runs. It guards the fields below. */
     private final ReentrantLock delivery = new ReentrantLock();
@@ -45,7 +47,14 @@ final class Inbound {
     }
 
     void onSubscribe(Flow.Subscription subscription) {
-        if (calls.connect(subscription)) signal(() -> {}); else subscription.cancel(); // 2.5
+        if (!calls.connect(subscription)) {
+            subscription.cancel(); // 2.5
+            return;
+        }
+        isSubscribing = true;
+        signal(() -> {});
+        isSubscribing = false;
+        makeCalls();
     }
 
     void onNext(Object item) {
@@ -150,7 +159,7 @@ final class Inbound {
     }
 
     private void makeCalls() {
-        if (delivery.isHeldByCurrentThread()) return;
+        if (isSubscribing || delivery.isHeldByCurrentThread()) return;
         try {
             while (calls.makeNext()) {
                 if (room > 0 && batcher == Thread.currentThread()) record(() -> {});

@@ -1,10 +1,9 @@
 //! Bridges between Reactive Streams and other Rust libraries.
 //!
 //! Each bridge is one module, behind the feature of the same name; `full` turns on all but
-//! `jvm`, which needs a JDK. A `from_`
-//! function makes a [`Source`](rs_impl::Source), [`Sink`](rs_impl::Sink) or
-//! [`Flow`](rs_impl::Flow) of something foreign. A `to_` function makes something foreign of any
-//! `Publisher` or `Subscriber`.
+//! `jvm`, which needs a JDK. A `from_` function makes a [`Source`](rs_impl::Source),
+//! [`Sink`](rs_impl::Sink) or [`Flow`](rs_impl::Flow) of something foreign. A `to_` function makes
+//! something foreign of any `Publisher` or `Subscriber`.
 //!
 //! A source is a `Publisher`, and [`into_subscriber`](rs_impl::Sink::into_subscriber) gives the
 //! `Subscriber` of a sink. An [`Error`](rs_impl::prelude::Error) keeps its kind and the type inside
@@ -43,3 +42,7 @@ pub mod watch;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/bridges.md")]
 mod guide {}
+
+#[cfg(all(doctest, feature = "jvm"))]
+#[doc = include_str!("../../docs/jvm.md")]
+mod jvm_guide {}

@@ -22,8 +22,9 @@ public class RxSubjects {
             case "flatMap": return range.flatMap(x -> Flowable.just(x).hide(), 1);
             case "buffer": return range.buffer(7).flatMapIterable(group -> group);
             case "zip": return Flowable.zip(range, range, (left, right) -> left);
-            case "observeOn": return range.observeOn(Schedulers.computation());
-            case "subscribeOn": return range.subscribeOn(Schedulers.computation());
+            // The kit runs checks side by side, and an endless stream keeps a thread of a fixed pool.
+            case "observeOn": return range.observeOn(Schedulers.io());
+            case "subscribeOn": return range.subscribeOn(Schedulers.io());
             default: throw new IllegalArgumentException(name);
         }
     }

@@ -32,7 +32,8 @@ fn each_role_passes_the_kit() {
 
     let subscriber = || {
         HOST.with(|env| {
-            let subscriber = jvm::to_subscriber::<i64>(env, Sink::<i64>::ignore().into_subscriber().0)?;
+            let subscriber =
+                jvm::to_subscriber::<i64>(env, Sink::<i64>::ignore().into_subscriber().0)?;
             Ok(jvm::from_subscriber(env, &subscriber)?)
         })
     };
