@@ -8,6 +8,7 @@ use tokio::sync::mpsc;
 use crate::{
     mix, on_tokio,
     row::{Row, Side},
+    rx_java,
 };
 
 /// What each side of the boundary does to each element.
@@ -28,7 +29,8 @@ pub fn rows() -> Vec<Row> {
     crossfire::detect_backoff_cfg();
     let row = |name, elements, target, sides| Row { name, elements, target, sides };
     vec![
-        row("boundary 256, trivial", 2_000_000, Some(4.0), sides(256, |x| x)),
+        row("boundary 256, trivial", 2_000_000, Some(4.0), sides(256, |x| x))
+            .and(rx_java::side("boundary")),
         row("boundary 256, costly", 200_000, Some(1.0 / 1.1), sides(256, costly)),
         row("boundary 16, trivial", 500_000, None, sides(16, |x| x)),
         row("boundary 16, costly", 100_000, None, sides(16, costly)),

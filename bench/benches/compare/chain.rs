@@ -7,6 +7,7 @@ use futures::stream;
 use crate::{
     mix, on_tokio,
     row::{Row, Side},
+    rx_java,
     subscribers::in_windows,
 };
 
@@ -34,7 +35,8 @@ pub fn rows() -> Vec<Row> {
         Side::reference("the plain chain", |n| on_tokio(ours(n))),
     ];
     vec![
-        row("chain, one long stream", 10_000_000, Some(2.0), 10_000_000),
+        row("chain, one long stream", 10_000_000, Some(2.0), 10_000_000)
+            .and(rx_java::side("chain")),
         row("chain, streams of 1,000", 2_000_000, None, 1_000),
         row("chain, streams of 10", 100_000, None, 10),
         Row { name: "chain, request(1)", elements: 2_000_000, target: None, sides: one_at_a_time },

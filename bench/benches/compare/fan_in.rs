@@ -8,6 +8,7 @@ use rs_impl::prelude::*;
 use crate::{
     add, on_tokio,
     row::{Row, Side},
+    rx_java,
 };
 
 const BREADTH: usize = 8;
@@ -15,9 +16,10 @@ const BREADTH: usize = 8;
 pub fn rows() -> Vec<Row> {
     let row = |name, elements, target, sides| Row { name, elements, target, sides };
     vec![
-        row("flat_map_merge, streams of 1,000", 2_000_000, Some(10.0), flat_map_merge(1_000)),
-        row("flat_map_merge, streams of 4", 400_000, None, flat_map_merge(4)),
-        row("merge of four", 2_000_000, Some(10.0), merge_of_four()),
+        row("flat_map_merge, streams of 1,000", 2_000_000, Some(10.0), flat_map_merge(1_000))
+            .and(rx_java::side(1_000)),
+        row("flat_map_merge, streams of 4", 400_000, None, flat_map_merge(4)).and(rx_java::side(4)),
+        row("merge of four", 2_000_000, Some(10.0), merge_of_four()).and(rx_java::side("merge")),
     ]
 }
 

@@ -11,10 +11,13 @@ mod fan_in;
 mod graphs;
 mod grouping;
 mod hubs;
+#[cfg(feature = "jvm")]
+mod jvm;
 mod lines;
 mod queue;
 mod report;
 mod row;
+mod rx_java;
 mod subscribers;
 
 use std::{env, process::ExitCode, sync::LazyLock};
@@ -53,6 +56,8 @@ fn main() -> ExitCode {
         queue::rows,
         lines::rows,
         bridges::rows,
+        #[cfg(feature = "jvm")]
+        jvm::rows,
         checker::rows,
     ]
     .into_iter()

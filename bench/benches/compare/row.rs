@@ -52,6 +52,12 @@ impl Side {
 }
 
 impl Row {
+    /// Adds a side that not every machine has.
+    pub fn and(mut self, side: Option<Side>) -> Self {
+        self.sides.extend(side);
+        self
+    }
+
     /// The sides take turns, so that a slow spell of the machine falls on all of them.
     ///
     /// # Panics
