@@ -11,11 +11,16 @@ enum Wire {
     }
 
     long toLong(Object item) {
-        if (item instanceof Long || item instanceof Integer
-                || item instanceof Short || item instanceof Byte) {
-            return ((Number) item).longValue();
+        long number;
+        if (item instanceof Long) {
+            number = (Long) item;
+        } else if (item instanceof Integer || item instanceof Short || item instanceof Byte) {
+            number = ((Number) item).intValue();
+        } else {
+            throw refusal(item, "an integer");
         }
-        throw refusal(item, "an integer");
+        if (this == LONG || number == (int) number) return number;
+        throw new ClassCastException(number + " does not fit in an i32");
     }
 
     Object toObject(Object item) {

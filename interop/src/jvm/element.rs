@@ -63,14 +63,14 @@ pub enum Kind {
     Object,
 }
 
-/// A batch as a Java array. Java has checked the class of each element.
+/// A batch as a Java array. Java has checked the class and the range of each element.
 pub trait Carried: Sized + Send + 'static {
     const KIND: Kind;
 
     fn write<'local>(env: &mut Env<'local>, batch: Vec<Self>) -> Jni<JObject<'local>>;
 
     /// The first `count` elements of `array`.
-    fn read(env: &mut Env<'_>, array: &JObject<'_>, count: usize) -> Jni<Vec<Result<Self, Error>>>;
+    fn read(env: &mut Env<'_>, array: &JObject<'_>, count: usize) -> Jni<Vec<Self>>;
 }
 
 /// The argument that tells a Java class how `T` crosses.
@@ -133,11 +133,10 @@ macro_rules! integer {
                 Ok(array.into())
             }
 
-            fn read(env: &mut Env<'_>, array: &JObject<'_>, count: usize) -> Jni<Vec<Result<Self, Error>>> {
+            fn read(env: &mut Env<'_>, array: &JObject<'_>, count: usize) -> Jni<Vec<Self>> {
                 let mut numbers = vec![0; count];
                 env.as_cast::<JLongArray<'_>>(array)?.get_region(env, 0, &mut numbers)?;
-                let too_large = |number| Error::new(format!("{number} does not fit in an {}", stringify!($type)));
-                Ok(numbers.into_iter().map(|it| Self::try_from(it).map_err(|_| too_large(it))).collect())
+                Ok(numbers.into_iter().map(|it| it as Self).collect())
             }
         }
     )*};
@@ -164,17 +163,13 @@ macro_rules! object {
                 Ok(array.into())
             }
 
-            fn read(
-                $env: &mut Env<'_>,
-                array: &JObject<'_>,
-                count: usize,
-            ) -> Jni<Vec<Result<Self, Error>>> {
+            fn read($env: &mut Env<'_>, array: &JObject<'_>, count: usize) -> Jni<Vec<Self>> {
                 let array = $env.as_cast::<JObjectArray<'_>>(array)?;
                 let read = |index| {
                     let $object = array.get_element($env, index)?;
                     let item = $read;
                     $env.delete_local_ref($object);
-                    Ok(Ok(item))
+                    Ok(item)
                 };
                 (0..count).map(read).collect()
             }

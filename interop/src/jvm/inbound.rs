@@ -84,16 +84,13 @@ impl<S> State<S> {
     where
         S: Subscriber<T>,
     {
-        let (mut items, mut result) = (Vec::with_capacity(count), Ok(()));
-        for wire in catching(env, |env| T::Wire::read(env, array, count))
-            .unwrap_or_else(|error| vec![Err(error)])
-        {
-            result = wire.and_then(T::from_wire).map(|item| items.push(item));
-            if result.is_err() {
-                break;
-            }
-        }
-        self.subscriber.on_next_batch(items.into_iter());
+        let result = catching(env, |env| T::Wire::read(env, array, count)).and_then(|wires| {
+            let mut result = Ok(());
+            let convert = |wire| T::from_wire(wire).map_err(|error| result = Err(error)).ok();
+            let items = Vec::from_iter(wires.into_iter().map_while(convert));
+            self.subscriber.on_next_batch(items.into_iter());
+            result
+        });
         result.inspect_err(|_| self.subscription.iter().for_each(|it| it.cancel()))
     }
 
