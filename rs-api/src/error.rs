@@ -42,7 +42,8 @@ pub enum ErrorKind {
     Cancelled,
     /// A part of the stream needs an asynchronous runtime and found none.
     NoRuntime,
-    /// A publisher or subscriber broke one of [the rules](crate::spec).
+    /// A publisher or subscriber broke one of [the rules](crate::spec). If the message ends as in
+    /// "… (rule 1.1)", the kit reports that rule.
     Protocol,
     /// Something did not happen in time.
     TimedOut,

@@ -1,6 +1,7 @@
 //! Runs a script on a thread of its own, and watches it from this one.
 
 use std::{
+    mem,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -32,12 +33,14 @@ pub struct Runner {
     /// What is blamed when nothing else explains a hang.
     rule: Rule,
     abandoned: Arc<AtomicUsize>,
+    /// Counts the ticks in which some attempt of the suite made progress.
+    pulse: Arc<AtomicUsize>,
 }
 
 impl Runner {
-    pub fn new(settings: Arc<Settings>, rule: Rule) -> Self {
+    pub fn new(settings: Arc<Settings>, rule: Rule, pulse: Arc<AtomicUsize>) -> Self {
         let rule = if rule.method() == Method::Advice { Rule::SignalsReturn } else { rule };
-        Self { patience: settings.patience(), settings, rule, abandoned: Arc::default() }
+        Self { patience: settings.patience(), settings, rule, abandoned: Arc::default(), pulse }
     }
 
     /// How many threads were left behind, stuck in the subject.
@@ -102,41 +105,65 @@ impl Runner {
 
     /// The script's result, and whether its thread has let go of everything.
     fn watch<R>(&self, scene: &Scene, results: &Receiver<R>, seat: Seat) -> (Option<R>, bool) {
-        let (mut result, mut progress, mut seat) = (None, 0, Some(seat));
-        // The ticks in all, since the last progress, of those since the last overload, and since
-        // the verdict.
-        let (mut total, mut idle, mut fair, mut over) = (0, 0, 0, 0);
+        let (mut result, mut progress, mut pulse, mut seat) = (None, 0, 0, Some(seat));
+        let mut ticks = Ticks::default();
         loop {
             match results.recv_timeout(self.patience / TICKS) {
                 Ok(value) => result = Some(value),
                 Err(RecvTimeoutError::Disconnected) => return (result, true),
                 Err(RecvTimeoutError::Timeout) if scene.is_over() => {
-                    over += 1;
-                    if over > if result.is_some() { TICKS } else { TICKS / 10 } {
+                    ticks.over += 1;
+                    if ticks.over > if result.is_some() { TICKS } else { TICKS / 10 } {
                         return (result, false);
                     }
                 }
                 // The stage is not built yet, which is none of the subject's doing.
                 Err(RecvTimeoutError::Timeout) if scene.progress() == 0 => {}
                 Err(RecvTimeoutError::Timeout) => {
-                    let moved = std::mem::replace(&mut progress, scene.progress()) != progress;
-                    (total, idle, fair) =
-                        if moved { (total + 1, 0, 0) } else { (total + 1, idle + 1, fair + 1) };
-                    if idle > 0 && idle % (TICKS / 10) == 0 {
+                    let moved = mem::replace(&mut progress, scene.progress()) != progress;
+                    let beats = self.pulse.fetch_add(moved.into(), Relaxed);
+                    let others_moved =
+                        mem::replace(&mut pulse, beats + usize::from(moved)) != beats;
+                    ticks.count(moved, others_moved);
+                    if ticks.idle > 0 && ticks.idle % (TICKS / 10) == 0 {
                         match starts_a_thread_within(self.patience / 20) {
                             // It probably hangs, and should not hold up the other checks.
                             true => drop(seat.take()),
-                            false => fair = 0,
+                            false => ticks.fair = 0,
                         }
                     }
-                    if fair == TICKS || idle == STRETCH * TICKS {
+                    if ticks.fair == TICKS || ticks.still == STRETCH * TICKS {
                         scene.time_out(self.patience, self.rule);
-                    } else if moved && total > 3 * TICKS {
+                    } else if moved && ticks.used > 3 * TICKS {
                         scene.conclude(Verdict::NotChecked(TOO_SLOW.to_owned()));
                     }
                 }
             }
         }
+    }
+}
+
+#[derive(Default)]
+struct Ticks {
+    /// Those that were not spent waiting for other attempts.
+    used: u32,
+    /// Since this attempt last made progress.
+    idle: u32,
+    /// Since any attempt of the suite did.
+    still: u32,
+    /// Of those, since the machine was last overloaded.
+    fair: u32,
+    /// Since the verdict.
+    over: u32,
+}
+
+impl Ticks {
+    /// A subject's streams may share a few threads, so one waits while another is served.
+    fn count(&mut self, moved: bool, others_moved: bool) {
+        self.used += u32::from(moved || !others_moved);
+        self.idle = if moved { 0 } else { self.idle + 1 };
+        (self.still, self.fair) =
+            if moved || others_moved { (0, 0) } else { (self.still + 1, self.fair + 1) };
     }
 }
 

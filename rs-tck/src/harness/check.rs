@@ -1,6 +1,11 @@
 //! A named check, and the order in which a suite's checks run.
 
-use std::{panic::resume_unwind, sync::Arc, thread, time::Instant};
+use std::{
+    panic::resume_unwind,
+    sync::{Arc, atomic::AtomicUsize},
+    thread,
+    time::Instant,
+};
 
 use super::{Played, Runner, Stage};
 use crate::{CheckResult, Report, Rule, Verdict, report::Suite, settings::Settings};
@@ -63,8 +68,8 @@ impl Check {
     }
 
     /// The verdict, and whether the subject hung.
-    fn run(&self, settings: &Arc<Settings>) -> (Verdict, bool) {
-        let runner = Runner::new(settings.clone(), self.rules[0]);
+    fn run(&self, settings: &Arc<Settings>, pulse: &Arc<AtomicUsize>) -> (Verdict, bool) {
+        let runner = Runner::new(settings.clone(), self.rules[0], pulse.clone());
         let verdict = (self.run)(&runner).map_or_else(|verdict| verdict, Verdict::Passed);
         (verdict, runner.abandoned() > 0)
     }
@@ -74,7 +79,7 @@ pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> R
     let (start, settings) = (Instant::now(), Arc::new(settings.with_environment()));
     checks.retain(|check| check.name.starts_with(&settings.only));
     let mut verdicts: Vec<Option<Verdict>> = vec![None; checks.len()];
-    let (mut failed, mut hung) = (false, false);
+    let (mut failed, mut hung, pulse) = (false, false, Arc::default());
 
     for wave in [Wave::First, Wave::Main, Wave::Search, Wave::Alone] {
         let due: Vec<_> = (0..checks.len()).filter(|&index| checks[index].wave == wave).collect();
@@ -83,9 +88,10 @@ pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> R
                 break;
             }
             thread::scope(|scope| {
-                let (checks, settings) = (&checks, &settings);
-                let start =
-                    |&index: &usize| (index, scope.spawn(move || checks[index].run(settings)));
+                let (checks, settings, pulse) = (&checks, &settings, &pulse);
+                let start = |&index: &usize| {
+                    (index, scope.spawn(move || checks[index].run(settings, pulse)))
+                };
                 for (index, running) in together.iter().map(start).collect::<Vec<_>>() {
                     let (verdict, stuck) = running.join().unwrap_or_else(|p| resume_unwind(p));
                     (failed, hung) =

@@ -94,7 +94,10 @@ impl Oracle {
             }
             Event::Next => self.next(),
             Event::Completed => self.ends(End::Completed, Signal::Complete, Self::completion),
-            Event::Failed(error) => self.ends(End::Failed, Signal::Error, |it| it.failure(error)),
+            Event::Failed(error) => {
+                let ruling = self.ends(End::Failed, Signal::Error, |it| it.failure(error));
+                self.reported(error).map_or(ruling, Err)
+            }
             Event::Dropped => self.ends(End::Dropped, Signal::Drop, Self::silent_drop),
             Event::Act(action, place) => self.act(*action, *place),
             Event::CancelReturned => {
@@ -175,6 +178,16 @@ impl Oracle {
         let breach = Breach::new(Rule::SignalsCompletion, message)
             .also_if(self.has_large_demand(), Rule::LargeDemand);
         Some(self.in_context(breach.also_if(invalid_demand, Rule::ZeroRequest)))
+    }
+
+    /// A bridge stops a breach that the traits cannot carry, and names it in an error. On live
+    /// traffic, that error may come from anywhere upstream.
+    fn reported(&self, error: &Error) -> Option<Breach> {
+        let is_a_report = self.plot.answers && error.kind() == ErrorKind::Protocol;
+        let text = is_a_report.then(|| error.to_string())?;
+        let (deed, number) = text.strip_suffix(')')?.rsplit_once(" (rule ")?;
+        let rule = Rule::ALL.iter().find(|rule| rule.number() == number)?;
+        Some(Breach::new(*rule, deed))
     }
 
     fn silent_drop(&self) -> Option<Breach> {

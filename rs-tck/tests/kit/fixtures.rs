@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use rs_api::{Error, Publisher, Subscriber, Subscription};
+use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 use rs_tck::{
     Action::*, Element, Fixture, Moment::*, ProcessorTck, PublisherTck, Report, Rule, Runtime,
     Status, Step::*, SubscriberTck, Verdict,
@@ -224,6 +224,19 @@ fn a_slow_cancel_is_a_breach_and_other_slowness_draws_advice() {
         assert!(matches!(report.checks()[0].verdict, Verdict::Advice(_)), "{report}");
         assert!(report.is_conformant());
     }
+}
+
+#[test]
+fn a_breach_that_a_bridge_reports_is_named() {
+    let broken_by = |kind, message| {
+        let make = named(gallery::legal_publishers(), "ends_without_a_request").make;
+        let failing = move || [Err(Error::with_kind(kind, message))].into_iter();
+        PublisherTck::new(move |_| make(Box::new(failing()))).replay(0, &[]).broken_rules()
+    };
+    let late = "it signalled twice (rule 1.7)";
+    assert_eq!(broken_by(ErrorKind::Protocol, late), [Rule::NothingAfterEnd]);
+    assert_eq!(broken_by(ErrorKind::Protocol, "(rule 9.9)"), [Rule::SignalsCompletion]);
+    assert_eq!(broken_by(ErrorKind::User, late), [Rule::SignalsCompletion]);
 }
 
 #[test]

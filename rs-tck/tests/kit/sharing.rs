@@ -1,4 +1,4 @@
-//! Publishers with several subscribers, and hot ones.
+//! Publishers with several subscribers, hot ones, and ones whose streams take turns.
 
 use std::{
     sync::{Arc, Mutex},
@@ -7,7 +7,10 @@ use std::{
 
 use rs_api::{BoxSubscriber, Error, Publisher, Subscriber, Subscription};
 use rs_tck::{PublisherTck, Report, Rule, Runtime};
-use tokio::{sync::Notify, time::sleep};
+use tokio::{
+    sync::{Notify, Semaphore, SemaphorePermit},
+    time::sleep,
+};
 
 use crate::{count::Count, failed_checks};
 
@@ -203,4 +206,47 @@ fn a_hot_publisher_passes_on_both_clocks_and_its_fault_shows() {
     tck(1, false).run().assert_conformant();
     tck(1_000, false).runtime(Runtime::PausedClock).run().assert_conformant();
     assert!(tck(1, true).run().broken_rules().contains(&Rule::WithinDemand));
+}
+
+/// Holds the one connection that all streams share. The longest stream is slow at first.
+struct Connected<S> {
+    subscriber: S,
+    slow_elements: u64,
+    _connection: SemaphorePermit<'static>,
+}
+
+impl<S: Subscriber<u64>> Subscriber<u64> for Connected<S> {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        self.subscriber.on_subscribe(subscription);
+    }
+
+    fn on_next(&mut self, item: u64) {
+        if item < self.slow_elements {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self.subscriber.on_next(item);
+    }
+
+    fn on_error(self, error: Error) {
+        self.subscriber.on_error(error);
+    }
+
+    fn on_complete(self) {
+        self.subscriber.on_complete();
+    }
+}
+
+#[test]
+fn a_stream_that_waits_while_another_is_served_is_not_blamed() {
+    static POOL: Semaphore = Semaphore::const_new(1);
+    let pooled = |length| {
+        Door(Arc::new(move |subscriber| {
+            tokio::spawn(async move {
+                let slow_elements = if length > 1 << 20 { 250 } else { 0 };
+                let _connection = POOL.acquire().await.unwrap();
+                Count(length).subscribe(Connected { subscriber, slow_elements, _connection });
+            });
+        }))
+    };
+    PublisherTck::new(pooled).only("demand").run().assert_conformant();
 }
