@@ -32,7 +32,8 @@ final class Adapters {
     }
 
     /** A publisher that throws has broken rule 1.9, and its subscriber is told. */
-    static void subscribe(Flow.Publisher<?> publisher, RustSubscriber subscriber) {
+    static void subscribe(Flow.Publisher<?> publisher, RustSubscriber subscriber, long lingerNanos) {
+        subscriber.linger(lingerNanos);
         try {
             publisher.subscribe(subscriber);
         } catch (Throwable thrown) {

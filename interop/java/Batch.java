@@ -28,13 +28,14 @@ final class Batch {
         return limit;
     }
 
-    void add(Object item) {
-        if (wire.isIntegral()) {
+    /** One of the two is the element. */
+    void add(long number, Object object) {
+        if (object == null) {
             if (size == integers.length) integers = Arrays.copyOf(integers, 2 * size + 1);
-            integers[size] = wire.toLong(item);
+            integers[size] = number;
         } else {
             if (size == objects.length) objects = Arrays.copyOf(objects, 2 * size + 1);
-            objects[size] = wire.toObject(item);
+            objects[size] = object;
         }
         size++;
     }

@@ -14,6 +14,9 @@ final class Calls {
     private long unsent;
     private boolean isZeroUnsent;
     private boolean isCancelled;
+    private boolean isCancelUnsent;
+    private boolean goesOnAfterACancel;
+    private boolean isDisconnected;
     /** Requested of the subscription, and not yet delivered. The largest value is no bound. */
     private long credit;
 
@@ -35,13 +38,29 @@ final class Calls {
     }
 
     synchronized void cancel() {
+        isCancelUnsent |= !isCancelled;
         isCancelled = true;
     }
 
-    /** Rules 2.3 and 2.4: nothing is called after the end. */
-    synchronized void disconnect() {
-        hasSubscription = true;
+    /** Has later requests passed on, which the publisher must ignore (rule 3.6). */
+    synchronized void goOnAfterACancel() {
+        goesOnAfterACancel = true;
+    }
+
+    /** Rules 2.3 and 2.4: nothing is called after the end. True if there was an end before. */
+    synchronized boolean disconnect() {
+        boolean wasDisconnected = isDisconnected;
+        hasSubscription = isDisconnected = true;
         subscription = null;
+        return wasDisconnected;
+    }
+
+    synchronized boolean isDisconnected() {
+        return isDisconnected;
+    }
+
+    synchronized boolean isInACall() {
+        return caller != null;
     }
 
     synchronized long credit() {
@@ -66,11 +85,12 @@ final class Calls {
         synchronized (this) {
             target = subscription;
             outer = caller;
-            cancels = isCancelled;
+            cancels = isCancelUnsent;
             boolean isTaken = outer != null && outer != Thread.currentThread();
             if (target == null || isTaken || !cancels && !isZeroUnsent && unsent == 0) return false;
             if (cancels) {
-                subscription = null;
+                isCancelUnsent = false;
+                if (!goesOnAfterACancel) subscription = null;
             } else if (unsent > 0) {
                 n = unsent;
                 unsent = 0;

@@ -13,6 +13,7 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 final class Inbound {
     private final Handle handle;
+    private final Wire wire;
     private final Calls calls = new Calls();
     private final AtomicReference<Thread> signaller = new AtomicReference<>();
     /** Calls wait meanwhile: one from another thread could be answered beside `onSubscribe`. */
@@ -27,10 +28,19 @@ final class Inbound {
     private boolean isAnnounced;
     private boolean hasEnded;
     private Throwable failure;
+    /** Null, but in tests. */
+    private Linger linger;
 
     Inbound(Handle handle, Wire wire) {
         this.handle = handle;
+        this.wire = wire;
         batch = new Batch(wire);
+    }
+
+    /** Call it before the first signal. */
+    void linger(Linger linger) {
+        this.linger = linger;
+        calls.goOnAfterACancel();
     }
 
     /** Called by Rust. */
@@ -43,7 +53,7 @@ final class Inbound {
     void cancel() {
         calls.cancel();
         makeCalls();
-        handle.release();
+        if (linger == null) handle.release(); else linger.then(this::finishIfIdle);
     }
 
     void onSubscribe(Flow.Subscription subscription) {
@@ -58,15 +68,21 @@ final class Inbound {
     }
 
     void onNext(Object item) {
+        // An integer is unboxed at once, so that Java's compiler can do without its box.
+        long number;
+        Object object;
+        try {
+            number = wire.isIntegral() ? wire.toLong(item) : 0;
+            object = wire.isIntegral() ? null : wire.toObject(item);
+        } catch (ClassCastException error) {
+            fail(error);
+            return;
+        }
         if (room > 1 && batcher == Thread.currentThread()) {
             room--;
-            try {
-                batch.add(item);
-            } catch (ClassCastException error) {
-                fail(error);
-            }
+            batch.add(number, object);
         } else {
-            signal(() -> accept(item));
+            signal(() -> accept(number, object));
         }
     }
 
@@ -74,7 +90,7 @@ final class Inbound {
     void onEnd(Throwable error) {
         signal(() -> {
             boolean isEarly = error == null && !calls.hasSubscription();
-            calls.disconnect();
+            if (calls.disconnect()) refuseLate(error == null ? "onComplete" : "onError");
             end(isEarly ? new Breach("completed before onSubscribe", "1.9") : error);
         });
     }
@@ -99,19 +115,15 @@ final class Inbound {
         makeCalls();
     }
 
-    private void accept(Object item) {
+    private void accept(long number, Object object) {
         long credit = calls.credit();
+        if (calls.isDisconnected()) refuseLate("onNext");
         if (hasEnded) return;
         if (batch.size() >= credit) {
             refuse(new Breach("delivered more elements than were requested", "1.1"));
             return;
         }
-        try {
-            batch.add(item);
-        } catch (ClassCastException error) {
-            refuse(error);
-            return;
-        }
+        batch.add(number, object);
         if (calls.isRequesting()) room = Math.min(credit, batch.limit()) - batch.size();
         batcher = Thread.currentThread();
     }
@@ -119,6 +131,11 @@ final class Inbound {
     private void refuse(Throwable error) {
         calls.cancel();
         end(error);
+    }
+
+    /** Rust hears of it only while the end is held back. */
+    private void refuseLate(String signal) {
+        if (!(failure instanceof Breach)) failure = new Breach("called " + signal + " after the end", "1.7");
     }
 
     private void end(Throwable error) {
@@ -132,6 +149,7 @@ final class Inbound {
         delivery.lock();
         try {
             room = 0;
+            if (linger != null) linger.hear();
             change.run();
             if (isNested) room = 0; else if (room == 0) deliver();
         } finally {
@@ -149,13 +167,31 @@ final class Inbound {
                 calls.spend(batch.size());
                 batch.sendTo(handle);
             }
-            if (!hasEnded) return;
-            handle.call(failure == null ? Handle.Call.ON_COMPLETE : Handle.Call.ON_ERROR, failure, 0);
-        } catch (RustException panic) {
+            } catch (RustException panic) {
             // Rule 2.13: it counts as a cancel. Rust has logged it.
             refuse(panic);
         }
+        if (!hasEnded) return;
+        if (linger == null) finish(); else linger.then(this::finishIfIdle);
+    }
+
+    private void finish() {
+        try {
+            if (hasEnded) handle.call(failure == null ? Handle.Call.ON_COMPLETE : Handle.Call.ON_ERROR, failure, 0);
+        } catch (RustException panic) {
+            // Rust has logged it, and the stream is over.
+        }
         handle.release();
+    }
+
+    private boolean finishIfIdle() {
+        if (calls.isInACall() || !delivery.tryLock()) return false;
+        try {
+            finish();
+        } finally {
+            delivery.unlock();
+        }
+        return true;
     }
 
     private void makeCalls() {

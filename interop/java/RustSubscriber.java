@@ -38,6 +38,10 @@ class RustSubscriber implements Flow.Subscriber<Object> {
         Reference.reachabilityFence(this);
     }
 
+    void linger(long nanos) {
+        if (nanos > 0) inbound.linger(new Linger(nanos, this));
+    }
+
     void fail(Throwable error) {
         inbound.fail(error);
     }

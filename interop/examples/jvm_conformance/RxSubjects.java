@@ -1,9 +1,15 @@
 import io.reactivex.rxjava3.core.Flowable;
+import io.reactivex.rxjava3.plugins.RxJavaPlugins;
 import io.reactivex.rxjava3.schedulers.Schedulers;
 import java.util.stream.LongStream;
 
 /** RxJava's ways to emit the numbers below n. They are `org.reactivestreams` publishers. */
 public class RxSubjects {
+    static {
+        // RxJava prints an error that comes after a cancel, and the kit provokes many.
+        RxJavaPlugins.setErrorHandler(error -> {});
+    }
+
     public static Object make(String name, long n) {
         Flowable<Long> range = Flowable.rangeLong(0, n);
         switch (name) {
@@ -22,9 +28,8 @@ public class RxSubjects {
             case "flatMap": return range.flatMap(x -> Flowable.just(x).hide(), 1);
             case "buffer": return range.buffer(7).flatMapIterable(group -> group);
             case "zip": return Flowable.zip(range, range, (left, right) -> left);
-            // The kit runs checks side by side, and an endless stream keeps a thread of a fixed pool.
-            case "observeOn": return range.observeOn(Schedulers.io());
-            case "subscribeOn": return range.subscribeOn(Schedulers.io());
+            case "observeOn": return range.observeOn(Schedulers.computation());
+            case "subscribeOn": return range.subscribeOn(Schedulers.computation());
             default: throw new IllegalArgumentException(name);
         }
     }

@@ -36,6 +36,7 @@ public class Subjects {
         long next;
         long demand;
         boolean isEmitting;
+        boolean isCancelled;
 
         Count(String fault, long length, Flow.Subscriber<? super Long> subscriber) {
             this.fault = fault;
@@ -48,22 +49,30 @@ public class Subjects {
                 if (subscriber == null || fault.equals("ignores request(0)")) return;
                 leave().onError(new IllegalArgumentException("rule 3.9"));
             }
+            if (fault.equals("throws from request") && n > 1_000) throw new ArithmeticException("too many");
+            if (fault.equals("answers a request after a cancel")) isCancelled = false;
             if (fault.equals("delivers one too many") && n == 2) n++;
             if (fault.equals("loses a request inside onNext") && isEmitting) return;
             demand = demand + n < 0 ? Long.MAX_VALUE : demand + n;
             if (isEmitting && !fault.equals("recurses")) return;
             isEmitting = true;
-            while (subscriber != null && demand > 0 && next < length) {
+            while (subscriber != null && !isCancelled && demand > 0 && next < length) {
                 demand--;
                 if (fault.equals("skips an element") && next == 100) next++;
                 subscriber.onNext(fault.equals("emits null") && next == 2 ? null : (Long) next++);
             }
             isEmitting = false;
-            if (subscriber != null && next >= length && !fault.equals("never completes")) leave().onComplete();
+            if (subscriber == null || next < length || fault.equals("never completes")) return;
+            Flow.Subscriber<? super Long> left = leave();
+            left.onComplete();
+            if (fault.equals("completes twice")) left.onComplete();
+            if (fault.equals("emits after its end")) left.onNext(next);
         }
 
         public void cancel() {
-            leave();
+            if (fault.equals("ignores a cancel")) return;
+            isCancelled = true;
+            if (!fault.equals("answers a request after a cancel")) leave();
         }
 
         private Flow.Subscriber<? super Long> leave() {

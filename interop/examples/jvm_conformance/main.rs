@@ -5,7 +5,7 @@
 #[path = "../jvm_host/mod.rs"]
 mod jvm_host;
 
-use std::{env, process::ExitCode, sync::Arc};
+use std::{env, process::ExitCode, sync::Arc, time::Duration};
 
 use jvm_host::Host;
 use rs_impl::prelude::*;
@@ -21,10 +21,15 @@ type Row = (&'static str, &'static str);
 /// The body publisher of JDK 17 overlooks `request(0)` for as long as it has demand.
 const JDK: [Row; 2] = [("SubmissionPublisher", ""), ("BodyPublishers.ofByteArrays", "error[3.9]")];
 
-const WRITTEN_HERE: [Row; 8] = [
+const WRITTEN_HERE: [Row; 13] = [
     ("keeps the rules", ""),
-    ("delivers one too many", "(rule 1.1)"),
-    ("emits null", "(rule 2.13)"),
+    ("delivers one too many", "error[1.1]"),
+    ("emits null", "error[2.13]"),
+    ("completes twice", "error[1.7]"),
+    ("emits after its end", "error[1.7]"),
+    ("ignores a cancel", "1.8"),
+    ("answers a request after a cancel", "error[3.6]"),
+    ("throws from request", "error[3.16]"),
     ("ignores request(0)", "error[3.9]"),
     ("loses a request inside onNext", "3.8"),
     ("never completes", "error[1.5]"),
@@ -65,7 +70,7 @@ fn tck<T: JavaElement>(
                 signature,
                 &arguments,
             )?;
-            Ok(jvm::from_publisher(env, &made.l()?)?)
+            Ok(jvm::from_publisher(env, &made.l()?)?.lingering(Duration::from_millis(1)))
         })
     };
     PublisherTck::new(make).name(name).depth(0.25)

@@ -8,7 +8,9 @@ use std::{
     },
 };
 
-use jni::{Env, jni_sig, jni_str, objects::JObject};
+use jni::{
+    Env, JValue, jni_sig, jni_str, objects::JObject, signature::MethodSignature, strings::JNIStr,
+};
 use rs_impl::prelude::*;
 
 use super::{
@@ -16,7 +18,7 @@ use super::{
     element::Carried,
     exception,
     registry::{Call, Native},
-    vm::{attached, catching},
+    vm::{attached, call, catching},
 };
 
 pub struct Receiving<T, S> {
@@ -115,8 +117,8 @@ struct JavaSubscription {
 
 impl JavaSubscription {
     /// `Inbound` catches what the publisher throws, so only the JVM itself can fail here.
-    fn call(&self, method: impl FnOnce(&mut Env<'_>, &JObject<'_>) -> jni::errors::Result<()>) {
-        let result = attached(|env| catching(env, |env| method(env, self.inbound.as_ref())));
+    fn call(&self, name: &JNIStr, signature: MethodSignature<'_, '_>, arguments: &[JValue<'_>]) {
+        let result = attached(|env| call(env, self.inbound.as_ref(), name, signature, arguments));
         result.unwrap_or_else(|error| tracing::error!(%error, "the JVM could not be called"));
     }
 }
@@ -125,14 +127,10 @@ impl Subscription for JavaSubscription {
     fn request(&self, n: u64) {
         self.has_requested_zero.fetch_or(n == 0, Relaxed);
         let n = i64::try_from(n).unwrap_or(i64::MAX);
-        self.call(|env, inbound| {
-            env.call_method(inbound, jni_str!("request"), jni_sig!("(J)V"), &[n.into()]).map(drop)
-        });
+        self.call(jni_str!("request"), jni_sig!("(J)V"), &[n.into()]);
     }
 
     fn cancel(&self) {
-        self.call(|env, inbound| {
-            env.call_method(inbound, jni_str!("cancel"), jni_sig!("()V"), &[]).map(drop)
-        });
+        self.call(jni_str!("cancel"), jni_sig!("()V"), &[]);
     }
 }

@@ -21,10 +21,11 @@ mod element;
 mod exception;
 mod inbound;
 mod outbound;
+mod publisher;
 mod registry;
 mod vm;
 
-use std::{fmt, marker::PhantomData, sync::Mutex};
+use std::sync::Mutex;
 
 pub use element::{JavaElement, JavaObject, Wire};
 pub use exception::{JavaException, throw};
@@ -33,8 +34,9 @@ pub use jni;
 use jni::{Env, JValue, jni_sig, jni_str, objects::JObject};
 pub use outbound::JavaSubscriber;
 use outbound::Subscribing;
+pub use publisher::JavaPublisher;
 use rs_impl::prelude::*;
-use vm::{Classes, attached, catching};
+use vm::{Classes, catching};
 
 /// Makes a [`Publisher`] of a Java publisher. Demand passes through as it is requested.
 ///
@@ -48,7 +50,7 @@ pub fn from_publisher<T: JavaElement>(
     env: &mut Env<'_>,
     publisher: &JObject<'_>,
 ) -> Result<JavaPublisher<T>, Error> {
-    Ok(JavaPublisher(as_flow(env, publisher, "Publisher")?, PhantomData))
+    as_flow(env, publisher, "Publisher").map(JavaPublisher::new)
 }
 
 /// Makes a [`Subscriber`] of a Java subscriber. If that throws, it is cancelled with the exception
@@ -76,7 +78,7 @@ pub fn from_processor<I: JavaElement, O: JavaElement>(
 ) -> Result<Flow<I, O, impl FlowDef<I, Item = O, Mat = ()> + use<I, O>>, Error> {
     let processor = as_flow(env, processor, "Processor")?;
     let input = Sink::from_subscriber(JavaSubscriber::new(env, processor.as_ref())?);
-    let output = Source::from_publisher(JavaPublisher(processor, PhantomData));
+    let output = Source::from_publisher(JavaPublisher::new(processor));
     Ok(Flow::from_sink_and_source(input, output).map_mat(drop))
 }
 
@@ -176,41 +178,6 @@ pub fn to_reactive_streams<'local>(
         )?
         .l()
     })
-}
-
-/// A Java publisher of `T`. Made by [`from_publisher`]. A clone subscribes to the same object.
-pub struct JavaPublisher<T>(JavaObject, PhantomData<fn() -> T>);
-
-impl<T: JavaElement> Publisher for JavaPublisher<T> {
-    type Item = T;
-
-    fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
-        let subscribed = attached(|env| {
-            let (class, subscriber) =
-                (&Classes::get(env)?.adapters, to_subscriber(env, subscriber)?);
-            let signature =
-                jni_sig!("(Ljava/util/concurrent/Flow$Publisher;Lrs/interop/RustSubscriber;)V");
-            let arguments = [JValue::Object(self.0.as_ref()), JValue::Object(&subscriber)];
-            catching(env, |env| {
-                env.call_static_method(class, jni_str!("subscribe"), signature, &arguments)
-                    .map(drop)
-            })
-        });
-        // The subscriber has been dropped, which it reports as a failure (rule R1).
-        subscribed.unwrap_or_else(|error| tracing::error!(%error, "the JVM could not be called"));
-    }
-}
-
-impl<T> Clone for JavaPublisher<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone(), PhantomData)
-    }
-}
-
-impl<T> fmt::Debug for JavaPublisher<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("JavaPublisher").finish_non_exhaustive()
-    }
 }
 
 fn new_publisher<'local>(

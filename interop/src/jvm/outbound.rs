@@ -10,7 +10,7 @@ use super::{
     element::{Carried, kind},
     exception,
     registry::{self, Call, Native},
-    vm::{Classes, attached, catching},
+    vm::{Classes, attached, call, catching},
 };
 
 /// The most elements that cross in one call.
@@ -46,11 +46,7 @@ impl<T> JavaSubscriber<T> {
         let Some(outbound) = &self.outbound else { return };
         let Err(error) = attached(|env| signal(env, outbound.as_ref())) else { return };
         tracing::error!(%error, "a Java subscriber has thrown, so its stream is cancelled");
-        _ = attached(|env| {
-            catching(env, |env| {
-                env.call_method(outbound, jni_str!("silence"), jni_sig!("()V"), &[]).map(drop)
-            })
-        });
+        _ = attached(|env| call(env, outbound.as_ref(), jni_str!("silence"), jni_sig!("()V"), &[]));
         self.outbound = None;
         self.subscription.take().inspect(|it| it.cancel_with(error));
     }
@@ -61,15 +57,7 @@ impl<T> JavaSubscriber<T> {
             let throwable =
                 failure.map_or(Ok(JObject::null()), |it| exception::to_throwable(env, &it))?;
             let signature = jni_sig!("(Ljava/lang/Throwable;)V");
-            catching(env, |env| {
-                env.call_method(
-                    outbound,
-                    jni_str!("onEnd"),
-                    signature,
-                    &[JValue::Object(&throwable)],
-                )
-                .map(drop)
-            })
+            call(env, outbound, jni_str!("onEnd"), signature, &[JValue::Object(&throwable)])
         });
         self.outbound = None;
     }
@@ -83,15 +71,7 @@ impl<T: JavaElement> Subscriber<T> for JavaSubscriber<T> {
         self.subscription = Some(subscription.clone());
         self.signal(|env, outbound| {
             registry::hand_over(subscription, |id| {
-                catching(env, |env| {
-                    env.call_method(
-                        outbound,
-                        jni_str!("onSubscribe"),
-                        jni_sig!("(J)V"),
-                        &[id.into()],
-                    )
-                    .map(drop)
-                })
+                call(env, outbound, jni_str!("onSubscribe"), jni_sig!("(J)V"), &[id.into()])
             })
         });
     }
@@ -108,13 +88,15 @@ impl<T: JavaElement> Subscriber<T> for JavaSubscriber<T> {
             let count = batch.len();
             if count > 0 {
                 self.signal(|env, outbound| {
-                    catching(env, |env| {
-                        let (array, signature) =
-                            (T::Wire::write(env, batch)?, jni_sig!("(Ljava/lang/Object;I)V"));
-                        let arguments = [JValue::Object(&array), JValue::Int(count as i32)];
-                        env.call_method(outbound, jni_str!("onNext"), signature, &arguments)
-                            .map(drop)
-                    })
+                    let array = catching(env, |env| T::Wire::write(env, batch))?;
+                    let arguments = [JValue::Object(&array), JValue::Int(count as i32)];
+                    call(
+                        env,
+                        outbound,
+                        jni_str!("onNext"),
+                        jni_sig!("(Ljava/lang/Object;I)V"),
+                        &arguments,
+                    )
                 });
             }
             if let Some(error) = failure {

@@ -9,7 +9,8 @@ use jni::{
     Env, JValue, JavaVM, jni_sig, jni_str,
     objects::{JClass, JClassLoader, JObject},
     refs::Global,
-    strings::JNIString,
+    signature::MethodSignature,
+    strings::{JNIStr, JNIString},
 };
 use rs_impl::prelude::*;
 
@@ -86,6 +87,17 @@ pub fn catching<'local, R>(
     calls: impl FnOnce(&mut Env<'local>) -> jni::errors::Result<R>,
 ) -> Result<R, Error> {
     calls(env).map_err(|error| exception::take_pending(env).unwrap_or_else(|| Error::new(error)))
+}
+
+/// Calls a method that returns nothing.
+pub fn call(
+    env: &mut Env<'_>,
+    object: &JObject<'_>,
+    name: &JNIStr,
+    signature: MethodSignature<'_, '_>,
+    arguments: &[JValue<'_>],
+) -> Result<(), Error> {
+    catching(env, |env| env.call_method(object, name, signature, arguments).map(drop))
 }
 
 /// Runs `calls` on this thread, in a frame of their own for local references.

@@ -141,6 +141,31 @@ public class Probes {
         });
     }
 
+    /** Fails if it is called before `onSubscribe` has returned, and else completes. */
+    public static Object unready(Object unused) {
+        return (Flow.Publisher<Object>) subscriber -> subscriber.onSubscribe(new Flow.Subscription() {
+            final Thread subscribing = Thread.currentThread();
+
+            public void request(long n) {
+                if (Thread.currentThread() == subscribing) subscriber.onComplete();
+                else subscriber.onError(new Exception("called beside onSubscribe"));
+            }
+
+            public void cancel() {}
+        });
+    }
+
+    /** Answers a request with as many elements, and then completes twice. */
+    public static Object heedless(Object unused) {
+        return (Flow.Publisher<Object>) subscriber -> subscriber.onSubscribe(new Ledger() {
+            public void request(long n) {
+                for (long next = 0; next < n; next++) subscriber.onNext(next);
+                subscriber.onComplete();
+                subscriber.onComplete();
+            }
+        });
+    }
+
     public static Object usedHeap(Object unused) {
         System.gc();
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();

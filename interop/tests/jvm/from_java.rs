@@ -1,8 +1,8 @@
 //! Java publishers that fail, misbehave or vanish.
 
-use std::{sync::Arc, thread};
+use std::{sync::Arc, thread, time::Duration};
 
-use futures::{FutureExt, StreamExt, executor::block_on};
+use futures::{FutureExt, StreamExt, channel::oneshot, executor::block_on};
 use rs_impl::prelude::*;
 use rs_interop::{
     jvm::{self, JavaElement, JavaException, JavaPublisher, jni::objects::JObject},
@@ -80,28 +80,52 @@ fn what_is_no_publisher_is_refused() {
     });
 }
 
+/// Does something with its subscription, and says whether its stream completes.
+struct Caller(fn(Arc<dyn Subscription>), oneshot::Sender<()>);
+
+impl Subscriber<i64> for Caller {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        self.0(subscription);
+    }
+
+    fn on_next(&mut self, _: i64) {}
+
+    fn on_error(self, _: Error) {}
+
+    fn on_complete(self) {
+        _ = self.1.send(());
+    }
+}
+
+fn completes(publisher: &str, calls: fn(Arc<dyn Subscription>)) -> bool {
+    let (_turn, (sender, completed)) = (turn(), oneshot::channel());
+    made_by(publisher).subscribe(Caller(calls, sender));
+    block_on(completed).is_ok()
+}
+
 #[test]
 fn requests_from_many_threads_reach_java_in_a_row_and_add_up() {
-    struct Crowd(futures::channel::oneshot::Sender<bool>);
-
-    impl Subscriber<i64> for Crowd {
-        fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
-            for subscription in vec![subscription; 4] {
-                thread::spawn(move || (0..1_000).for_each(|_| subscription.request(1)));
-            }
+    assert!(completes("exclusive", |subscription| {
+        for subscription in vec![subscription; 4] {
+            thread::spawn(move || (0..1_000).for_each(|_| subscription.request(1)));
         }
+    }));
+}
 
-        fn on_next(&mut self, _: i64) {}
+#[test]
+fn a_request_from_another_thread_waits_for_the_end_of_on_subscribe() {
+    assert!(completes("unready", |it| thread::spawn(move || it.request(1)).join().unwrap()));
+}
 
-        fn on_error(self, _: Error) {}
+#[test]
+fn late_signals_are_dropped_unless_the_bridge_lingers() {
+    let _turn = turn();
+    let heedless = made_by::<i64>("heedless");
+    assert!(outcome(heedless.clone()).1.is_none());
 
-        fn on_complete(self) {
-            _ = self.0.send(true);
-        }
-    }
-    let (_turn, (sender, completed)) = (turn(), futures::channel::oneshot::channel());
-    made_by("exclusive").subscribe(Crowd(sender));
-    assert_eq!(block_on(completed), Ok(true));
+    let lingering = heedless.lingering(Duration::from_millis(1));
+
+    assert!(outcome(lingering).1.unwrap().to_string().contains("after the end (rule 1.7)"));
 }
 
 #[test]
