@@ -1,78 +1,47 @@
-//! Times `rs-impl` beside other libraries: `cargo bench -p rs-bench [-- <part of a row's name>]`.
+//! Times `rs-impl` beside other libraries: `cargo bench -p rs-bench -- [--quick] [WORD…]`.
 //!
-//! The figures mean something only while nothing else runs on the machine.
+//! It times the cases that have every word in their name. The figures mean something only while
+//! nothing else runs on the machine.
 
-mod boundary;
-mod bridges;
-mod chain;
-mod checker;
-mod concurrent;
-mod fan_in;
-mod graphs;
-mod grouping;
-mod hubs;
-#[cfg(feature = "jvm")]
-mod jvm;
-mod lines;
-mod queue;
+mod chart;
+mod element;
+mod goals;
+mod latency;
+mod measure;
 mod report;
-mod row;
 mod rx_java;
-mod subscribers;
+mod sides;
+mod windowed;
+mod work;
+mod works;
 
-use std::{env, process::ExitCode, sync::LazyLock};
+use std::{env, error::Error, path::Path};
 
-use tokio::runtime::{Builder, Runtime};
+use measure::Effort;
 
-/// Runs a future as a task on two workers, one for each side of a boundary.
-fn on_tokio(future: impl Future<Output = u64> + Send + 'static) -> u64 {
-    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-        Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap()
-    });
-    RUNTIME.block_on(RUNTIME.spawn(future)).unwrap()
-}
-
-/// What every side folds with. It depends on the order, and the compiler cannot solve it.
-fn mix(sum: u64, x: u64) -> u64 {
-    sum.rotate_left(1) ^ x
-}
-
-/// The fold for streams that have no fixed order.
-fn add(sum: u64, x: u64) -> u64 {
-    sum.wrapping_add(x ^ (x >> 3))
-}
-
-fn main() -> ExitCode {
+fn main() -> Result<(), Box<dyn Error>> {
     // Cargo passes `--bench` too.
-    let filter = env::args().skip(1).find(|arg| !arg.starts_with("--")).unwrap_or_default();
-    let rows = [
-        chain::rows,
-        boundary::rows,
-        concurrent::rows,
-        fan_in::rows,
-        graphs::rows,
-        hubs::rows,
-        grouping::rows,
-        queue::rows,
-        lines::rows,
-        bridges::rows,
-        #[cfg(feature = "jvm")]
-        jvm::rows,
-        checker::rows,
-    ]
-    .into_iter()
-    .flat_map(|rows| rows());
+    let (flags, words): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|it| it.starts_with("--"));
+    let effort = if flags.iter().any(|it| it == "--quick") { Effort::QUICK } else { Effort::FULL };
+    let is_wanted = |name: &str| words.iter().all(|word| name.contains(word));
 
     let mut results = Vec::new();
-    for row in rows.filter(|row| row.name.contains(&filter)) {
-        let timings = row.measure();
-        report::print_timings(&row, &timings);
-        results.push((row, timings));
+    for work in works::all() {
+        for case in work.cases().filter(|case| is_wanted(&case.to_string())) {
+            results.push(effort.measure(case, &work.sides));
+            results.last().inspect(|it| report::print_timings(it));
+        }
     }
-    if results.is_empty() {
-        eprintln!("no row has `{filter}` in its name");
-        return ExitCode::FAILURE;
+    let latencies = is_wanted(latency::NAME).then(latency::measure);
+    if results.is_empty() && latencies.is_none() {
+        return Err(format!("no case has {words:?} in its name").into());
     }
-    report::print_ratios(&results);
-    ExitCode::SUCCESS
+    report::print_tables(&results);
+    latencies.inspect(|it| println!("{it}"));
+    if words.is_empty() {
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("ratios.svg");
+        chart::draw(&results, &path)?;
+        println!("The chart is {}", path.display());
+    }
+    Ok(())
 }

@@ -7,7 +7,11 @@ use std::{
     sync::{LazyLock, Mutex, Once},
 };
 
-use crate::row::Side;
+use crate::{
+    element::Element,
+    sides::{Load, Role, Side},
+    work::LONG,
+};
 
 const DEBIAN_JARS: &str = "/usr/share/java/rxjava.jar:/usr/share/java/reactive-streams.jar";
 /// Runs before the first timed one, for Java's compiler.
@@ -21,14 +25,16 @@ static PEER: LazyLock<Option<Mutex<Child>>> = LazyLock::new(|| {
     peer
 });
 
-/// `RxPeer.java` lists the kinds of `work`.
-pub fn side(work: impl ToString) -> Option<Side> {
-    let (peer, work, warm_up) = (PEER.as_ref()?, work.to_string(), Once::new());
-    Some(Side::peer("RxJava", move |n| {
-        let run = || ask(&mut peer.lock().unwrap(), &work, n).expect("the JVM answers");
+/// `RxPeer.java` lists the kinds of `work`. It does long streams of integers only.
+pub fn side<E: Element>(work: impl ToString) -> Option<Side> {
+    let (work, warm_up) = (work.to_string(), Once::new());
+    let run = move |Load { length, streams, .. }| {
+        let peer = (length == LONG).then(|| PEER.as_ref())??;
+        let run = || ask(&mut peer.lock().unwrap(), &work, length).expect("the JVM answers");
         warm_up.call_once(|| (0..WARM_UPS).for_each(|_| _ = run()));
-        run()
-    }))
+        (0..streams).fold(None, |_, _| Some(run()))
+    };
+    (E::NAME == u64::NAME).then(|| Side { name: "RxJava", role: Role::Peer, run: Box::new(run) })
 }
 
 /// It exits when its input closes.

@@ -1,6 +1,6 @@
 //! The JVM bridge, beside one call through JNI for each element.
 
-#[path = "../../../interop/examples/jvm_host/mod.rs"]
+#[path = "../../../../interop/examples/jvm_host/mod.rs"]
 mod jvm_host;
 
 use std::{cell::Cell, error::Error, sync::LazyLock};
@@ -18,8 +18,9 @@ use rs_interop::jvm::{
 };
 
 use crate::{
-    mix,
-    row::{Row, Side},
+    element::mix,
+    sides::{Role, Side, UNBOUNDED},
+    work::{LONG, Work},
 };
 
 type Sum = Result<u64, Box<dyn Error>>;
@@ -30,16 +31,15 @@ thread_local! {
     static GIVEN: Cell<u64> = const { Cell::new(0) };
 }
 
-pub fn rows() -> Vec<Row> {
-    let run = |side: fn(&mut Env<'_>, u64) -> Sum| move |n| HOST.with(|env| side(env, n));
-    let row = |name, ours, bare| {
-        let sides = vec![Side::ours(run(ours)), Side::peer("a JNI call for each", run(bare))];
-        Row { name, elements: 2_000_000, target: Some(1.0), sides }
+pub fn singles() -> Vec<Work> {
+    let side = |name, role, run: fn(&mut Env<'_>, u64) -> Sum| {
+        Side::blocking(name, role, move |n| HOST.with(|env| run(env, n)))
     };
-    vec![
-        row("jvm, to Java", to_java, bare_to_java),
-        row("jvm, from Java", from_java, bare_from_java),
-    ]
+    let work = |name, ours, bare| {
+        let ours = side("rs-interop", Role::Ours(UNBOUNDED), ours);
+        Work::single(name, "u64", LONG, vec![ours, side("a JNI call for each", Role::Peer, bare)])
+    };
+    vec![work("to Java", to_java, bare_to_java), work("from Java", from_java, bare_from_java)]
 }
 
 fn sum_of(env: &mut Env<'_>, ends: &JObject<'_>) -> Sum {

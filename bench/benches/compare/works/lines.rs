@@ -5,8 +5,7 @@ use std::{
     hint::black_box,
     io::{self, BufRead},
     path::PathBuf,
-    rc::Rc,
-    sync::LazyLock,
+    sync::{Arc, OnceLock},
 };
 
 use rs_impl::prelude::*;
@@ -14,35 +13,33 @@ use tempfile::{NamedTempFile, TempPath};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::{
-    mix, on_tokio,
-    row::{Row, Side},
+    element::mix,
+    sides::{Role, Side},
+    work::{LONG, Work},
 };
 
-const LINES: u64 = 1_000_000;
 /// The size of our chunks. The peers' default is 8 KiB, which is slower.
 const BUFFER: usize = 64 * 1024;
 
-pub fn rows() -> Vec<Row> {
-    // Written in the round that warms up, and removed with the row.
-    let file = Rc::new(LazyLock::new(write_file));
-    let reading = |read: fn(PathBuf) -> u64| {
-        let file = file.clone();
-        move |_| read(file.to_path_buf())
-    };
+pub fn singles() -> Vec<Work> {
+    // Written in the round that warms up, and removed with the work.
+    let file = Arc::new(OnceLock::new());
+    let path = move |lines| file.get_or_init(|| write_file(lines)).to_path_buf();
+    let [a, b, c, d] = [(); 4].map(|()| path.clone());
     let sides = vec![
-        Side::ours(reading(|path| on_tokio(ours(path)))),
-        Side::peer("tokio lines, 8 KiB", reading(|path| on_tokio(with_tokio(path, 8 * 1024)))),
-        Side::peer("tokio lines, 64 KiB", reading(|path| on_tokio(with_tokio(path, BUFFER)))),
-        Side::reference("std lines, blocking", reading(with_std)),
+        Side::ours(move |n| ours(a(n))),
+        Side::peer("tokio lines, 8 KiB", move |n| with_tokio(b(n), 8 * 1024)),
+        Side::peer("tokio lines, 64 KiB", move |n| with_tokio(c(n), BUFFER)),
+        Side::blocking("std lines, blocking", Role::Reference, move |n| with_std(d(n))),
     ];
-    vec![Row { name: "file lines", elements: LINES, target: Some(2.0), sides }]
+    vec![Work::single("a file's lines", "String", LONG, sides)]
 }
 
 /// Lines of 20 to 100 bytes.
-fn write_file() -> TempPath {
+fn write_file(lines: u64) -> TempPath {
     let line = |n: u64| format!("{n:>0$}\n", 20 + (n * n % 81) as usize);
     let path = NamedTempFile::new().unwrap().into_temp_path();
-    fs::write(&path, (0..LINES).map(line).collect::<String>()).unwrap();
+    fs::write(&path, (0..lines).map(line).collect::<String>()).unwrap();
     path
 }
 

@@ -1,0 +1,146 @@
+//! Operators with one input and one output, and nothing to wait for.
+
+use std::{convert::Infallible, future::ready, iter, time::Duration};
+
+use futures::{StreamExt, TryStreamExt};
+use rs_impl::prelude::*;
+use tokio_stream::StreamExt as Tokio;
+
+use crate::{
+    element::{Element, Form, Typed, add, mix, source, stream},
+    rx_java,
+    sides::{Role, Side, folding},
+    work::{LONG, Work},
+};
+
+const GROUP: usize = 100;
+/// Never reached, so that all sides give the same result.
+const WAIT: Duration = Duration::from_secs(60);
+
+/// Map, filter, map. In the boxed form, every stage has a box.
+pub fn chain<E: Element, F: Form>() -> Vec<Side> {
+    let with_futures = |n| {
+        let scrambled = F::stream(StreamExt::map(stream::<E, F>(E::below(n)), E::scramble));
+        let kept = F::stream(StreamExt::filter(scrambled, |it| ready(it.is_kept())));
+        StreamExt::map(kept, E::settle)
+    };
+    let with_tokio = |n| {
+        let scrambled = F::stream(Tokio::map(stream::<E, F>(E::below(n)), E::scramble));
+        Tokio::map(F::stream(Tokio::filter(scrambled, E::is_kept)), E::settle)
+    };
+    let with_rxrust = |n| {
+        use rxrust::prelude::*;
+        let (items, mut sum) = (Local::from_iter(E::below(n)), 0);
+        let items = items.map(E::scramble).filter(E::is_kept).map(E::settle);
+        items.subscribe(|it: E| sum = mix(sum, it.key()));
+        sum
+    };
+    folding::<F, _>(mix)
+        .ours(our_chain::<E, F>)
+        .stream("futures", with_futures)
+        .stream("tokio-stream", with_tokio)
+        .datum(|n| {
+            datum::Source::from_iter(0..n)
+                .map(E::new)
+                .map(E::scramble)
+                .filter(E::is_kept)
+                .map(E::settle)
+        })
+        .and(rx_java::side::<E>("chain"))
+        .and([Side::blocking("rxrust (no backpressure)", Role::Reference, with_rxrust)])
+        .plain(|n| E::below(n).map(E::scramble).filter(E::is_kept).map(E::settle))
+        .into()
+}
+
+fn our_chain<E: Element, F: Form>(n: u64) -> Source<E, impl SourceDef<Item = E>> {
+    let scrambled = F::source(source::<E, F>(E::below(n)).map(E::scramble));
+    F::source(scrambled.filter(E::is_kept)).map(E::settle)
+}
+
+pub fn map_concat<E: Element, F: Form>() -> Vec<Side> {
+    let twice = |item: E| [item.clone(), item];
+    folding::<F, _>(mix)
+        .ours(move |n| source::<E, F>(E::below(n)).map_concat(twice))
+        .stream("futures", move |n| {
+            stream::<E, F>(E::below(n)).flat_map(move |it| futures::stream::iter(twice(it)))
+        })
+        .plain(move |n| E::below(n).flat_map(twice))
+        .into()
+}
+
+fn groups<E: Element>(n: u64) -> impl Iterator<Item = Vec<E>> {
+    let mut items = E::below(n);
+    iter::repeat_with(move || Vec::from_iter(items.by_ref().take(GROUP)))
+        .take_while(|it| !it.is_empty())
+}
+
+pub fn grouped<E: Element, F: Form>() -> Vec<Side> {
+    folding::<F, _>(mix)
+        .ours(|n| source::<E, F>(E::below(n)).grouped(GROUP))
+        .stream("futures", |n| stream::<E, F>(E::below(n)).chunks(GROUP))
+        .plain(groups::<E>)
+        .into()
+}
+
+pub fn grouped_within<E: Element, F: Form>() -> Vec<Side> {
+    folding::<F, _>(mix)
+        .ours(|n| source::<E, F>(E::below(n)).grouped_within(GROUP, WAIT))
+        .stream("tokio-stream", |n| stream::<E, F>(E::below(n)).chunks_timeout(GROUP, WAIT))
+        .plain(groups::<E>)
+        .into()
+}
+
+pub fn idle_timeout<E: Element, F: Form>() -> Vec<Side> {
+    folding::<F, _>(mix)
+        .ours(|n| source::<E, F>(E::below(n)).idle_timeout(WAIT))
+        .stream("tokio-stream", |n| {
+            Tokio::map(stream::<E, F>(E::below(n)).timeout(WAIT), Result::unwrap)
+        })
+        .plain(E::below)
+        .into()
+}
+
+/// The groups depend on timing, so the result is a sum over their elements.
+pub fn batch<E: Element, F: Form>() -> Vec<Side> {
+    let total = |group: Vec<E>| group.iter().map(E::key).fold(0, add);
+    let push = |mut group: Vec<E>, item| {
+        group.push(item);
+        group
+    };
+    folding::<F, _>(u64::wrapping_add)
+        .ours(move |n| {
+            source::<E, F>(E::below(n)).batch(GROUP as u64, |it| vec![it], push).map(total)
+        })
+        .stream("futures", move |n| {
+            StreamExt::map(stream::<E, F>(E::below(n)).ready_chunks(GROUP), total)
+        })
+        .plain(move |n| groups(n).map(total))
+        .into()
+}
+
+/// Nothing fails.
+pub fn recover<E: Element, F: Form>() -> Vec<Side> {
+    let checked = Ok::<E, Infallible>;
+    folding::<F, _>(mix)
+        .ours(move |n| source::<E, F>(E::below(n)).try_map(checked).recover(|_| Some(E::new(0))))
+        .stream("futures", move |n| {
+            let results = StreamExt::map(stream::<E, F>(E::below(n)), checked);
+            StreamExt::map(results.or_else(move |_| ready(checked(E::new(0)))), Result::unwrap)
+        })
+        .plain(E::below)
+        .into()
+}
+
+/// Nothing listens to `tracing`.
+pub fn singles() -> Vec<Work> {
+    let chain = our_chain::<u64, Typed>;
+    let sides = vec![
+        Side::ours(move |n| async move {
+            chain(n).log("numbers").named("chain").run_fold(0, mix).await.unwrap()
+        }),
+        Side::task("without them", Role::Limit, move |n| async move {
+            chain(n).run_fold(0, mix).await.unwrap()
+        }),
+    ];
+    vec![Work::single("log and a name, on the chain", "u64", LONG, sides)]
+}
