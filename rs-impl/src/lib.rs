@@ -34,7 +34,7 @@
 //! 1. Every buffer is bounded, and no element is dropped unless that is the operator's job or the
 //!    chosen [`Overflow`]. An operator that holds elements or waits reads ahead from each input,
 //!    besides those that it has room to work on: by one element while it is the slow part of the
-//!    stream, and by [up to 64](Materializer::buffer) while it keeps up.
+//!    stream, and by [up to 256](Materializer::buffer) while it keeps up.
 //! 2. Completion and failure queue behind the elements already accepted; with none waiting they
 //!    need no demand. So a boundary never changes the output of operators that do not depend on
 //!    timing. Only time-outs, aborts, invalid demand and a runtime that shuts down overtake elements.

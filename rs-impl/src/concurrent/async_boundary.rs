@@ -22,6 +22,7 @@ impl<T: Send + 'static> Logic<T> for AsyncBoundary {
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
         input.pull_up_to(cx, self.buffer);
+        cx.share_window(self.buffer, input.len().min(cx.demand()));
         input.emit(cx);
         Ok(input.outcome())
     }
@@ -31,6 +32,6 @@ impl<T: Send + 'static> Logic<T> for AsyncBoundary {
     }
 
     fn start(&mut self, input: &mut Inlet<T>, scope: &Scope) {
-        input.pump_in(self.upstream.take().unwrap_or_else(|| scope.clone()));
+        input.pump_in(self.buffer, self.upstream.take().unwrap_or_else(|| scope.clone()));
     }
 }

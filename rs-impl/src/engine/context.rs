@@ -1,14 +1,14 @@
 //! A stage's view of its driver during one step.
 
 use std::{
-    fmt, iter,
+    fmt, iter, mem,
     pin::Pin,
     task::{self, Poll, Waker},
 };
 
 use rs_api::{Error, Subscriber};
 
-use super::{Queue, Scope, control::Control, decoy::Decoys, guarded, pace::Pace};
+use super::{Queue, Scope, control::Control, decoy::Decoys, guarded, pace::Pace, reentry};
 
 /// The driver, without its type.
 pub trait Host {
@@ -27,6 +27,10 @@ pub struct Context<'a, S = ()> {
     pub(super) decoys: &'a mut Decoys,
     pub(super) subscriber: &'a mut S,
     pub(super) allowance: usize,
+    /// The demand when the step began.
+    pub(super) demand: u64,
+    /// The most that the step may emit, whatever is requested during it.
+    pub(super) credit: usize,
     pub(super) tally: Tally,
 }
 
@@ -59,7 +63,20 @@ impl<'a, S> Context<'a, S> {
     /// Fails the stage when this step is over.
     pub(crate) fn fail(&mut self, error: Error) {
         self.tally.failure.get_or_insert(error);
-        self.allowance = 0;
+        (self.allowance, self.credit) = (0, 0);
+    }
+
+    /// For a stage that shares `window` elements with another task. If they are long work, it does
+    /// a part of them in each step, so that both tasks can be busy at once.
+    #[inline]
+    pub(crate) fn share_window(&mut self, window: usize, waiting: usize) {
+        let part = window / 4 + 1;
+        // Elements that come one by one are no reason to keep two cores awake.
+        if waiting >= part.max(2) && self.pace.is_long(window) {
+            self.decoys.work_beside();
+            self.credit = self.credit.min(part);
+            self.allowance = self.allowance.min(self.credit);
+        }
     }
 
     /// Runs `step` with another output, and says how many elements it emitted there.
@@ -72,8 +89,20 @@ impl<'a, S> Context<'a, S> {
     ) -> (R, usize) {
         let Self { host, control, scope, pace, .. } = *self;
         let (waker, decoys, tally) = (&mut *self.waker, &mut *self.decoys, Tally::default());
-        let mut cx =
-            Context { host, control, scope, waker, pace, decoys, subscriber, allowance, tally };
+        let (demand, credit) = (allowance as u64, allowance);
+        let mut cx = Context {
+            host,
+            control,
+            scope,
+            waker,
+            pace,
+            decoys,
+            subscriber,
+            allowance,
+            demand,
+            credit,
+            tally,
+        };
         let result = step(&mut cx);
         let Tally { emitted, redirected, failure, .. } = cx.tally;
         self.tally.redirected |= redirected || emitted > 0;
@@ -108,25 +137,46 @@ impl<'a, S> Context<'a, S> {
         I: Iterator,
         S: Subscriber<I::Item>,
     {
-        let at_most = items.size_hint().1.unwrap_or(usize::MAX);
-        if at_most == 0 || self.allowance == 0 {
-            return at_most == 0;
+        loop {
+            let at_most = items.size_hint().1.unwrap_or(usize::MAX);
+            if at_most == 0 || self.allowance == 0 {
+                return at_most == 0;
+            }
+            if let Some(ran_out) = self.emit_batch(items, at_most) {
+                return ran_out;
+            }
         }
+    }
+
+    /// Whether the items ran out. `None` if the demand did first.
+    #[inline]
+    fn emit_batch<I>(&mut self, items: &mut I, at_most: usize) -> Option<bool>
+    where
+        I: Iterator,
+        S: Subscriber<I::Item>,
+    {
         if self.pace.is_long(at_most.min(self.allowance)) {
             self.decoys.share_woken();
         }
-        let mut batch = Batch { items, left: self.allowance, end: None };
+        let mut panic = None;
+        let mut batch = Batch { items, left: self.allowance, unused: 0, panic: &mut panic };
         self.tally.signalling = true;
         self.subscriber.on_next_batch(&mut batch);
         self.tally.signalling = false;
 
-        let Batch { left, end, .. } = batch;
-        self.tally.emitted += self.allowance - left;
-        let ran_out = matches!(end, Some(Ok(())));
-        self.tally.failure = end.and_then(Result::err);
-        let stopped = self.tally.failure.is_some() || self.control.is_halted();
-        self.allowance = if stopped { 0 } else { left };
-        ran_out
+        let Batch { left, unused, .. } = batch;
+        self.tally.emitted += self.allowance - left - unused;
+        if let Some(panic) = panic {
+            self.fail(panic);
+        } else if self.control.is_halted() {
+            (self.allowance, self.credit) = (0, 0);
+        } else {
+            // What the subscriber has just requested needs no other step.
+            let demand = self.demand.saturating_add(reentry::requested());
+            self.allowance = demand.min(self.credit as u64) as usize - self.tally.emitted;
+            return (left + unused > 0).then_some(unused > 0);
+        }
+        Some(false)
     }
 
     /// Emits from `next` while there is demand, until it gives `None`. No batch is empty.
@@ -145,12 +195,15 @@ impl<'a, S> Context<'a, S> {
     pub(crate) fn emit_held_then<T>(
         &mut self,
         held: &mut Option<T>,
-        next: impl FnMut() -> Option<T>,
+        mut next: impl FnMut() -> Option<T>,
     ) where
         S: Subscriber<T>,
     {
-        if self.allowance > 0 && held.is_some() {
-            self.emit(&mut Each { first: held.take(), next });
+        while self.allowance > 0 && held.is_some() {
+            let mut items = Each { first: held.take(), next: &mut next };
+            if self.emit_batch(&mut items, usize::MAX).is_none() && self.allowance > 0 {
+                *held = next();
+            }
         }
     }
 
@@ -167,12 +220,14 @@ impl<'a, S> Context<'a, S> {
     }
 
     /// Emits from the front of a queue.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn emit_from<T>(&mut self, queue: &mut Queue<T>)
     where
         S: Subscriber<T>,
     {
-        self.emit(&mut queue.front());
+        let mut front = mem::take(queue.front());
+        self.emit(&mut front);
+        queue.put_back(front);
     }
 }
 
@@ -182,17 +237,17 @@ impl<S> fmt::Debug for Context<'_, S> {
     }
 }
 
-struct Each<T, F> {
+struct Each<'a, T, F> {
     first: Option<T>,
-    next: F,
+    next: &'a mut F,
 }
 
-impl<T, F: FnMut() -> Option<T>> Iterator for Each<T, F> {
+impl<T, F: FnMut() -> Option<T>> Iterator for Each<'_, T, F> {
     type Item = T;
 
     #[inline]
     fn next(&mut self) -> Option<T> {
-        self.first.take().or_else(&mut self.next)
+        if self.first.is_some() { self.first.take() } else { (self.next)() }
     }
 }
 
@@ -200,7 +255,10 @@ impl<T, F: FnMut() -> Option<T>> Iterator for Each<T, F> {
 struct Batch<'a, I> {
     items: &'a mut I,
     left: usize,
-    end: Option<Result<(), Error>>,
+    /// What was left when the items ended.
+    unused: usize,
+    /// Borrowed, because a batch with something to drop would not be kept in registers.
+    panic: &'a mut Option<Error>,
 }
 
 impl<I: Iterator> Iterator for Batch<'_, I> {
@@ -208,7 +266,7 @@ impl<I: Iterator> Iterator for Batch<'_, I> {
 
     #[inline]
     fn next(&mut self) -> Option<I::Item> {
-        if self.left == 0 || self.end.is_some() {
+        if self.left == 0 {
             return None;
         }
         match guarded(|| self.items.next()) {
@@ -217,7 +275,10 @@ impl<I: Iterator> Iterator for Batch<'_, I> {
                 Some(item)
             }
             end => {
-                self.end = Some(end.map(drop));
+                self.unused = mem::take(&mut self.left);
+                if let Err(panic) = end {
+                    *self.panic = Some(panic);
+                }
                 None
             }
         }

@@ -120,7 +120,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         while !self.control.is_halted() {
             let (step, emitted) = self.step(machine)?;
             let noted = self.turn.read_note();
-            let in_budget = machine.pace.step(emitted);
+            let in_budget = matches!(step, Step::Complete) || machine.pace.step(emitted);
             match step {
                 Step::Complete => match self.control.drained() {
                     Some(Err(error)) => self.control.halt(Halt::Fail(error)),
@@ -147,6 +147,8 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             decoys: &mut machine.decoys,
             subscriber: &mut machine.subscriber,
             allowance: machine.demand.min(machine.pace.credit() as u64) as usize,
+            demand: machine.demand,
+            credit: machine.pace.credit(),
             tally: Tally::default(),
         };
         let step = || match self.control.drained().is_some_and(|end| machine.stage.wind_down(&end))
@@ -156,8 +158,8 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         };
         let (step, requested) = reentry::collect(&self.control, || guarded(step));
         let Tally { emitted, redirected, failure, signalling } = cx.tally;
-        machine.demand -= emitted as u64;
         machine.add_demand(requested);
+        machine.demand -= emitted as u64;
         match failure.map_or(step.and_then(|step| step), Err) {
             Ok(Step::Wait) if requested > 0 || redirected => return Some((Step::Again, emitted)),
             Ok(step) => return Some((step, emitted)),
@@ -217,10 +219,14 @@ impl<G: Stage, S: Subscriber<G::Item>> Work for Driver<G, S> {
             let Some(machine) = slot.as_mut() else { return Pause::Ended };
             machine.pace.resume();
             let pause = self.run(machine).inspect(|_| machine.pace.pause());
+            let lingers = pause == Some(Pause::Idle) && machine.decoys.expects_an_answer();
             let ended = slot.take_if(|_| pause.is_none());
             drop(slot);
             if let Some(machine) = ended {
                 self.finish(machine);
+            }
+            if lingers {
+                decoy::spin_until(|| self.turn.has_note());
             }
             match pause.unwrap_or(Pause::Ended) {
                 Pause::Idle if !self.turn.release() => {}

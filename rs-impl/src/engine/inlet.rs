@@ -93,8 +93,8 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     /// Makes the requests from a task of `scope`, so that a synchronous upstream runs over there.
-    pub(crate) fn pump_in(&mut self, scope: Scope) {
-        self.requests = pump::start(self.mailbox.clone(), scope);
+    pub(crate) fn pump_in(&mut self, window: usize, scope: Scope) {
+        self.requests = pump::start(self.mailbox.clone(), window, scope);
     }
 
     /// Has news wake `waker`, and a halt of the stage cancel upstream.
@@ -112,7 +112,7 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     /// Takes in what has arrived, and reads ahead: by one element while the stage is slow, and by
-    /// [up to 64](crate::Materializer::buffer) while it keeps up.
+    /// [up to 256](crate::Materializer::buffer) while it keeps up.
     #[inline]
     pub fn pull<S>(&mut self, cx: &mut Context<'_, S>) {
         self.pull_at_least(cx, 1);
@@ -306,7 +306,9 @@ impl<T: Send + 'static> Inlet<T> {
         self.mailbox.upstream.reset();
         let mut post = self.mailbox.post.lock();
         (post.closed, post.allowed) = (false, 0);
-        Feeder::new(self.mailbox.clone())
+        let mut feeder = Feeder::new(self.mailbox.clone());
+        mem::swap(feeder.gathered(), &mut post.spare);
+        feeder
     }
 }
 

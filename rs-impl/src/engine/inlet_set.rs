@@ -6,6 +6,8 @@ use rs_api::{Error, Publisher, Subscriber};
 
 use super::{Context, Inlet, Scope, news::News};
 
+const SHORT_STREAM: usize = 16;
+
 pub struct InletSet<T> {
     streams: Streams,
     slots: Vec<Slot<T>>,
@@ -23,7 +25,7 @@ pub struct InletSet<T> {
 /// What the inputs are, which decides how far they are read ahead.
 #[derive(Clone, Copy)]
 pub enum Streams {
-    /// Many are short, so each is asked for a whole buffer at once.
+    /// Many are short, so each is asked for [`SHORT_STREAM`] elements at least.
     Inner,
     /// Each is read like the input of any stage.
     Lasting,
@@ -86,7 +88,7 @@ impl<T: Send + 'static> InletSet<T> {
             }
         };
         self.slots[index].place = Place::Waiting;
-        self.slots[index].inlet.refill(cx.scope.buffer());
+        self.pull(cx, index);
 
         if let Err(panic) = scope.subscribe(publisher, feeder) {
             self.slots[index].inlet.fail(scope.blame(panic));
@@ -168,18 +170,23 @@ impl<T: Send + 'static> InletSet<T> {
     }
 
     fn visit<S>(&mut self, cx: &mut Context<'_, S>, index: usize) {
-        let inlet = &mut self.slots[index].inlet;
-        match self.streams {
-            Streams::Inner => inlet.refill(cx.scope.buffer()),
-            Streams::Lasting => inlet.pull(cx),
-            Streams::Independent(window) => inlet.refill(window),
-        }
+        self.pull(cx, index);
+        let inlet = &self.slots[index].inlet;
         let spreads = self.failure.is_none() && !matches!(self.streams, Streams::Independent(_));
         let failure = inlet.failure().filter(|_| spreads).cloned();
         self.classify(index);
         if let Some(error) = failure {
             self.failure = Some(error.clone());
             self.shut(&Err(error));
+        }
+    }
+
+    fn pull<S>(&mut self, cx: &mut Context<'_, S>, index: usize) {
+        let inlet = &mut self.slots[index].inlet;
+        match self.streams {
+            Streams::Inner => inlet.pull_at_least(cx, cx.scope.buffer().min(SHORT_STREAM)),
+            Streams::Lasting => inlet.pull(cx),
+            Streams::Independent(window) => inlet.refill(window),
         }
     }
 

@@ -18,6 +18,8 @@ pub(super) struct Mailbox<T> {
 pub(super) struct Post<T> {
     /// Bounded by `allowed`, and so by the inlet's window.
     pub items: Vec<T>,
+    /// The empty buffer of a feeder that has ended, for the next one.
+    pub spare: Vec<T>,
     pub end: Option<Result<(), Error>>,
     /// Requested and not yet delivered.
     pub allowed: usize,
@@ -34,6 +36,7 @@ impl<T> Mailbox<T> {
     pub fn new() -> Self {
         let post = Post {
             items: Vec::new(),
+            spare: Vec::new(),
             end: None,
             allowed: 0,
             closed: false,
@@ -98,12 +101,38 @@ impl<T> Post<T> {
     }
 }
 
-/// Reads a batch into `part`, and stops at the size of our own largest.
+/// Reads `items` to their end, or to the size of our own largest batch.
 #[inline]
-fn filling<T>(part: &mut Vec<T>) -> impl FnMut(T) -> Option<()> {
-    |item| {
+fn read<T>(items: &mut impl Iterator<Item = T>, mut part: Vec<T>) -> Vec<T> {
+    // It grows out here, so that the inner loop makes no call and keeps all in registers.
+    while part.len() < MAX_BATCH {
+        let mut grown = with_room(part);
+        let room = grown.capacity().min(MAX_BATCH);
+        let is_full = grown.len() >= room || items.find_map(filling(&mut grown, room)).is_some();
+        part = grown;
+        if !is_full {
+            break;
+        }
+    }
+    part
+}
+
+#[inline]
+fn with_room<T>(part: Vec<T>) -> Vec<T> {
+    #[cold]
+    fn grow<T>(mut part: Vec<T>) -> Vec<T> {
+        part.reserve(1);
+        part
+    }
+    if part.len() < part.capacity() { part } else { grow(part) }
+}
+
+#[inline]
+fn filling<T>(part: &mut Vec<T>, room: usize) -> impl FnMut(T) -> Option<()> {
+    move |item| {
+        assert!(part.len() < part.capacity());
         part.push(item);
-        (part.len() == MAX_BATCH).then_some(())
+        (part.len() >= room).then_some(())
     }
 }
 
@@ -153,6 +182,9 @@ impl<T> Feeder<T> {
 
     fn end(&mut self, end: impl FnOnce() -> Result<(), Error>) {
         self.ended = true;
+        if self.batch.is_empty() {
+            mem::swap(&mut self.batch, &mut self.mailbox.post.lock().spare);
+        }
         self.mailbox.end_with(end);
     }
 }
@@ -171,7 +203,7 @@ impl<T: Send + 'static> Subscriber<T> for Feeder<T> {
     fn on_next_batch(&mut self, mut items: impl Iterator<Item = T>) {
         // In parts, so that a publisher that floods cannot fill the memory before it is noticed.
         loop {
-            items.find_map(filling(&mut self.batch));
+            self.batch = read(&mut items, mem::take(&mut self.batch));
             let read = self.batch.len();
             if read == 0 || !self.post() || read < MAX_BATCH {
                 return;

@@ -10,6 +10,8 @@ pub const MAX_BATCH: usize = 1024;
 const FIRST_BATCH: usize = 4;
 /// How long a batch should take: a cancel, and the task downstream, wait for its end.
 const BATCH_TIME: Duration = Duration::from_micros(20);
+/// Work that is worth waking another thread for.
+pub const LONG: Duration = Duration::from_micros(4);
 /// How long a stage may keep a thread from other tasks.
 const BUDGET: Duration = Duration::from_micros(200);
 
@@ -30,8 +32,8 @@ pub struct Pace {
     spent: Duration,
     /// How long a batch may take.
     batch_time: Duration,
-    /// False while `batch` is a guess.
-    measured: bool,
+    /// How many elements make long work.
+    long: usize,
 }
 
 impl Pace {
@@ -53,7 +55,7 @@ impl Pace {
             lap_start: None,
             spent: Duration::ZERO,
             batch_time: BATCH_TIME,
-            measured: false,
+            long: usize::MAX,
         }
     }
 
@@ -75,7 +77,7 @@ impl Pace {
     /// Whether this many elements would take long enough to be worth waking another thread.
     #[inline]
     pub fn is_long(&self, elements: usize) -> bool {
-        self.measured && self.batch < self.largest && elements > self.batch / 2
+        elements > self.long
     }
 
     /// Counts a step. False once the budget is spent.
@@ -120,9 +122,17 @@ impl Pace {
             // The time may be that of the stages downstream, whatever the batch. Try a larger one.
             self.batch_time = (time * 5 / 2).clamp(BATCH_TIME, BUDGET);
         }
-        let fitting = (done as f32 * self.batch_time.div_duration_f32(time)) as usize;
+        let nanos = |time: Duration| u32::try_from(time.as_nanos()).unwrap_or(u32::MAX);
+        let fitting = (done as u32 * nanos(self.batch_time) / nanos(time).max(1)) as usize;
         // Steps that emit nothing can show that a stage is slow, but not that it is fast.
         self.batch = fitting.clamp(1, if self.emitted > 0 { self.largest } else { self.batch });
-        self.measured |= self.emitted > 0;
+        if self.emitted > 0 {
+            let is_slow = self.batch < self.largest;
+            self.long = if is_slow {
+                self.batch / (BATCH_TIME.as_micros() / LONG.as_micros()) as usize
+            } else {
+                usize::MAX
+            };
+        }
     }
 }

@@ -12,19 +12,23 @@ use super::{Context, Home, Scope, Stage, Step, driver::Driver, guarded, mailbox:
 
 pub(super) fn start<T: Send + 'static>(
     mailbox: Arc<Mailbox<T>>,
+    window: usize,
     scope: Scope,
 ) -> Arc<dyn Subscription> {
     let driver = Driver::new(scope);
-    driver.clone().start(Permits, Requester(mailbox));
+    driver.clone().start(Permits { window }, Requester(mailbox));
     driver
 }
 
-struct Permits;
+struct Permits {
+    window: usize,
+}
 
 impl Stage for Permits {
     type Item = ();
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<()>>) -> Result<Step, Error> {
+        cx.share_window(self.window, cx.demand());
         cx.emit(&mut iter::repeat(()));
         Ok(Step::Wait)
     }

@@ -4,25 +4,24 @@ use std::mem;
 
 /// Two stacks. A loop over one is half the work of a loop over a `VecDeque`, which must wrap.
 pub struct Queue<T> {
-    /// The oldest elements, the next one last.
-    front: Vec<T>,
+    front: Front<T>,
     /// The newest elements, in order.
     back: Vec<T>,
 }
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
-        Self { front: Vec::new(), back: Vec::new() }
+        Self { front: Front(Vec::new()), back: Vec::new() }
     }
 }
 
 impl<T> Queue<T> {
     pub fn peek(&self) -> Option<&T> {
-        self.front.last().or(self.back.first())
+        self.front.0.last().or(self.back.first())
     }
 
     pub fn len(&self) -> usize {
-        self.front.len() + self.back.len()
+        self.front.0.len() + self.back.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -46,18 +45,23 @@ impl<T> Queue<T> {
 
     /// The oldest elements, to be taken in order. There is at least one unless the queue is empty.
     #[inline]
-    pub(super) fn front(&mut self) -> Front<'_, T> {
-        if self.front.is_empty() {
+    pub(super) fn front(&mut self) -> &mut Front<T> {
+        if self.front.0.is_empty() {
             self.turn_over();
         }
-        Front(&mut self.front)
+        &mut self.front
+    }
+
+    #[inline]
+    pub(super) fn put_back(&mut self, front: Front<T>) {
+        self.front = front;
     }
 
     /// Out of line, so that taking one element stays small enough to inline.
     #[cold]
     fn turn_over(&mut self) {
-        mem::swap(&mut self.front, &mut self.back);
-        self.front.reverse();
+        mem::swap(&mut self.front.0, &mut self.back);
+        self.front.0.reverse();
     }
 }
 
@@ -66,9 +70,16 @@ pub(super) fn transfer<T>(from: &mut Vec<T>, to: &mut Vec<T>) {
     if to.is_empty() { mem::swap(from, to) } else { to.append(from) }
 }
 
-pub(super) struct Front<'a, T>(&'a mut Vec<T>);
+/// The oldest elements, the next one last.
+pub(super) struct Front<T>(Vec<T>);
 
-impl<T> Iterator for Front<'_, T> {
+impl<T> Default for Front<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Iterator for Front<T> {
     type Item = T;
 
     #[inline]

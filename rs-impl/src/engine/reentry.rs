@@ -38,3 +38,9 @@ pub fn request(stage: &Control, n: u64) -> bool {
         inside
     })
 }
+
+/// What has been requested so far inside the innermost step.
+#[inline]
+pub fn requested() -> u64 {
+    FRAME.with(|frame| frame.get().requested)
+}

@@ -66,7 +66,7 @@ static DEFAULT: Settings = Settings {
     decider: None,
     runtime: None,
     host: Host::Caller,
-    buffer: 64,
+    buffer: 256,
     shutdown: None,
     graph: None,
     sinks: None,
@@ -194,8 +194,12 @@ impl Scope {
 
     /// Makes `member` one of the parts that the materializer shuts down and waits for, and that
     /// the graph's failure reaches.
+    #[inline]
     pub fn join<M: Member + 'static>(&self, member: impl Fn() -> Weak<M>) -> Option<Membership> {
         let Settings { shutdown, graph, drains, .. } = self.get();
+        if shutdown.is_none() && graph.is_none() {
+            return None;
+        }
         let run = shutdown.as_ref().map(|shutdown| shutdown.join(member(), *drains));
         let graph = graph.as_ref().map(|graph| graph.join(member()));
         run.into_iter().chain(graph).reduce(Membership::and)

@@ -33,6 +33,10 @@ impl Turn {
         self.0.compare_exchange(TAKEN, FREE, AcqRel, Acquire).is_ok()
     }
 
+    pub fn has_note(&self) -> bool {
+        self.0.load(Relaxed) == TAKEN_WITH_NOTE
+    }
+
     pub fn is_taken(&self) -> bool {
         self.0.load(Acquire) != FREE
     }

@@ -43,7 +43,7 @@ impl Materializer {
     }
 
     /// Sets how many elements an operator may read ahead from each input, and how many `delay` and
-    /// the boundaries of a section hold. The default is 64.
+    /// the boundaries of a section hold. The default is 256.
     ///
     /// # Panics
     ///

@@ -56,19 +56,22 @@ where
     type Publisher = Scoped<Iterate<I::IntoIter>>;
 
     fn build(self, scope: &Scope) -> (Self::Publisher, ()) {
-        (Scoped(Iterate(guarded(|| self.0.into_iter())), scope.clone()), ())
+        (Scoped(Iterate(Some(guarded(|| self.0.into_iter()))), scope.clone()), ())
     }
 }
 
 /// The iterator, or the panic of `into_iter`, which `subscribe` may not pass on (1.9).
-pub struct Iterate<I>(Result<I, Error>);
+pub struct Iterate<I>(Option<Result<I, Error>>);
 
 impl<I: Iterator<Item: Send + 'static> + Send + 'static> Stage for Iterate<I> {
     type Item = I::Item;
 
-    #[inline]
+    #[inline(never)]
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<I::Item>>) -> Result<Step, Error> {
-        let items = self.0.as_mut().map_err(|panic| panic.clone())?;
-        Ok(if cx.emit(items) { Step::Complete } else { Step::Wait })
+        // Moved out for the step, so that the compiler can keep it in registers.
+        let mut items = self.0.take().expect("a failed stage has no more steps")?;
+        let ran_out = cx.emit(&mut items);
+        self.0 = Some(Ok(items));
+        Ok(if ran_out { Step::Complete } else { Step::Wait })
     }
 }

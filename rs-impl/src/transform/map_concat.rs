@@ -11,23 +11,26 @@ where
     C: IntoIterator<Item: Send + 'static, IntoIter: Send + 'static>,
 {
     type Item = C::Item;
-    type State = Option<C::IntoIter>;
+    /// The current iterator, and whether it has panicked and so must not be read again.
+    type State = (Option<C::IntoIter>, bool);
     const SUPERVISED: bool = true;
 
     #[inline]
     fn next(
         &mut self,
-        current: &mut Self::State,
+        (current, is_broken): &mut Self::State,
         input: &mut Inlet<T>,
     ) -> Result<Option<C::Item>, Error> {
         loop {
-            // Taken out, so that an iterator that panics is not read again.
-            if let Some(mut items) = current.take()
-                && let Some(item) = items.next()
-            {
-                *current = Some(items);
-                return Ok(Some(item));
+            if let Some(items) = current.as_mut().filter(|_| !*is_broken) {
+                *is_broken = true;
+                let item = items.next();
+                *is_broken = false;
+                if item.is_some() {
+                    return Ok(item);
+                }
             }
+            (*current, *is_broken) = (None, false);
             let Some(item) = input.next() else { return Ok(None) };
             *current = Some(self.0(item).into_iter());
         }

@@ -7,7 +7,7 @@ use rs_impl::prelude::*;
 use tokio_stream::StreamExt as Tokio;
 
 use crate::{
-    element::{Element, Form, Typed, add, mix, source, stream},
+    element::{Element, Form, Typed, mix, source, stream},
     rx_java,
     sides::{Role, Side, folding},
     work::{LONG, Work},
@@ -100,21 +100,15 @@ pub fn idle_timeout<E: Element, F: Form>() -> Vec<Side> {
         .into()
 }
 
-/// The groups depend on timing, so the result is a sum over their elements.
-pub fn batch<E: Element, F: Form>() -> Vec<Side> {
-    let total = |group: Vec<E>| group.iter().map(E::key).fold(0, add);
-    let push = |mut group: Vec<E>, item| {
-        group.push(item);
-        group
-    };
-    folding::<F, _>(u64::wrapping_add)
-        .ours(move |n| {
-            source::<E, F>(E::below(n)).batch(GROUP as u64, |it| vec![it], push).map(total)
+pub fn buffer<E: Element, F: Form>() -> Vec<Side> {
+    folding::<F, _>(mix)
+        .ours(|n| source::<E, F>(E::below(n)).buffer(GROUP, Overflow::Backpressure))
+        .datum(|n| {
+            datum::Source::from_iter(0..n)
+                .map(E::new)
+                .buffer(GROUP, datum::OverflowStrategy::Backpressure)
         })
-        .stream("futures", move |n| {
-            StreamExt::map(stream::<E, F>(E::below(n)).ready_chunks(GROUP), total)
-        })
-        .plain(move |n| groups(n).map(total))
+        .plain(E::below)
         .into()
 }
 

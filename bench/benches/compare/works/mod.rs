@@ -37,7 +37,7 @@ pub fn all() -> Vec<Work> {
         "grouped": linear::grouped(),
         "grouped_within": linear::grouped_within(),
         "idle_timeout": linear::idle_timeout(),
-        "batch": linear::batch(),
+        "buffer": linear::buffer(),
         "recover": linear::recover(),
         "boundary of 256": boundary::trivial(256),
         "boundary of 16": boundary::trivial(16),

@@ -1,5 +1,7 @@
 //! Tasks that offer elements one by one to a bounded queue.
 
+use std::{ops::Deref, sync::Arc};
+
 use rs_impl::prelude::*;
 use tokio::sync::mpsc;
 
@@ -24,9 +26,27 @@ macro_rules! produce {
 }
 pub(super) use produce;
 
+/// Ends the stream with the last producer, as a channel does.
+struct Completing<E>(QueueSender<E>);
+
+impl<E> Deref for Completing<E> {
+    type Target = QueueSender<E>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<E> Drop for Completing<E> {
+    fn drop(&mut self) {
+        self.complete();
+    }
+}
+
 pub fn from<E: Element, F: Form>(tasks: u64) -> Vec<Side> {
     let ours = move |n| {
         let (numbers, queue) = Source::queue(SLOTS, Overflow::Backpressure).into_publisher();
+        let queue = Arc::new(Completing(queue));
         produce!(n, tasks, queue.offer);
         Source::from_publisher(numbers)
     };
