@@ -18,6 +18,9 @@ use crate::stream::{from_try_stream, to_stream};
 /// The most bytes that [`decode`] lets one event have.
 const MAX_EVENT: usize = 1 << 20;
 
+/// A stream may start with it, and the parser skips it.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// Turns each event into its bytes.
 ///
 /// Data may have any text; each kind of line break in it arrives as `\n`. A line break in the name
@@ -68,7 +71,7 @@ pub fn decode_up_to<P>(
 where
     P: Publisher<Item: Into<Bytes>> + Send + 'static,
 {
-    let (mut chunks, mut meter) = (to_stream(chunks).read_ahead(16), Meter::default());
+    let (mut chunks, mut meter) = (to_stream(chunks).read_ahead(16), Meter::new());
     let measured =
         poll_fn(move |cx| {
             if meter.len() > max_len {
@@ -94,6 +97,8 @@ where
 /// Measures the event that is being read, since the parser has no limit of its own.
 #[derive(Default)]
 struct Meter {
+    /// What may yet come of a byte order mark.
+    mark: &'static [u8],
     earlier_lines: usize,
     line: usize,
     is_comment: bool,
@@ -101,8 +106,16 @@ struct Meter {
 }
 
 impl Meter {
+    fn new() -> Self {
+        Self { mark: BYTE_ORDER_MARK, ..Self::default() }
+    }
+
     /// Takes in one byte, and returns the length so far.
     fn count(&mut self, byte: u8) -> usize {
+        if let Some(rest) = std::mem::take(&mut self.mark).strip_prefix(&[byte]) {
+            self.mark = rest;
+            return 0;
+        }
         match (byte, std::mem::replace(&mut self.follows_a_return, byte == b'\r')) {
             (b'\n', true) => {}
             (b'\n' | b'\r', _) => {

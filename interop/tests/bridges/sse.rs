@@ -1,22 +1,28 @@
 use rs_impl::prelude::*;
 use rs_interop::http::sse::{Event, decode, decode_up_to, encode};
 
-use crate::outcome;
+use crate::{in_time, outcome};
 
-/// The data of each event and the failure, which must be the same however `text` is cut.
-async fn decoded(text: &'static [u8], max_len: usize) -> (Vec<String>, Option<String>) {
+/// The events and the failure, which must be the same however `text` is cut: in two anywhere, and
+/// in chunks of any one size.
+async fn outcome_at_every_chunking(text: &[u8], max_len: usize) -> (Vec<Event>, Option<String>) {
     let mut results = Vec::new();
     for size in 1..=text.len() {
-        let (events, failure) =
-            outcome(decode_up_to(Source::from_iter(text.chunks(size)), max_len)).await;
-        results.push((
-            events.into_iter().filter_map(|it| it.data).collect(),
-            failure.map(|it| it.to_string()),
-        ));
+        for chunks in [vec![&text[..size], &text[size..]], text.chunks(size).collect()] {
+            let chunks = Vec::from_iter(chunks.into_iter().map(<[u8]>::to_vec));
+            let (events, failure) = outcome(decode_up_to(Source::from_iter(chunks), max_len)).await;
+            results.push((events, failure.map(|it| it.to_string())));
+        }
     }
     results.dedup();
-    assert_eq!(results.len(), 1, "{results:?}");
+    assert_eq!(results.len(), 1, "{}: {results:?}", text.escape_ascii());
     results.remove(0)
+}
+
+/// The data of each event, and the failure.
+async fn decoded(text: &[u8], max_len: usize) -> (Vec<String>, Option<String>) {
+    let (events, failure) = outcome_at_every_chunking(text, max_len).await;
+    (events.into_iter().filter_map(|it| it.data).collect(), failure)
 }
 
 #[tokio::test]
@@ -52,11 +58,36 @@ async fn bad_input_fails_behind_the_events_before_it() {
 }
 
 #[tokio::test]
-async fn an_endless_event_is_refused() {
-    for chunk in ["x", "data: x\n"] {
-        let failure = outcome(decode(Source::repeat(chunk.repeat(1_000)))).await.1.unwrap();
-        assert_eq!(failure.kind(), ErrorKind::LimitExceeded);
+async fn any_three_pieces_read_alike_at_every_chunking() {
+    let pieces =
+        ["data:é", "data", "id: 1\n", "event:e\r", "retry:5\r\n", ":c", "\n", "\r", "\u{feff}"];
+    let then = |texts: Vec<String>, _| {
+        texts.iter().flat_map(|text| pieces.map(|piece| format!("{text}{piece}"))).collect()
+    };
+    for text in (0..3).fold(vec![String::new()], then) {
+        let (events, _) = outcome_at_every_chunking((text + "\n\n").as_bytes(), 12).await;
+        assert!(events.iter().all(|event| *event != Event::default()));
     }
+}
+
+#[tokio::test]
+async fn a_byte_order_mark_is_no_part_of_an_event() {
+    for text in ["\u{feff}", "\u{feff}: hello", "\u{feff}: hello\n"] {
+        assert_eq!(decoded(text.as_bytes(), 99).await, (vec![], None));
+    }
+    assert_eq!(
+        decoded("\u{feff}data:12345\n\n".as_bytes(), 10).await,
+        (vec!["12345".into()], None)
+    );
+}
+
+/// Between events they keep a stream alive, so they cannot be refused.
+#[tokio::test]
+async fn endless_comments_let_other_tasks_run_and_can_be_cancelled() {
+    let result = decode(Source::repeat(": ping\n")).run_with(Sink::count());
+    tokio::task::yield_now().await;
+    result.cancel();
+    assert_eq!(in_time(result).await.unwrap_err().kind(), ErrorKind::Cancelled);
 }
 
 #[tokio::test]
