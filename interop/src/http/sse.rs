@@ -119,8 +119,8 @@ impl Meter {
         match (byte, std::mem::replace(&mut self.follows_a_return, byte == b'\r')) {
             (b'\n', true) => {}
             (b'\n' | b'\r', _) => {
-                // Comments keep an idle stream alive, and there may be any number of them.
-                let kept = if self.is_comment { 0 } else { self.line };
+                // Comments keep an idle stream alive, so between events there may be any number.
+                let kept = if self.is_comment && self.earlier_lines == 0 { 0 } else { self.line };
                 self.earlier_lines = if self.line == 0 { 0 } else { self.earlier_lines + kept };
                 (self.line, self.is_comment) = (0, false);
             }
