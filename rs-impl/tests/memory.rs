@@ -3,9 +3,13 @@
 use std::{
     alloc::System,
     hint::black_box,
-    sync::{Mutex, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
+use futures::executor::block_on;
 use rs_impl::prelude::*;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use tokio::runtime::Builder;
@@ -16,6 +20,9 @@ static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 /// Room for starting a stream, and for the test harness, whose threads are counted too.
 const FEW_ALLOCATIONS: usize = 200;
 const FEW_BYTES: usize = 128 * 1024;
+
+/// The default limit of a line or a frame.
+const MIB: usize = 1 << 20;
 
 #[derive(Debug)]
 struct Usage {
@@ -34,10 +41,14 @@ fn live_bytes() -> usize {
     stats.bytes_allocated.saturating_sub(stats.bytes_deallocated)
 }
 
+fn alone() -> MutexGuard<'static, ()> {
+    static ALONE: Mutex<()> = Mutex::new(());
+    ALONE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Runs the source on two threads, with no other stream beside it.
 fn measure(source: Source<u64, impl SourceDef<Item = u64>>) -> Usage {
-    static ALONE: Mutex<()> = Mutex::new(());
-    let _alone = ALONE.lock().unwrap_or_else(PoisonError::into_inner);
+    let _alone = alone();
     let runtime = Builder::new_multi_thread().worker_threads(2).build().unwrap();
     let (allocations_before, bytes_before) = (allocations(), live_bytes());
     let sample = |(count, peak), _| (count + 1, live_bytes().max(peak));
@@ -108,4 +119,46 @@ fn substreams_and_producers_that_have_ended_leave_nothing_behind() {
     for usage in [measure(parts), measure(producers)] {
         assert!(usage.elements == 50_000 && usage.peak_bytes < FEW_BYTES, "{usage:?}");
     }
+}
+
+/// Gives `chunks` to each decoder, which must refuse them having read and allocated little.
+fn assert_refused(chunks: Source<Bytes, impl SourceDef<Item = Bytes> + Clone>) {
+    let frames = |framing| Flow::<Bytes>::new().decode_frames(framing).map(drop).boxed();
+    let decoders = [
+        Flow::<Bytes>::new().lines().map(drop).boxed(),
+        frames(Framing::delimiter("\r\n")),
+        frames(Framing::delimiter_or_end("\n")),
+        frames(Framing::length_prefix(4)),
+        frames(Framing::length_prefix_le(8)),
+    ];
+    for (index, decoder) in decoders.into_iter().enumerate() {
+        let (read, before) = (Arc::new(AtomicUsize::new(0)), HEAP.stats().bytes_allocated);
+        let count = read.clone();
+        let counted =
+            chunks.clone().take_while(move |it| count.fetch_add(it.len(), Relaxed) < 2 * MIB);
+        let error = block_on(counted.via(decoder).run_for_each(drop)).unwrap_err();
+        // With nothing taken off for what was freed, so that no peak can be missed.
+        let (read, allocated) = (read.load(Relaxed), HEAP.stats().bytes_allocated - before);
+        assert_eq!(error.kind(), ErrorKind::LimitExceeded, "decoder {index}");
+        assert!(read < 2 * MIB && allocated < 6 * MIB, "decoder {index}: {read}, {allocated}");
+    }
+}
+
+/// As a prefix, these bytes announce 2 GB or more.
+const FILLER: u8 = b'x';
+
+#[test]
+fn an_endless_line_or_a_huge_prefix_is_refused_in_bounded_memory() {
+    let _alone = alone();
+    for size in [10, 1_000, 100_000] {
+        assert_refused(Source::repeat(Bytes::from(vec![FILLER; size])));
+    }
+}
+
+#[test]
+fn a_gzip_bomb_is_refused_by_the_framing_after_it_in_bounded_memory() {
+    let _alone = alone();
+    let member = Source::single(vec![FILLER; 16 * MIB]).gzip().run_collect::<Vec<_>>();
+    let bomb = Bytes::from(block_on(member).unwrap().concat().repeat(64));
+    assert_refused(Source::repeat(bomb).gunzip());
 }

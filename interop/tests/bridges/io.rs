@@ -40,3 +40,33 @@ async fn a_closed_pipe_is_an_error_in_both_directions() {
         [std::io::ErrorKind::BrokenPipe; 2]
     );
 }
+
+/// Writes without end, and then one chunk, whose failure only the last flush may find.
+#[cfg(target_os = "linux")]
+async fn assert_writes_fail<W>(open: impl Fn() -> W, kind: std::io::ErrorKind)
+where
+    W: tokio::io::AsyncWrite + Send + 'static,
+{
+    let endless = Source::repeat("x").watch_termination(Keep::right);
+    let (ended, written) = endless.to_mat(from_writer(open()), Keep::both).run();
+    let plain = Source::single("x").run_with(from_writer(open()));
+    let buffered = Source::single("x").run_with(from_writer(BufWriter::new(open())));
+    for result in [written, ended, plain, buffered] {
+        let error = in_time(result).await.unwrap_err();
+        assert_eq!(error.downcast_ref::<std::io::Error>().unwrap().kind(), kind);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_full_disk_fails_the_result_and_cancels_upstream() {
+    let open = || tokio::fs::File::from_std(std::fs::File::create("/dev/full").unwrap());
+    assert_writes_fail(open, std::io::ErrorKind::StorageFull).await;
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_closed_pipe_of_the_system_fails_the_result_and_cancels_upstream() {
+    let open = || tokio::net::unix::pipe::pipe().unwrap().0;
+    assert_writes_fail(open, std::io::ErrorKind::BrokenPipe).await;
+}

@@ -27,6 +27,13 @@ pub fn sizes(largest: usize) -> impl Strategy<Value = Vec<usize>> {
     (vec(0..=largest, 0..6), 1..=largest).prop_map(|(sizes, last)| [sizes, vec![last]].concat())
 }
 
+/// Every list of sizes that add up to `len`.
+pub fn every_chunking(len: usize) -> Vec<Vec<usize>> {
+    let ending_in =
+        |last| every_chunking(len - last).into_iter().map(move |it| [it, vec![last]].concat());
+    if len == 0 { vec![vec![]] } else { (1..=len).flat_map(ending_in).collect() }
+}
+
 /// `bytes` in chunks of `sizes`, over and over.
 pub fn cut(bytes: &[u8], sizes: &[usize]) -> BoxSource<Bytes> {
     let (mut rest, mut sizes) =

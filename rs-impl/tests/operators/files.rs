@@ -177,6 +177,12 @@ mod linux {
 
     use super::*;
 
+    fn fifo() -> (TempDir, PathBuf) {
+        let (folder, path) = scratch();
+        assert!(Command::new("mkfifo").arg(&path).status().unwrap().success());
+        (folder, path)
+    }
+
     /// How far this process has got in `path`, if it has it open.
     fn position(path: &Path) -> Option<u64> {
         let path = path.canonicalize().ok()?;
@@ -225,11 +231,21 @@ mod linux {
         assert_eq!(position(&path), None);
     }
 
+    #[tokio::test]
+    async fn a_closed_pipe_fails_the_result_and_cancels_upstream() {
+        let (_folder, pipe) = fifo();
+        let endless = Source::repeat("line\n").watch_termination(Keep::right);
+        let (ended, written) = endless.to_mat(Sink::file(&pipe), Keep::both).run();
+        in_time(Source::file(&pipe).run_with(Sink::first())).await.unwrap();
+        for error in [in_time(written).await.unwrap_err(), in_time(ended).await.unwrap_err()] {
+            assert_eq!(io_kind(&error), Some(io::ErrorKind::BrokenPipe));
+        }
+    }
+
     /// Each end of a pipe blocks until the other acts, so on the one worker neither would get on.
     #[tokio::test]
     async fn a_blocked_file_does_not_block_the_runtime() -> Result<(), Error> {
-        let (_folder, pipe) = scratch();
-        assert!(Command::new("mkfifo").arg(&pipe).status()?.success());
+        let (_folder, pipe) = fifo();
         let written = Source::repeat("line\n").take(50_000).run_with(Sink::file(&pipe));
         assert_eq!(in_time(Source::file(&pipe).lines().run_with(Sink::count())).await?, 50_000);
         assert_eq!(written.await?, 250_000);

@@ -7,7 +7,7 @@ use rs_impl::prelude::*;
 use rs_tck::{TestPublisher, TestSubscriber};
 
 use crate::{
-    chunks::{check, cut, drain, io_kind, sizes},
+    chunks::{check, cut, drain, every_chunking, io_kind, sizes},
     support::in_time,
 };
 
@@ -167,6 +167,28 @@ fn what_is_encoded_is_decoded_at_any_chunking() {
         let (decoded, end) = drain(cut(&framed.concat(), &sizes).decode_frames(framing), demand);
         assert_eq!((decoded, message(end)), (frames, None));
     });
+}
+
+/// The bytes are no encoder's, so most streams are malformed, and must fail alike too.
+#[test]
+fn any_bytes_decode_alike_at_every_chunking() {
+    let open_ended = select(vec!["\n", "--", "-+-"]).prop_map(Framing::delimiter_or_end);
+    let bytes = vec(select(b"\0\0\x01\x02\r\n--+".to_vec()), 1..9);
+    check(
+        200,
+        (bytes, prop_oneof![framings(), open_ended], 1..6_usize),
+        |(bytes, framing, max)| {
+            let decode = |sizes: &[usize]| {
+                let (frames, end) =
+                    drain(cut(&bytes, sizes).decode_frames(framing.clone().max_len(max)), 2);
+                (frames, message(end))
+            };
+            let whole = decode(&[bytes.len()]);
+            for sizes in every_chunking(bytes.len()) {
+                assert_eq!(decode(&sizes), whole, "{sizes:?}");
+            }
+        },
+    );
 }
 
 #[test]

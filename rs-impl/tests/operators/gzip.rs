@@ -78,6 +78,22 @@ fn a_damaged_byte_never_passes_for_other_content() {
 }
 
 #[test]
+fn damage_has_the_same_result_at_any_chunking() {
+    let sound = [packed(b"the same words, the same words"), packed(b"and more")].concat();
+    for at in 0..sound.len() {
+        let mut wire = sound.clone();
+        wire[at] ^= 0x14;
+        let unpack = |size| {
+            let (chunks, end) = drain(cut(&wire, &[size]).gunzip(), 1);
+            (chunks.concat(), end.map_err(|error| error.to_string()))
+        };
+        for size in [1, 2, 3, 7, 20] {
+            assert_eq!(unpack(size), unpack(wire.len()), "at {at}, in chunks of {size}");
+        }
+    }
+}
+
+#[test]
 fn what_comes_before_garbage_is_emitted() {
     let wire = [packed(b"good"), b"this is not a gzip header".to_vec()].concat();
     let (chunks, end) = drain(Source::single(wire).gunzip(), 1);
