@@ -51,6 +51,8 @@ pub struct Settings {
     pub shutdown: Option<Arc<Shutdown>>,
     /// Thrown by the first failure that reaches a sink of the graph.
     pub graph: Option<Arc<Switch>>,
+    /// Whether the stream is part of a loop of its graph.
+    pub is_in_loop: bool,
     /// Each sink keeps one of these until it has finished, and sends its failure.
     pub sinks: Option<WeakUnboundedSender<Error>>,
     /// How long a substream may hold up its stream before something subscribes to it.
@@ -69,6 +71,7 @@ static DEFAULT: Settings = Settings {
     buffer: 256,
     shutdown: None,
     graph: None,
+    is_in_loop: false,
     sinks: None,
     substream_timeout: Duration::from_secs(5),
     drains: true,
@@ -154,6 +157,7 @@ impl Scope {
     pub fn inner(&self) -> Self {
         self.with(|settings| {
             (settings.drains, settings.graph, settings.sinks) = (false, None, None);
+            settings.is_in_loop = false;
             if settings.host == Host::Runtime {
                 settings.host = Host::Caller;
             }
@@ -178,6 +182,10 @@ impl Scope {
 
     pub fn runtime(&self) -> Option<Handle> {
         self.get().runtime.clone().or_else(|| Handle::try_current().ok())
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.get().is_in_loop
     }
 
     pub fn may_block(&self) -> bool {

@@ -1,6 +1,6 @@
 //! A graph that is wired, and how it starts.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use tokio::sync::oneshot;
 
@@ -115,9 +115,23 @@ impl<S: Shape> Assembly<S> {
         output.inspect(|source| source.draw(picture));
     }
 
+    /// For each stream, whether it is part of a loop.
+    fn lines_in_loops(&self) -> Vec<bool> {
+        let mut picture = Picture::default();
+        self.draw_junctions(&mut picture);
+        let edges = Vec::from_iter(self.graph.lines.iter().map(|line| {
+            let first = picture.edges.len();
+            picture.apart(|picture| line.def().draw(picture));
+            first..picture.edges.len()
+        }));
+        let loops = Loops::of(&picture);
+        let is_in_loop = |own: Range<usize>| picture.edges[own].iter().any(|it| loops.contains(it));
+        edges.into_iter().map(is_in_loop).collect()
+    }
+
     /// Builds every stream. The open ends are left to the caller, with the scope for them.
     pub(super) fn build(self, outer: &Scope) -> (Starter, S, Scope) {
-        let picture = self.picture();
+        let (picture, in_loops) = (self.picture(), self.lines_in_loops());
         let (loops, Graph { junctions, lines }) = (Loops::of(&picture), self.graph);
         prepare_loops(&junctions, &picture, &loops);
         let mut junctions = Vec::from_iter(junctions.into_iter().enumerate());
@@ -125,7 +139,9 @@ impl<S: Shape> Assembly<S> {
         junctions.sort_by_key(|(node, _)| loops.component(*node));
 
         let scope = outer.with(|settings| settings.graph = Some(Arc::default()));
-        let lines = Vec::from_iter(lines.into_iter().map(|line| line.build(&scope)));
+        let looped = scope.with(|settings| settings.is_in_loop = true);
+        let scopes = in_loops.into_iter().map(|is_in| if is_in { &looped } else { &scope });
+        let lines = Vec::from_iter(lines.into_iter().zip(scopes).map(|(line, it)| line.build(it)));
         let inside = scope.clone();
         let start = Starter::new(move || {
             lines.into_iter().for_each(Start::start);

@@ -180,3 +180,29 @@ async fn a_failing_buffer_reports_a_loop_that_multiplies() {
     let (_, status) = outcome(Source::single(40).via(countdown(way_back.boxed_clone()))).await;
     assert_eq!(status.kind(), Some(ErrorKind::LimitExceeded));
 }
+
+/// The shutdown completes the source of the first element too, and the zip would wait for it.
+#[tokio::test(start_paused = true)]
+async fn a_shutdown_ends_a_loop_that_has_yet_to_get_its_first_element() {
+    for by_junction in [false, true] {
+        let sums = Graph::build(move |g| {
+            let ((new, so_far), sums) = g.zip_with(|a: u64, b: u64| a + b);
+            let (fork, [out, back]) = g.broadcast(["out", "back"]);
+            let zero = Source::single(0).initial_delay(Duration::from_secs(1));
+            g.add(sums.to(fork));
+            if by_junction {
+                let ([first, then], all) = g.concat(["first", "then"]);
+                g.add(zero.to(first));
+                g.add(back.to(then));
+                g.add(all.to(so_far));
+            } else {
+                g.add(back.prepend(zero).to(so_far));
+            }
+            (new, out, ())
+        });
+        let (materializer, numbers) = (Materializer::new(), Source::repeat(1).via(sums.unwrap()));
+        let count = materializer.run(numbers.to_mat(Sink::count(), Keep::right));
+        in_time(materializer.shutdown()).await;
+        assert_eq!(count.await.unwrap(), 0);
+    }
+}
