@@ -2,7 +2,6 @@
 //! with what a plain model makes of its inputs.
 
 use std::{
-    collections::VecDeque,
     future::ready,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::{Arc, Mutex},
@@ -12,23 +11,12 @@ use proptest::{collection::vec, prelude::*, sample::Index};
 use rs_impl::prelude::*;
 use tokio::runtime::{Handle, Runtime};
 
-use super::check;
+use super::{
+    check,
+    junction::{Kind, Node, is_woven_of, node},
+    token::{Item, Token},
+};
 use crate::support::{in_time, one_thread, two_threads};
-
-#[derive(Clone, Copy, Debug)]
-enum Kind {
-    Source(u64),
-    Broadcast,
-    Balance,
-    Partition,
-    Unzip,
-    Merge,
-    Preferred,
-    Prioritized,
-    Concat,
-    Interleave,
-    Zip,
-}
 
 /// What lies on a wire.
 #[derive(Clone, Copy, Debug)]
@@ -41,36 +29,14 @@ enum Wire {
     Takes(u64),
 }
 
-/// A junction with two or three ports on its wide side, and which open outputs it takes.
-type Node = (Kind, usize, [Index; 3]);
-
 fn nodes() -> impl Strategy<Value = Vec<Node>> {
-    use Kind::*;
-    let junctions = [
-        Broadcast,
-        Balance,
-        Partition,
-        Unzip,
-        Merge,
-        Preferred,
-        Prioritized,
-        Concat,
-        Interleave,
-        Zip,
-    ];
-    let kind = prop_oneof![
-        1 => prop_oneof![0..3_u64, 0..400_u64].prop_map(Source),
-        8 => proptest::sample::select(junctions.to_vec()),
-    ];
-    vec((kind, 2..=3_usize, any::<[Index; 3]>()), 1..10)
+    vec(node(), 1..10)
 }
 
 fn sound_wire() -> impl Strategy<Value = Wire> {
     prop_oneof![3 => Just(Wire::Plain), 1 => (1..40_usize).prop_map(Wire::Boundary), 1 => Just(Wire::Async), 1 => Just(Wire::Narrow)]
 }
 
-/// Every element and closure holds a clone of `alive`.
-type Element = (u64, Arc<()>);
 type Collected = Result<Vec<u64>, Error>;
 type Record = Arc<Mutex<Vec<u64>>>;
 
@@ -82,9 +48,10 @@ fn stamp(wire: usize, value: u64) -> u64 {
 #[derive(Default)]
 struct Trial {
     wires: Vec<Wire>,
-    alive: Arc<()>,
+    /// Every element and closure holds a clone of it.
+    alive: Token,
     records: Vec<Record>,
-    open: Vec<(usize, BoxSource<Element>)>,
+    open: Vec<(usize, BoxSource<Item>)>,
     /// Each junction, and the wires into it and out of it.
     junctions: Vec<(Kind, Vec<usize>, Vec<usize>)>,
     /// The wire into each sink, and its result.
@@ -92,12 +59,12 @@ struct Trial {
 }
 
 impl Trial {
-    fn lay(&mut self, output: Source<Element, impl SourceDef<Item = Element, Mat = ()>>) -> usize {
+    fn lay(&mut self, output: Source<Item, impl SourceDef<Item = Item, Mat = ()>>) -> usize {
         let (wire, record, alive) = (self.records.len(), Record::default(), self.alive.clone());
         self.records.push(record.clone());
-        let stamped = output.boxed().map(move |(value, _)| {
-            record.lock().unwrap().push(value);
-            (stamp(wire, value), alive.clone())
+        let stamped = output.boxed().map(move |item| {
+            record.lock().unwrap().push(item.0);
+            alive.item(stamp(wire, item.0))
         });
         let laid = match self.wires[wire % self.wires.len()] {
             Wire::Plain => stamped.boxed(),
@@ -116,7 +83,7 @@ impl Trial {
 
     fn source(&mut self, length: u64) {
         let alive = self.alive.clone();
-        let wire = self.lay(Source::from_iter(0..length).map(move |x| (x, alive.clone())));
+        let wire = self.lay(Source::from_iter(0..length).map(move |x| alive.item(x)));
         self.junctions.push((Kind::Source(length), vec![], vec![wire]));
     }
 
@@ -124,42 +91,17 @@ impl Trial {
         &mut self,
         g: &mut Graph,
         wire: usize,
-        source: Source<Element, impl SourceDef<Item = Element>>,
+        source: Source<Item, impl SourceDef<Item = Item>>,
     ) {
         let values = source.map(|it| it.0).to_mat(Sink::collect(), Keep::right);
         self.results.push((wire, g.add(values)));
     }
 
     fn add(&mut self, g: &mut Graph, (kind, width, picks): &Node) {
-        let one_input = |(input, outputs)| (vec![input], outputs);
-        let one_output = |(inputs, output)| (inputs, vec![output]);
-        let width = *width;
-        let (inputs, outputs): (Vec<Input<Element>>, Vec<Output<Element>>) = match kind {
-            Kind::Source(length) => return self.source(*length),
-            Kind::Broadcast => one_input(g.broadcast(width)),
-            Kind::Balance => one_input(g.balance(width)),
-            Kind::Partition => {
-                one_input(g.partition(width, move |it: &Element| it.0 as usize % width))
-            }
-            Kind::Unzip => {
-                let (input, outputs) = g.unzip_with(|it: Element| ((!it.0, it.1.clone()), it));
-                (vec![input], <[_; 2]>::from(outputs).into())
-            }
-            Kind::Merge => one_output(g.merge(width)),
-            Kind::Preferred => {
-                let (preferred, mut others, output) = g.merge_preferred(width - 1);
-                others.push(preferred);
-                (others, vec![output])
-            }
-            Kind::Prioritized => one_output(g.merge_prioritized(width, &[5, 1, 2][..width])),
-            Kind::Concat => one_output(g.concat(width)),
-            Kind::Interleave => one_output(g.interleave(width, 2)),
-            Kind::Zip => {
-                let (inputs, output) =
-                    g.zip_with(|a: Element, b: Element| (a.0.wrapping_sub(b.0), a.1));
-                (<[_; 2]>::from(inputs).into(), vec![output])
-            }
-        };
+        if let Kind::Source(length) = kind {
+            return self.source(*length);
+        }
+        let (inputs, outputs) = kind.ports(g, *width);
         let wires_in = inputs
             .into_iter()
             .zip(picks)
@@ -169,7 +111,7 @@ impl Trial {
         self.junctions.push((*kind, wires_in, wires_out));
     }
 
-    fn feed(&mut self, g: &mut Graph, kind: Kind, input: Input<Element>, pick: &Index) -> usize {
+    fn feed(&mut self, g: &mut Graph, kind: Kind, input: Input<Item>, pick: &Index) -> usize {
         if self.open.is_empty() {
             self.source(150);
         }
@@ -181,8 +123,7 @@ impl Trial {
             self.collect(g, wire, kept);
             source = passed.boxed();
         }
-        if let Kind::Concat | Kind::Interleave | Kind::Zip = kind {
-            // These read one input while another waits, and both may come from one fan-out.
+        if kind.holds_inputs_up() {
             source = source.buffer(usize::MAX, Overflow::Backpressure).boxed();
         }
         g.add(source.to(input));
@@ -203,9 +144,7 @@ impl Trial {
         });
         let results = runtime.block_on(in_time(async {
             let results = futures::future::join_all(graph.unwrap().run()).await;
-            while Arc::strong_count(&trial.alive) > 1
-                || Handle::current().metrics().num_alive_tasks() > 0
-            {
+            while trial.alive.is_held() || Handle::current().metrics().num_alive_tasks() > 0 {
                 tokio::task::yield_now().await;
             }
             results
@@ -222,43 +161,12 @@ impl Trial {
     }
 }
 
-/// Whether `whole` has exactly the elements of `parts`, each part in its order.
-fn is_woven_of(whole: &[u64], parts: &[Vec<u64>]) -> bool {
-    let mut parts = Vec::from_iter(parts.iter().map(|part| part.iter().peekable()));
-    whole.iter().all(|value| parts.iter_mut().any(|part| part.next_if_eq(&value).is_some()))
-        && parts.iter_mut().all(|part| part.peek().is_none())
-}
-
 fn agrees_with_the_model(kind: Kind, inputs: &[Vec<u64>], outputs: &[Vec<u64>]) -> bool {
-    let first = || inputs[0].iter().copied();
-    let expected = match kind {
-        Kind::Balance => return is_woven_of(&inputs[0], outputs),
-        Kind::Merge | Kind::Preferred | Kind::Prioritized => {
-            return is_woven_of(&outputs[0], inputs);
-        }
-        Kind::Source(length) => vec![Vec::from_iter(0..length)],
-        Kind::Broadcast => vec![inputs[0].clone(); outputs.len()],
-        Kind::Partition => {
-            let part =
-                |index| first().filter(|&value| value as usize % outputs.len() == index).collect();
-            (0..outputs.len()).map(part).collect()
-        }
-        Kind::Unzip => vec![first().map(|value| !value).collect(), inputs[0].clone()],
-        Kind::Concat => vec![inputs.concat()],
-        Kind::Zip => vec![first().zip(&inputs[1]).map(|(a, &b)| a.wrapping_sub(b)).collect()],
-        Kind::Interleave => {
-            let (mut turns, mut all) =
-                (VecDeque::from_iter(inputs.iter().map(|it| it.chunks(2))), Vec::new());
-            while let Some(mut input) = turns.pop_front() {
-                if let Some(segment) = input.next() {
-                    all.extend(segment);
-                    turns.push_back(input);
-                }
-            }
-            vec![all]
-        }
-    };
-    outputs == expected
+    match kind.on_model(inputs, outputs.len()) {
+        Some(expected) => outputs == expected,
+        None if inputs.len() == 1 => is_woven_of(&inputs[0], outputs),
+        None => is_woven_of(&outputs[0], inputs),
+    }
 }
 
 #[test]

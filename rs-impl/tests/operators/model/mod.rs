@@ -1,7 +1,11 @@
 //! Generated pipelines against the same operations on an `Iterator`.
 
 mod graph;
+mod junction;
 mod op;
+mod soak;
+mod stream;
+mod token;
 
 use proptest::{
     collection::vec,
@@ -10,7 +14,11 @@ use proptest::{
 };
 use rs_impl::prelude::*;
 
-use self::op::{Op, Stream, op, stream};
+use self::{
+    op::{Op, op},
+    stream::{Stream, stream},
+    token::Token,
+};
 use crate::support::{Probe, Status, one_thread, settle, two_threads};
 
 fn pipeline() -> impl Strategy<Value = (Stream, Vec<Op>)> {
@@ -18,8 +26,10 @@ fn pipeline() -> impl Strategy<Value = (Stream, Vec<Op>)> {
 }
 
 fn build((input, ops): &(Stream, Vec<Op>)) -> (BoxCloneSource<u64>, Stream) {
-    let start = (input.source(), input.clone());
-    ops.iter().fold(start, |(source, model), op| (op.on_source(source), op.on_model(model)))
+    let token = Token::default();
+    let source = ops.iter().fold(input.source(&token), |source, op| op.on_source(source, &token));
+    let model = ops.iter().fold(input.clone(), |model, op| op.on_model(model));
+    (source.map(|item| item.0).boxed_clone(), model)
 }
 
 /// The same cases on every run.

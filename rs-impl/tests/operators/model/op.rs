@@ -1,51 +1,16 @@
 //! Each operator that does not depend on timing, as itself and as an operation on a whole stream.
 
-use std::time::Duration;
+use std::{mem::replace, time::Duration};
 
-use proptest::{collection::vec, prelude::*, sample::select};
+use futures::FutureExt;
+use proptest::{prelude::*, sample::select};
 use rs_impl::prelude::*;
 
+use super::{
+    stream::{Stream, stream},
+    token::{Item, Token, values},
+};
 use crate::support::{Status, failed};
-
-/// A whole stream: its elements, and how it ends.
-#[derive(Clone, Debug)]
-pub struct Stream {
-    pub items: Vec<u64>,
-    pub end: Status,
-}
-
-pub fn stream(longest: usize) -> impl Strategy<Value = Stream> {
-    let end = select(vec![Status::Completed, Status::Completed, failed("broken")]);
-    (vec(0..100_u64, 0..longest), end).prop_map(|(items, end)| Stream { items, end })
-}
-
-impl Stream {
-    pub fn source(&self) -> BoxCloneSource<u64> {
-        let end = if self.fails() { Source::failed("broken") } else { Source::empty() };
-        Source::from_iter(self.items.clone()).concat(end).boxed_clone()
-    }
-
-    fn fails(&self) -> bool {
-        self.end != Status::Completed
-    }
-
-    fn then(mut self, next: &Self) -> Self {
-        if !self.fails() {
-            self.items.extend(&next.items);
-            self.end = next.end.clone();
-        }
-        self
-    }
-
-    /// Ends it so in place of the element at `index`, if it has one.
-    fn cut(mut self, index: Option<usize>, end: Status) -> Self {
-        if let Some(index) = index.filter(|&index| index < self.items.len()) {
-            self.items.truncate(index);
-            self.end = end;
-        }
-        self
-    }
-}
 
 /// An operator, with a small number and a second stream for those that need them.
 #[derive(Clone, Debug)]
@@ -80,8 +45,8 @@ fn mix(a: u64, b: u64) -> u64 {
     (a * 31 + b) % 101
 }
 
-fn digest(group: impl AsRef<[u64]>) -> u64 {
-    group.as_ref().iter().copied().fold(1, mix)
+fn digest(group: &[u64]) -> u64 {
+    group.iter().copied().fold(1, mix)
 }
 
 fn copies(x: u64) -> impl Iterator<Item = u64> {
@@ -89,79 +54,117 @@ fn copies(x: u64) -> impl Iterator<Item = u64> {
 }
 
 /// Later elements often finish first.
-async fn dawdle(x: u64) -> u64 {
-    for _ in 0..x % 3 {
+pub async fn dawdle(x: Item) -> Item {
+    for _ in 0..x.0 % 3 {
         tokio::task::yield_now().await;
     }
     x
 }
 
 impl Op {
-    pub fn on_source(&self, it: BoxCloneSource<u64>) -> BoxCloneSource<u64> {
+    pub fn on_source(&self, it: BoxCloneSource<Item>, token: &Token) -> BoxCloneSource<Item> {
+        match self.flow(token) {
+            Some(flow) => it.via(flow).boxed_clone(),
+            None => it.retry(self.1 as u64 % 3).boxed_clone(),
+        }
+    }
+
+    /// `None` for `retry`, which only a source has.
+    pub fn flow(&self, t: &Token) -> Option<BoxCloneFlow<Item, Item>> {
         let &Self(kind, size, ref other) = self;
-        let n = size as u64;
-        let check = move |x| if x == n { Err("refused") } else { Ok(x) };
-        let other = match size % 2 {
-            0 => other.source(),
-            _ => other.source().async_boundary(size).boxed_clone(),
+        let (it, n, spare) = (Flow::<Item>::new(), size as u64, t.unfused());
+        let check = move |_: &Token, x: Item| if x.0 == n { Err("refused") } else { Ok(x) };
+        let other = || match size % 2 {
+            0 => other.source(&spare),
+            _ => other.source(&spare).async_boundary(size).boxed_clone(),
         };
-        let swap = |last: &mut u64, x| mix(std::mem::replace(last, x), x);
+        let zero = t.item(0);
+        let recovered = || other().recover(|_| Some(zero));
+        let (mixed, last) = (t.joining(mix), t.with(move |t, ()| t.item(n)));
+        let digested = t.with(|t, group: Vec<Item>| t.item(digest(&values(group))));
+        let copied = t.with(|t, x: Item| Vec::from_iter(copies(x.0).map(|x| t.item(x))));
+        let (checked, first) = (t.with(check), t.item(n));
         let once = Backoff::new(Duration::MAX, Duration::MAX).max_restarts(0);
         macro_rules! boxed {
-            ($($kind:ident => $source:expr,)*) => {
-                match kind { $(Kind::$kind => $source.boxed_clone()),* }
+            ($($kind:ident => $flow:expr,)*) => {
+                match kind { Kind::Retry => None, $(Kind::$kind => Some($flow.boxed_clone())),* }
             };
         }
         boxed! {
-            Map => it.map(move |x| x + n),
-            TryMap => it.try_map(check),
-            Resumed => it.via(Flow::new().try_map(check).supervised(|_| Directive::Resume)),
-            Enumerate => it.enumerate().map(|(index, x)| mix(index, x)),
-            MapConcat => it.map_concat(copies),
-            Scan => it.scan(n, mix),
-            StatefulMap => it.stateful_map(move || n, swap, Some),
-            Intersperse => it.intersperse(n),
-            Log => it.inspect(|_| {}).log("model"),
-            Filter => it.filter(move |x| x % n != 0),
-            FilterMap => it.filter_map(move |x| x.checked_sub(n * 5)),
+            Map => it.map(t.mapping(move |x| x + n)),
+            TryMap => it.try_map(checked),
+            Resumed => it.try_map(spare.with(check)).supervised(|_| Directive::Resume),
+            Enumerate => it.enumerate().map(t.with(|t, (i, x): (_, Item)| t.item(mix(i, x.0)))),
+            MapConcat => it.map_concat(copied),
+            Scan => it.scan(first, mixed),
+            StatefulMap => {
+                let swap = move |last: &mut Item, x: Item| mixed(replace(last, x.clone()), x);
+                it.stateful_map(move || first.clone(), swap, Some)
+            },
+            Intersperse => it.intersperse(first),
+            Log => it.inspect(t.reading(drop)).log("model"),
+            Filter => it.filter(t.reading(move |x| x % n != 0)),
+            FilterMap =>
+                it.filter_map(t.with(move |t, x: Item| Some(t.item(x.0.checked_sub(n * 5)?)))),
             Take => it.take(n * n - 1),
-            TakeWhile => it.take_while(move |&x| x != n),
+            TakeWhile => it.take_while(t.reading(move |x| x != n)),
             Skip => it.skip(n * n),
-            SkipWhile => it.skip_while(move |&x| x > n),
+            SkipWhile => it.skip_while(t.reading(move |x| x > n)),
             Limit => it.limit(n * n),
-            Dedup => it.map(move |x| x % n).dedup(),
-            Fold => it.fold(n, mix),
-            Reduce => it.reduce(mix),
-            Grouped => it.grouped(size * size).map(digest),
-            GroupedWeighted => it.grouped_weighted(n * 30, |&x| x).map(digest),
-            GroupedWithin => it.grouped_within(size * size, Duration::MAX).map(digest),
-            Sliding => it.sliding(size, 3).map(digest),
+            Dedup => it.map(t.mapping(move |x| x % n)).dedup(),
+            Fold => it.fold(first, mixed),
+            Reduce => it.reduce(mixed),
+            Grouped => it.grouped(size * size).map(digested),
+            GroupedWeighted => it.grouped_weighted(n * 30, t.reading(|x| x)).map(digested),
+            GroupedWithin => it.grouped_within(size * size, Duration::MAX).map(digested),
+            Sliding => it.sliding(size, 3).map(digested),
             Boundary => it.async_boundary(size * size),
-            BlockingPool => it.via(Flow::new().on_blocking_pool()),
-            Processor => it.via(Flow::from_processor(Flow::new())),
+            BlockingPool => it.on_blocking_pool(),
+            Processor => Flow::from_processor(it),
             Buffer => it.buffer(size, Overflow::Backpressure),
-            MapAsync => it.map_async(size, dawdle),
-            TryMapAsync => it.try_map_async(size, move |x| async move { check(dawdle(x).await) }),
-            ByKey => it.map_async_by_key(size, |x| x % 4, dawdle),
-            MapBlocking => it.map_blocking(size, move |x| x + n),
-            ScanAsync => it.scan_async(n, |a, x| dawdle(mix(a, x))),
-            FoldAsync => it.fold_async(n, |a, x| dawdle(mix(a, x))),
-            Concat => it.concat(other),
-            Prepend => it.prepend(other),
-            OrElse => it.or_else(other),
-            Interleave => it.interleave(other, size),
-            Zip => it.zip_with(other.recover(|_| Some(0)).concat(Source::repeat(n)), mix),
-            ZipAll => it.zip_all(other.recover(|_| Some(0)), 1, 2).map(|(a, b)| mix(a, b)),
-            MergeSorted => it.merge_sorted(other.recover(|_| Some(0))),
+            MapAsync => it.map_async(size, t.with(|_, x| dawdle(x))),
+            TryMapAsync => it.try_map_async(size, move |x| dawdle(x).map(checked.clone())),
+            ByKey => it.map_async_by_key(size, t.reading(|x| x % 4), dawdle),
+            MapBlocking => it.map_blocking(size, t.mapping(move |x| x + n)),
+            ScanAsync => it.scan_async(first, move |a, x| dawdle(mixed(a, x))),
+            FoldAsync => it.fold_async(first, move |a, x| dawdle(mixed(a, x))),
+            Concat => it.concat(other()),
+            Prepend => it.prepend(other()),
+            OrElse => it.or_else(other()),
+            Interleave => it.interleave(other(), size),
+            Zip => it.zip_with(recovered().concat(Source::repeat(first)), mixed),
+            ZipAll => it.zip_all(recovered(), t.item(1), t.item(2)).map(move |(a, b)| mixed(a, b)),
+            MergeSorted => it.merge_sorted(recovered()),
             FlatMapConcat =>
-                it.flat_map_concat(move |x| Source::from_iter(copies(x)).try_map(check)),
-            MapError => it.map_error(|_| "mapped"),
-            Recover => it.recover(move |_| Some(n)),
-            RecoverWith => it.recover_with(1, move |_| Some(other.clone())),
-            Retry => it.retry(n % 3),
-            Restart => it.via(Flow::restart(once, Flow::new)),
+                it.flat_map_concat(move |x| Source::from_iter(copied(x)).try_map(checked.clone())),
+            MapError => it.map_error(t.with(|_, _| "mapped")),
+            Recover => it.recover(move |_| Some(last(()))),
+            RecoverWith => {
+                let (other, burn) = (other(), t.with(|_, other| other));
+                it.recover_with(1, move |_| Some(burn(other.clone())))
+            },
+            Restart => Flow::restart(once, Flow::new),
             Switch => it.via(KillSwitch::single()).watch_termination(Keep::none),
         }
+    }
+
+    pub fn is_a_flow(&self) -> bool {
+        !matches!(self.0, Kind::Retry)
+    }
+
+    pub fn has_a_second_source(&self) -> bool {
+        use Kind::*;
+        matches!(
+            self.0,
+            Concat | Prepend | OrElse | Interleave | Zip | ZipAll | MergeSorted | RecoverWith
+        )
+    }
+
+    pub fn needs_tokio(&self) -> bool {
+        use Kind::*;
+        matches!(self.0, GroupedWithin | Boundary | BlockingPool | MapBlocking | Restart)
+            || matches!(self.0, MapAsync | TryMapAsync | ByKey | ScanAsync | FoldAsync)
+            || self.has_a_second_source() && self.1 % 2 == 1
     }
 
     pub fn on_model(&self, it: Stream) -> Stream {

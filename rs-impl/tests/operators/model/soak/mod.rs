@@ -1,0 +1,87 @@
+//! Random graphs under random cancels, failures, panics and shutdowns.
+//!
+//! Every edge is recorded and has a `Checker`. After the run, each operator's output is compared
+//! with its input, and every element, closure and task must be gone.
+//!
+//! ```sh
+//! SOAK_RUNS=1000000 SOAK_SEED=0 cargo test --release -p rs-impl --test operators soak
+//! ```
+//!
+//! A seed fixes the graph and its faults, and not the order of its threads. So a race may take
+//! many tries, which `SOAK_STEP=0` gives to one seed.
+
+mod case;
+mod edge;
+mod hub;
+mod link;
+mod run;
+mod upset;
+mod verdict;
+mod wiring;
+
+use std::{
+    env, panic,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+        mpsc,
+    },
+    thread,
+    time::Instant,
+};
+
+use rs_impl::prelude::*;
+
+use self::case::{Case, case};
+use crate::support::PATIENCE;
+
+/// More than there are cores, so that the waits for timers overlap and threads are preempted.
+const WORKERS: usize = 8;
+
+fn setting(name: &str, default: u64) -> u64 {
+    env::var(name).map_or(default, |value| value.parse().expect(name))
+}
+
+fn fail(seed: u64, fault: &str) -> ! {
+    let case = Case::of(seed, &case());
+    panic!("{case:?}\n\n{fault}\n\nreplay it with SOAK_SEED={seed} SOAK_STEP=0");
+}
+
+#[test]
+fn random_graphs_survive_random_faults() {
+    let (runs, first, step) =
+        (setting("SOAK_RUNS", 2_000), setting("SOAK_SEED", 0), setting("SOAK_STEP", 1));
+    let (started, (news, inbox)) = (Arc::new(AtomicU64::new(0)), mpsc::channel());
+    for worker in 0..WORKERS {
+        let (started, news) = (started.clone(), news.clone());
+        // Not joined, because one that is stuck never returns.
+        thread::spawn(move || {
+            let cases = case();
+            let turns = std::iter::repeat_with(|| started.fetch_add(1, Relaxed));
+            for seed in turns.take_while(|&turn| turn < runs).map(|turn| first + turn * step) {
+                let case = Case::of(seed, &cases);
+                news.send((worker, seed, None))?;
+                let verdict = panic::catch_unwind(|| run::run(&case))
+                    .unwrap_or_else(|panic| Err(Error::from_panic(panic).to_string()));
+                news.send((worker, seed, Some(verdict)))?;
+            }
+            Ok::<_, mpsc::SendError<_>>(())
+        });
+    }
+
+    // A run finds a stream that waits for ever. This finds a thread that does.
+    let (mut running, mut passed) = ([None; WORKERS], 0);
+    while passed < runs {
+        match inbox.recv_timeout(PATIENCE) {
+            Ok((worker, seed, None)) => running[worker] = Some((Instant::now(), seed)),
+            Ok((worker, _, Some(Ok(())))) => (running[worker], passed) = (None, passed + 1),
+            Ok((_, seed, Some(Err(fault)))) => fail(seed, &fault),
+            Err(_) => assert!(running.iter().any(Option::is_some), "the workers are gone"),
+        }
+        if let Some((since, seed)) = running.iter().flatten().min()
+            && since.elapsed() >= PATIENCE
+        {
+            fail(*seed, "a thread is stuck");
+        }
+    }
+}
