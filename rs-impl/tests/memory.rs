@@ -7,12 +7,13 @@ use std::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
+    time::Duration,
 };
 
 use futures::executor::block_on;
 use rs_impl::prelude::*;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
-use tokio::runtime::Builder;
+use tokio::{runtime::Builder, time::sleep};
 
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -119,6 +120,38 @@ fn substreams_and_producers_that_have_ended_leave_nothing_behind() {
     for usage in [measure(parts), measure(producers)] {
         assert!(usage.elements == 50_000 && usage.peak_bytes < FEW_BYTES, "{usage:?}");
     }
+}
+
+/// The heap that each of 100,000 idle streams takes, with its task, its timer and its result.
+fn idle_bytes<D: SourceDef<Item = ()>>(make: impl Fn() -> Source<(), D>) -> usize {
+    const STREAMS: usize = 100_000;
+    let runtime = Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+    runtime.block_on(async {
+        let before = live_bytes();
+        let _results = Vec::from_iter((0..STREAMS).map(|_| make().run_with(Sink::ignore())));
+        // The paused clock moves only when no task has anything to do.
+        sleep(Duration::from_secs(1)).await;
+        let metrics = runtime.metrics();
+        let (bytes, parks) = (live_bytes() - before, metrics.worker_park_count(0));
+        sleep(Duration::from_secs(3_000)).await;
+        // A stream that woke now and then would make the runtime stop at each of those times.
+        assert!(metrics.worker_park_count(0) - parks < 10);
+        assert_eq!(metrics.num_alive_tasks(), STREAMS);
+        bytes / STREAMS
+    })
+}
+
+#[test]
+fn an_idle_stream_with_a_timer_is_small_and_asleep() {
+    const HOUR: Duration = Duration::from_secs(3_600);
+    let _alone = alone();
+    let sizes = [
+        idle_bytes(|| Source::tick(HOUR, HOUR, ())),
+        idle_bytes(|| Source::never().idle_timeout(HOUR)),
+        idle_bytes(|| Source::never().keep_alive(HOUR, || ())),
+    ];
+    println!("bytes for each idle stream: {sizes:?}");
+    assert!(sizes.iter().all(|&bytes| bytes < 2_048));
 }
 
 /// Gives `chunks` to each decoder, which must refuse them having read and allocated little.

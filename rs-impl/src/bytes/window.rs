@@ -1,4 +1,4 @@
-//! Read-ahead that is measured in bytes: 256 chunks of a file would be megabytes.
+//! Read-ahead that is measured in bytes: 64 chunks of a file would be megabytes.
 
 use bytes::Bytes;
 

@@ -118,7 +118,7 @@ impl<T: Send + 'static> Inlet<T> {
         self.pull_at_least(cx, 1);
     }
 
-    /// The window grows to the stream's buffer size while the stage keeps up, which makes the
+    /// The window grows to the stream's read-ahead while the stage keeps up, which makes the
     /// hand-overs few. It shrinks while elements wait, so that a slow stage gets fresh ones from
     /// an upstream that drops or conflates. It is never less than what the stage has room for.
     #[inline]
@@ -130,7 +130,7 @@ impl<T: Send + 'static> Inlet<T> {
             self.window /= 2;
         }
         let least = if self.is_feedback() { FEEDBACK_WINDOW } else { wanted.clamp(1, MAX_BATCH) };
-        self.window = self.window.min(cx.scope.buffer()).max(least);
+        self.window = self.window.min(cx.scope.read_ahead()).max(least);
         self.pull_up_to(cx, self.window);
     }
 

@@ -184,7 +184,7 @@ impl<T: Send + 'static> InletSet<T> {
     fn pull<S>(&mut self, cx: &mut Context<'_, S>, index: usize) {
         let inlet = &mut self.slots[index].inlet;
         match self.streams {
-            Streams::Inner => inlet.pull_at_least(cx, cx.scope.buffer().min(SHORT_STREAM)),
+            Streams::Inner => inlet.pull_at_least(cx, cx.scope.read_ahead().min(SHORT_STREAM)),
             Streams::Lasting => inlet.pull(cx),
             Streams::Independent(window) => inlet.refill(window),
         }

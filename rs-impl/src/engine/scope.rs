@@ -48,6 +48,7 @@ pub struct Settings {
     pub runtime: Option<Handle>,
     pub host: Host,
     pub buffer: usize,
+    pub read_ahead: usize,
     pub shutdown: Option<Arc<Shutdown>>,
     /// Thrown by the first failure that reaches a sink of the graph.
     pub graph: Option<Arc<Switch>>,
@@ -68,7 +69,8 @@ static DEFAULT: Settings = Settings {
     decider: None,
     runtime: None,
     host: Host::Caller,
-    buffer: 256,
+    buffer: 64,
+    read_ahead: 256,
     shutdown: None,
     graph: None,
     is_in_loop: false,
@@ -164,7 +166,13 @@ impl Scope {
         })
     }
 
-    /// How far an input is read ahead.
+    /// How far an input is read ahead while its stage keeps up.
+    #[inline]
+    pub fn read_ahead(&self) -> usize {
+        self.get().read_ahead
+    }
+
+    /// How many elements are held where the user has named no size.
     #[inline]
     pub fn buffer(&self) -> usize {
         self.get().buffer

@@ -42,8 +42,8 @@ impl Materializer {
         Self { scope, ..self }
     }
 
-    /// Sets how many elements an operator may read ahead from each input, and how many `delay` and
-    /// the boundaries of a section hold. The default is 256.
+    /// Sets how many elements an operator may read ahead from each input, which is 256 by
+    /// default, and how many `delay`, a substream and the boundaries of a section hold, which is 64.
     ///
     /// # Panics
     ///
@@ -52,7 +52,7 @@ impl Materializer {
     #[track_caller]
     pub fn buffer(self, size: usize) -> Self {
         let size = at_least_one("Materializer::buffer", "size", size);
-        Self { scope: self.scope.with(|it| it.buffer = size), ..self }
+        Self { scope: self.scope.with(|it| (it.buffer, it.read_ahead) = (size, size)), ..self }
     }
 
     /// Starts a stream, and returns its materialized value. After a shutdown or an abort, the
@@ -68,7 +68,7 @@ impl Materializer {
     /// that have no partner. A publisher from elsewhere is cancelled. The
     /// streams that `flat_map_merge` and its like make of elements run to their end, so if one may
     /// be endless, follow this with [`abort`](Self::abort) after a time. A loop drops what is still
-    /// going round. A hub with no consumer drops what it holds, and fails any that comes later.
+    /// going round, and its input too if it has had no first element yet. A hub with no consumer drops what it holds, and fails any that comes later.
     pub fn shutdown(&self) -> impl Future<Output = ()> + Send + use<> {
         self.shutdown.drain.throw(Ok(()));
         self.ended()

@@ -14,7 +14,7 @@ use crate::{
     time::Alarm,
 };
 
-/// A part of a stream, as a source that runs once. It holds [up to 256](crate::Materializer::buffer)
+/// A part of a stream, as a source that runs once. It holds [up to 64](crate::Materializer::buffer)
 /// elements.
 ///
 /// It must be read, or its stream fails:

@@ -22,7 +22,8 @@ pub trait Item: Clone + Ord + std::fmt::Debug + Send + 'static {}
 impl<T: Clone + Ord + std::fmt::Debug + Send + 'static> Item for T {}
 
 /// What the crate's documentation allows an operator that waits.
-const READ_AHEAD: u64 = 64;
+const READ_AHEAD: u64 = 256;
+const BUFFER: u64 = 64;
 const NEVER: Duration = Duration::MAX;
 
 pub fn every_operator() -> Vec<Case> {
@@ -62,7 +63,7 @@ fn plain<T: Item>() -> Vec<Case<T>> {
         Case::new("buffer", flow().buffer(16, Overflow::Backpressure)).ahead(16),
         Case::new("batch", flow().batch(1, identity, Keep::left)).ahead(1 + READ_AHEAD),
         Case::new("async_boundary", flow().async_boundary(16)).ahead(16).on_tokio(),
-        Case::new("on_blocking_pool", flow().on_blocking_pool()).ahead(2 * READ_AHEAD).on_tokio(),
+        Case::new("on_blocking_pool", flow().on_blocking_pool()).ahead(2 * BUFFER).on_tokio(),
         Case::new("restart", Flow::restart(once, flow)).ahead(1 + READ_AHEAD).on_tokio(),
     ]
 }
@@ -73,7 +74,7 @@ fn timed<T: Item>() -> Vec<Case<T>> {
         Case::new("grouped_within", flow().grouped_within(1, NEVER).map(only))
             .ahead(1 + READ_AHEAD),
         Case::new("throttle", flow().throttle(u64::MAX, Duration::from_nanos(1))).ahead(READ_AHEAD),
-        Case::new("delay", flow().delay(Duration::ZERO)).ahead(READ_AHEAD),
+        Case::new("delay", flow().delay(Duration::ZERO)).ahead(BUFFER),
         Case::new("initial_delay", flow().initial_delay(Duration::ZERO)),
         Case::new("take_within", flow().take_within(NEVER)),
         Case::new("keep_alive", flow().keep_alive(NEVER, || unreachable!())).ahead(1),
