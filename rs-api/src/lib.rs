@@ -21,6 +21,8 @@
 
 mod boxed;
 mod error;
+#[cfg(test)]
+mod tests;
 mod traits;
 
 pub mod samples;

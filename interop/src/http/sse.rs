@@ -55,8 +55,7 @@ where
 }
 
 /// Emits the events in `chunks`, however those are cut. It fails at an event of more than 1 MiB
-/// with the comments inside it,
-/// at text that is not UTF-8, and if the bytes end inside an event.
+/// with the comments inside it, at text that is not UTF-8, and if the bytes end inside an event.
 pub fn decode<P>(chunks: P) -> Source<Event, impl SourceDef<Item = Event, Mat = ()>>
 where
     P: Publisher<Item: Into<Bytes>> + Send + 'static,

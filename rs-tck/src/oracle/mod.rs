@@ -5,6 +5,8 @@ mod breach;
 mod debt;
 mod event;
 mod plot;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 use rs_api::{Error, ErrorKind};
