@@ -5,6 +5,11 @@ use crate::Error;
 /// A source of elements that delivers them as fast as they are requested, and no faster.
 ///
 /// See [the publisher's rules](crate::spec#1-publisher) and [a complete one](crate::samples).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `Publisher`",
+    note = "`rs_impl::Source::from_iter` makes one of an iterator or a collection",
+    note = "`rs_interop::stream::from_stream` makes one of a `Stream`, and `rs_tck::StreamTck` checks a `Stream` as it is"
+)]
 pub trait Publisher {
     /// The type of the elements.
     type Item: Send + 'static;
@@ -28,6 +33,10 @@ pub trait Publisher {
 /// documented as detaching.
 ///
 /// See [the subscriber's rules](crate::spec#2-subscriber) and [a complete one](crate::samples).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `Subscriber` of `{T}`",
+    note = "`rs_impl::Sink::for_each` takes a closure, and `into_subscriber` makes a subscriber of any `Sink`"
+)]
 pub trait Subscriber<T>: Send + Sized + 'static {
     /// Receives the subscription. No element arrives until some are
     /// [requested](Subscription::request) through it.

@@ -38,6 +38,7 @@
 //! 2. Completion and failure queue behind the elements already accepted; with none waiting they
 //!    need no demand. So a boundary never changes the output of operators that do not depend on
 //!    timing. Only time-outs, aborts, invalid demand and a runtime that shuts down overtake elements.
+//!    But a merge or a zip cancels its other inputs at a failure, and what those hold is lost.
 //! 3. A panic in a closure, a producer that is dropped and a runtime that shuts down are failures,
 //!    never completion and never a hang.
 //! 4. [`run`](Runnable::run) and [`run_with`](Source::run_with) start a stream, which goes on if its

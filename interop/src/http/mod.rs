@@ -70,6 +70,7 @@ pub fn to_body<P: Publisher<Item: Into<Bytes>>>(publisher: P) -> PublisherBody<P
         length: None,
         taken: 0,
         last: None,
+        failure: None,
     }
 }
 
@@ -82,6 +83,8 @@ pub struct PublisherBody<P: Publisher> {
     taken: u64,
     /// The chunk that makes up the length. It is held back until the publisher has completed.
     last: Option<Bytes>,
+    /// Held back for one poll.
+    failure: Option<Error>,
 }
 
 impl<P: Publisher> PublisherBody<P> {
@@ -95,15 +98,9 @@ impl<P: Publisher> PublisherBody<P> {
     }
 }
 
-impl<P: Publisher<Item: Into<Bytes>>> Body for PublisherBody<P> {
-    type Data = Bytes;
-    type Error = Error;
-
-    fn poll_frame(
-        self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
-        let Self { chunks, length, taken, last } = self.get_mut();
+impl<P: Publisher<Item: Into<Bytes>>> PublisherBody<P> {
+    fn poll_chunk(&mut self, cx: &mut Context<'_>) -> Poll<Option<Result<Bytes, Error>>> {
+        let Self { chunks, length, taken, last, .. } = self;
         let chunk = loop {
             if let Some(length) = length.filter(|length| *taken > *length) {
                 break Some(Err(Error::new(format!(
@@ -127,7 +124,31 @@ impl<P: Publisher<Item: Into<Bytes>>> Body for PublisherBody<P> {
                 _ => break Some(Ok(chunk)),
             }
         };
-        Poll::Ready(chunk.map(|chunk| chunk.map(Frame::data)))
+        Poll::Ready(chunk)
+    }
+}
+
+impl<P: Publisher<Item: Into<Bytes>>> Body for PublisherBody<P> {
+    type Data = Bytes;
+    type Error = Error;
+
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
+        let this = self.get_mut();
+        if let Some(error) = this.failure.take() {
+            return Poll::Ready(Some(Err(error)));
+        }
+        match ready!(this.poll_chunk(cx)).transpose() {
+            Ok(chunk) => Poll::Ready(chunk.map(Frame::data).map(Ok)),
+            Err(error) => {
+                // hyper drops what it has buffered at an error, and writes it out at a pause.
+                this.failure = Some(error);
+                cx.waker().wake_by_ref();
+                Poll::Pending
+            }
+        }
     }
 
     fn size_hint(&self) -> SizeHint {

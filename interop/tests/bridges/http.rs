@@ -78,6 +78,18 @@ async fn only_a_whole_body_looks_whole() {
 }
 
 #[tokio::test]
+async fn what_comes_just_before_a_failure_reaches_the_client() {
+    let handler = async || Body::new(to_body(then_a_snag(vec!["ab", "cd"])));
+    let url = format!("http://{}", serve(|_| Router::new().route("/", get(handler))).await);
+    let mut response = client().get(url).send().await.unwrap();
+    let mut received = Vec::new();
+    while let Ok(chunk) = response.chunk().await {
+        received.extend(chunk.expect("the failure is not hidden"));
+    }
+    assert_eq!(received, b"abcd");
+}
+
+#[tokio::test]
 async fn a_cut_connection_is_an_error() {
     for answer in ["content-length: 9\r\n\r\nabc", "transfer-encoding: chunked\r\n\r\n3\r\nabc\r\n"]
     {

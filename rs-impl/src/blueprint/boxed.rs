@@ -9,19 +9,19 @@ use crate::{
 };
 
 /// Any [`Source`] of `T` with the materialized value `M`. Made by [`Source::boxed`].
-pub type BoxSource<T, M = ()> = Source<T, Boxed<Single<(BoxPublisher<T>, M)>>>;
+pub type BoxSource<T, M = ()> = Source<T, Boxed<NeedsBoxedClone<(BoxPublisher<T>, M)>>>;
 /// A [`BoxSource`] that is `Clone`. Made by [`Source::boxed_clone`].
 pub type BoxCloneSource<T, M = ()> = Source<T, Boxed<Cloning<(BoxPublisher<T>, M)>>>;
 /// Any [`Flow`] from `I` to `O` with the materialized value `M`. Made by [`Flow::boxed`].
-pub type BoxFlow<I, O, M = ()> = Flow<I, O, Boxed<Single<(BoxOperator<I, O>, M)>>>;
+pub type BoxFlow<I, O, M = ()> = Flow<I, O, Boxed<NeedsBoxedClone<(BoxOperator<I, O>, M)>>>;
 /// A [`BoxFlow`] that is `Clone`. Made by [`Flow::boxed_clone`].
 pub type BoxCloneFlow<I, O, M = ()> = Flow<I, O, Boxed<Cloning<(BoxOperator<I, O>, M)>>>;
 /// Any [`Sink`] of `T` with the materialized value `M`. Made by [`Sink::boxed`].
-pub type BoxSink<T, M = ()> = Sink<T, Boxed<Single<(BoxSubscriber<T>, M)>>>;
+pub type BoxSink<T, M = ()> = Sink<T, Boxed<NeedsBoxedClone<(BoxSubscriber<T>, M)>>>;
 /// A [`BoxSink`] that is `Clone`. Made by [`Sink::boxed_clone`].
 pub type BoxCloneSink<T, M = ()> = Sink<T, Boxed<Cloning<(BoxSubscriber<T>, M)>>>;
 /// Any [`Runnable`] with the materialized value `M`. Made by [`Runnable::boxed`].
-pub type BoxRunnable<M = ()> = Runnable<Boxed<Single<(Starter, M)>>>;
+pub type BoxRunnable<M = ()> = Runnable<Boxed<NeedsBoxedClone<(Starter, M)>>>;
 /// A [`BoxRunnable`] that is `Clone`. Made by [`Runnable::boxed_clone`].
 pub type BoxCloneRunnable<M = ()> = Runnable<Boxed<Cloning<(Starter, M)>>>;
 
@@ -43,7 +43,8 @@ pub trait Build: Send + 'static {
     fn part(&self) -> &dyn Draw;
 }
 
-pub struct Single<R>(Box<dyn Part<R>>);
+/// The box of `boxed`. The name is for the error at a `clone`.
+pub struct NeedsBoxedClone<R>(Box<dyn Part<R>>);
 
 pub struct Cloning<R>(Box<dyn ClonePart<R>>);
 
@@ -79,7 +80,7 @@ impl<R: 'static> Clone for Cloning<R> {
     }
 }
 
-impl<R: 'static> Build for Single<R> {
+impl<R: 'static> Build for NeedsBoxedClone<R> {
     type Built = R;
 
     fn build(self, scope: &Scope) -> R {
@@ -159,7 +160,7 @@ macro_rules! boxing {
         /// Erases the stages from the type, at the cost of one dynamic call for each element.
         pub fn boxed(self) -> $single {
             let build: fn(D, &Scope) -> _ = |$def, $scope| $build;
-            <$single>::from_def(Boxed(Single(Box::new((self.def, build)))))
+            <$single>::from_def(Boxed(NeedsBoxedClone(Box::new((self.def, build)))))
         }
 
         /// Like [`boxed`](Self::boxed), and stays `Clone`.

@@ -3,6 +3,9 @@
 //! Each public type wraps a *definition*, whose `build` makes the running part (a publisher, an
 //! operator or a subscriber) and the materialized value. Everything is built, then it subscribes.
 
+/// What a blueprint's type says of its stages if they are left out. Errors show the name.
+pub enum AddImplDefOrUseABox {}
+
 /// `Clone` and `Debug` for a blueprint, with no bound on the types of its elements.
 macro_rules! blueprint {
     ($name:ident $(, $item:ident)*) => {

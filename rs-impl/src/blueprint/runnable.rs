@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// A blueprint of a whole stream, from source to sink.
-#[must_use = "a stream does nothing until it is run"]
+#[must_use = "a stream does nothing until it is run; call `run()`"]
 #[doc(alias = "RunnableGraph")]
 pub struct Runnable<D> {
     pub(crate) def: D,

@@ -20,7 +20,7 @@ use crate::{engine::Scope, picture::Draw};
 /// # Ok(()) }
 /// ```
 #[must_use = "a sink does nothing until it is run"]
-pub struct Sink<T, D = ()> {
+pub struct Sink<T, D = super::AddImplDefOrUseABox> {
     pub(crate) def: D,
     _items: PhantomData<fn(T)>,
 }

@@ -34,8 +34,8 @@ use crate::{
 /// assert_eq!(names.run_fold(0, |count, _| count + 1).await?, 2);
 /// # Ok(()) }
 /// ```
-#[must_use = "a source does nothing until it is run"]
-pub struct Source<T, D = ()> {
+#[must_use = "a source does nothing until it is run; await `run_with(sink)` or `run_for_each(..)`"]
+pub struct Source<T, D = super::AddImplDefOrUseABox> {
     pub(crate) def: D,
     _items: PhantomData<fn() -> T>,
 }

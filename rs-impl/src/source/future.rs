@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use futures_util::{FutureExt, TryStreamExt, stream};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, future::OptionFuture, stream};
 use rs_api::Error;
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, task::coop::consume_budget};
 
 use super::polled::Polled;
 use crate::{
@@ -96,6 +96,41 @@ impl<T: Send + 'static> Source<T> {
         Source::from_def(Plan::new("unfold_async", (state, f), |(state, f), scope| {
             let items = stream::try_unfold(state, f).map_err(Error::new);
             (Polled::on_demand(items, Home::Task("Source::unfold_async"), scope), ())
+        }))
+    }
+
+    /// Emits the elements of one page after another. `fetch` takes a cursor, and gives a page and
+    /// the next cursor, if there is one. It runs on a Tokio task, and a cancel drops its future.
+    ///
+    /// - **Emits** when there is demand. A page is fetched only when an element of it is wanted.
+    /// - **Completes** after the page that has no next cursor.
+    /// - **Fails** after the earlier pages, if `fetch` fails or panics.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let numbers = Source::paginate(0, async |from| {
+    ///     Ok::<_, Error>((from..from + 2, (from < 2).then_some(from + 2)))
+    /// });
+    /// assert_eq!(numbers.run_collect::<Vec<_>>().await?, [0, 1, 2, 3]);
+    /// # Ok(()) }
+    /// ```
+    pub fn paginate<C, P, E, F, Fut>(first: C, fetch: F) -> Awaiting<T, (C, F)>
+    where
+        C: Send + 'static,
+        P: IntoIterator<Item = T, IntoIter: Send + 'static> + 'static,
+        E: Into<Box<dyn std::error::Error + Send + Sync>> + 'static,
+        F: FnMut(C) -> Fut + Send + 'static,
+        Fut: Future<Output = Result<(P, Option<C>), E>> + Send + 'static,
+    {
+        Source::from_def(Plan::new("paginate", (first, fetch), |(first, mut fetch), scope| {
+            let pages = stream::try_unfold(Some(first), move |cursor| {
+                OptionFuture::from(cursor.map(&mut fetch)).map(Option::transpose)
+            });
+            let pages = pages.map_err(Error::new).map_ok(|page| stream::iter(page).map(Ok));
+            // Empty pages that are ready at once must not keep the thread.
+            let items = pages.then(|page| consume_budget().map(|()| page));
+            (Polled::on_demand(items.try_flatten(), Home::Task("Source::paginate"), scope), ())
         }))
     }
 }

@@ -29,7 +29,8 @@ impl<B: Operators> TransformOps for B {}
 
 /// The [`Operators`] that change elements.
 pub trait TransformOps: Operators {
-    /// Passes each element through `f`.
+    /// Passes each element through `f`. A future that `f` returns is not run: that is
+    /// [`map_async`](crate::AsyncOps::map_async).
     ///
     /// - **Emits** when upstream does.
     /// - **Backpressures** when downstream does.

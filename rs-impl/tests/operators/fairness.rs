@@ -58,6 +58,7 @@ fn an_endless_stream_into_an_operator_that_never_backpressures_lets_other_tasks_
         ("map_concat", endless().map_concat(|_| None).boxed()),
         ("debounce", endless().debounce(Duration::MAX).boxed()),
         ("switch_map", endless().switch_map(|_| Source::never()).boxed()),
+        ("paginate", Source::paginate((), async |()| Ok::<_, Error>((None, Some(())))).boxed()),
         ("retry", Source::failed("again").retry(u64::MAX).boxed()),
         ("conflate", unread(endless().conflate(Keep::right).boxed())),
         ("buffer", unread(endless().buffer(1, Overflow::DropHead).boxed())),

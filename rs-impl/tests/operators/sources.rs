@@ -1,10 +1,10 @@
-//! `from_iter`, which runs on its caller and so is for iterators that do not block.
+//! When and where sources read what they emit.
 
 use std::{iter, sync::mpsc, thread};
 
 use rs_impl::prelude::*;
 
-use crate::support::{Probe, Status};
+use crate::support::{Probe, Status, settle};
 
 #[test]
 fn the_iterator_is_read_on_the_requesting_thread_and_never_ahead() {
@@ -79,4 +79,20 @@ fn a_panic_in_into_iter_fails_the_stream() {
 
     let probe = Probe::on(Source::from_iter(Unreadable));
     assert_eq!(probe.status(), Status::Failed(ErrorKind::Panic, "panicked: unreadable".into()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_page_is_fetched_only_when_an_element_of_it_is_wanted() {
+    let (calls, cursors) = std::sync::mpsc::channel();
+    let pages = [vec![1, 2], vec![], vec![3]];
+    let probe = Probe::on(Source::paginate(0, move |cursor: usize| {
+        calls.send(cursor).unwrap();
+        std::future::ready(pages.get(cursor).map(|it| (it.clone(), Some(cursor + 1))).ok_or("gone"))
+    }));
+    for (items, fetched) in [(&[1][..], &[0][..]), (&[2], &[]), (&[3], &[1, 2]), (&[], &[3])] {
+        probe.request(1);
+        settle().await;
+        assert_eq!((&*probe.take(), &*Vec::from_iter(cursors.try_iter())), (items, fetched));
+    }
+    assert_eq!(probe.status().kind(), Some(ErrorKind::User));
 }

@@ -78,7 +78,7 @@ fn elements_are_held_to_the_demand_and_the_length() {
 
 #[test]
 fn an_end_is_held_to_the_plot() {
-    let (user, invalid) = (failed(ErrorKind::User), failed(ErrorKind::InvalidDemand));
+    let (user, invalid) = (|| failed(ErrorKind::User), || failed(ErrorKind::InvalidDemand));
     let rows: &[(_, &[_], _)] = &[
         (of(1), &[ask(1), Next, Completed], ""),
         (Plot::completes(None), &[Completed], ""),
@@ -89,11 +89,11 @@ fn an_end_is_held_to_the_plot() {
         (of(1), &[act(CancelWith), Completed], ""),
         (Plot::fails(None), &[Completed], "1.4"),
         (Plot::ENDLESS, &[Completed], "1.5"),
-        (Plot::fails(None), &[user.clone()], ""),
-        (of(1), &[user.clone()], "1.5"),
-        (of(1), &[ask(0), user], "3.9 1.5"),
-        (of(1), &[ask(0), invalid.clone()], ""),
-        (of(1), &[invalid], "1.5 3.9"),
+        (Plot::fails(None), &[user()], ""),
+        (of(1), &[user()], "1.5"),
+        (of(1), &[ask(0), user()], "3.9 1.5"),
+        (of(1), &[ask(0), invalid()], ""),
+        (of(1), &[invalid()], "1.5 3.9"),
         (of(1), &[act(Cancel), failed(ErrorKind::Protocol)], "1.7"),
         (Plot::UNKNOWN, &[failed(ErrorKind::Protocol)], ""),
         (of(1), &[Dropped], "R1"),

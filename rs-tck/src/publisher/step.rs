@@ -37,6 +37,8 @@ pub enum Step {
 
     /// Uses the stream that fails after its elements.
     Failing,
+    /// Uses the stream that waits for ever after its elements.
+    Stalling,
     /// Connects a processor's output before its input.
     OutputFirst,
     /// Feeds a processor from another thread.

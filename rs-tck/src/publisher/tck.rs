@@ -35,13 +35,23 @@ pub struct PublisherTck<P: Publisher> {
 struct Publishers<P: Publisher> {
     profile: Profile,
     plain: Factory<Elements, P>,
-    failing: Option<Failing<P::Item>>,
+    failing: Option<Other<P::Item>>,
+    stalling: Option<Other<P::Item>>,
     expectation: Option<Expectation<P::Item>>,
     clone: Option<fn(&P) -> P>,
 }
 
-/// A failing publisher may be of another type.
-type Failing<T> = Factory<(Elements, Option<Expectation<T>>), super::Subscribe>;
+/// A publisher that fails or stalls, which may be of another type.
+type Other<T> = Factory<(Elements, Option<Expectation<T>>), super::Subscribe>;
+
+fn other<Q: Publisher + 'static, F: Future<Output = Fixture<Q>> + 'static>(
+    set_up: impl Fn(Elements) -> F + Send + Sync + 'static,
+) -> Other<Q::Item> {
+    factory(move |(elements, expectation)| {
+        let fixture = set_up(elements);
+        async { fixture.await.map(|publisher| way_in(publisher, expectation)) }
+    })
+}
 
 impl<P: Publisher + 'static> PublisherTck<P> {
     /// `make(n)` gives a publisher of exactly `n` elements, which then completes. It is called many
@@ -68,7 +78,14 @@ impl<P: Publisher + 'static> PublisherTck<P> {
 
     fn of(plain: Factory<Elements, P>) -> Self {
         let profile = Profile::default();
-        let fixture = Publishers { profile, plain, failing: None, expectation: None, clone: None };
+        let fixture = Publishers {
+            profile,
+            plain,
+            failing: None,
+            stalling: None,
+            expectation: None,
+            clone: None,
+        };
         Self { fixture, settings: Settings::new("the publisher") }
     }
 
@@ -102,11 +119,20 @@ impl<P: Publisher + 'static> PublisherTck<P> {
         Q: Publisher<Item = P::Item> + 'static,
         F: Future<Output = Fixture<Q>> + 'static,
     {
-        self.fixture.failing = Some(factory(move |(elements, expectation)| {
-            let fixture = set_up(elements);
-            async { fixture.await.map(|publisher| way_in(publisher, expectation)) }
-        }));
+        self.fixture.failing = Some(other(set_up));
         self.fixture.profile.can_fail = true;
+        self
+    }
+
+    /// `make(n)` gives a publisher that emits `n` elements and then waits for ever, as for a server
+    /// that does not answer. The kit then finds one that does not hear a cancel while it waits.
+    pub fn stalling<Q>(mut self, make: impl Fn(u64) -> Q + Send + Sync + 'static) -> Self
+    where
+        Q: Publisher<Item = P::Item> + 'static,
+    {
+        self.fixture.stalling =
+            Some(other(move |elements| ready(Fixture::new(make(elements.length())))));
+        self.fixture.profile.can_stall = true;
         self
     }
 
@@ -216,11 +242,15 @@ impl<P: Publisher + 'static> Subject for Publishers<P> {
     fn open(&self, stage: &Stage, case: &Case, subscribers: usize) -> Played<Stream> {
         let (elements, census) = Elements::new(case.length, &stage.scene);
         let (length, expectation) = (Some(case.length), self.expectation.clone());
-        let (plot, ways_in) = match self.failing.as_ref().filter(|_| case.has(Step::Failing)) {
-            Some(failing) => {
-                let (way_in, _) = stage.set_up(|| failing((elements, expectation)))?;
-                (Plot::fails(length), vec![way_in])
-            }
+        let failing = self.failing.as_ref().filter(|_| case.has(Step::Failing));
+        let stalling = self.stalling.as_ref().filter(|_| case.has(Step::Stalling));
+        // One that stalls may give up, with a time-out of its own.
+        let stalls = Plot { answers: false, ..Plot::fails(length) };
+        let (plot, ways_in) = match failing
+            .zip(Some(Plot::fails(length)))
+            .or(stalling.zip(Some(stalls)))
+        {
+            Some((make, plot)) => (plot, vec![stage.set_up(|| make((elements, expectation)))?.0]),
             None => {
                 let (publisher, _) = stage.set_up(|| (self.plain)(elements))?;
                 let clones = (1..subscribers).filter_map(|_| Some(self.clone?(&publisher)));

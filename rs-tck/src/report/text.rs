@@ -19,7 +19,8 @@ impl Report {
         anstream::println!("{}{}", Rules(self), Findings(self));
     }
 
-    /// The report without its table of rules: failures, advice and the summary.
+    /// The report without its table of rules: failures, advice and the summary. With no failure, it
+    /// says what was not checked, and why.
     pub fn findings(&self) -> String {
         plain(Findings(self))
     }
@@ -80,8 +81,12 @@ impl Display for Rules<'_> {
         }
         writeln!(f)?;
         grouped(f, report, ("note", BLUE), |verdict| matches!(verdict, Verdict::Passed(_)))?;
-        grouped(f, report, ("not checked", BLUE), |it| matches!(it, Verdict::NotChecked(_)))
+        if report.is_conformant() { Ok(()) } else { not_checked(f, report) }
     }
+}
+
+fn not_checked(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
+    grouped(f, report, ("not checked", BLUE), |it| matches!(it, Verdict::NotChecked(_)))
 }
 
 /// Each message of the `wanted` verdicts once, with the checks that gave it.
@@ -119,6 +124,9 @@ struct Findings<'a>(&'a Report);
 impl Display for Findings<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(report) = self;
+        if report.is_conformant() {
+            not_checked(f, report)?;
+        }
         grouped(f, report, ("advice", YELLOW), |verdict| matches!(verdict, Verdict::Advice(_)))?;
         grouped(f, report, ("error", RED), |it| matches!(it, Verdict::FixtureFailed(_)))?;
         for (check, failure) in report.distinct_failures() {

@@ -190,7 +190,8 @@ catalogue! {
         "the handle is a channel's only sender, or the only owner of the stream";
     ExactlyOnce "R4" Test
         "every element is delivered or dropped exactly once, in order"
-        "an element is taken before demand is checked, an index is off at the edge of a buffer, \
+        "it ends with elements still in its buffer, \
+         an element is taken before demand is checked, an index is off at the edge of a buffer, \
          or a buffer outlives its stream";
     ConcurrentCalls "R5" Test
         "`request` and `cancel` may be called from several threads at once"

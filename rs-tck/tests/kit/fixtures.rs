@@ -240,6 +240,32 @@ fn a_breach_that_a_bridge_reports_is_named() {
 }
 
 #[test]
+fn a_cancel_must_be_heard_while_a_publisher_waits() {
+    /// Gets no answer to its first question, and is deaf until it has one.
+    struct Deaf;
+
+    impl Publisher for Deaf {
+        type Item = u64;
+
+        fn subscribe<S: Subscriber<u64>>(self, mut subscriber: S) {
+            subscriber.on_subscribe(Arc::new(self));
+            tokio::spawn(async { subscriber.on_error(std::future::pending().await) });
+        }
+    }
+
+    impl Subscription for Deaf {
+        fn request(&self, _: u64) {}
+
+        fn cancel(&self) {}
+    }
+
+    let tck = || PublisherTck::new(Count).only("cancel::while_it_waits");
+    assert_eq!(tck().stalling(|_| Deaf).run().broken_rules(), [Rule::CancelReleases]);
+    let findings = tck().only("cancel::").run().findings();
+    assert!(findings.contains("see `stalling`"), "{findings}");
+}
+
+#[test]
 fn a_spin_gets_a_verdict() {
     static SPINS: AtomicUsize = AtomicUsize::new(1);
     let spin = || {

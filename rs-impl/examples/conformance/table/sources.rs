@@ -1,4 +1,8 @@
-use std::{future::ready, mem::replace, time::Duration};
+use std::{
+    future::{pending, ready},
+    mem::replace,
+    time::Duration,
+};
 
 use futures::FutureExt;
 use rs_impl::prelude::*;
@@ -34,6 +38,8 @@ pub fn rows() -> Vec<Row> {
         "Source::unfold" => source(|items| Source::unfold(items, next)),
         "Source::unfold_async" =>
             source(|items| Source::unfold_async(items, |it| ready(ok(next(it))))),
+        "Source::paginate" => source(|items| Source::paginate(items, |it| ready(ok(page(it)))))
+            .stalling(|_| Source::paginate((), |()| pending::<Result<(Option<_>, _), Error>>())),
         "Source::future" => single(|element| Source::future(ready(element))),
         "Source::try_future" => single(|element| Source::try_future(ready(ok(element))))
             .failing(|_| Source::try_future(ready(Err("no")))),
@@ -102,4 +108,11 @@ async fn offer(items: Items, queue: QueueSender<Element>) -> Result<(), Error> {
     }
     queue.complete();
     Ok(())
+}
+
+/// Up to three elements, and the rest unless that page is short.
+fn page(mut items: Items) -> (Vec<Element>, Option<Items>) {
+    let page = Vec::from_iter(items.by_ref().take(3));
+    let rest = (page.len() == 3).then_some(items);
+    (page, rest)
 }

@@ -11,7 +11,14 @@ use crate::{
 };
 
 pub fn checks(book: &Book) -> Vec<Check> {
-    vec![
+    let while_it_waits = book.script("cancel::while_it_waits", &[CancelReleases], 0..=3, |n| {
+        let waiting = [0, n].map(|n| Case::new(n, [Stalling, Do(Request(MAX)), Quiet]));
+        let stops = |case: Case| [Cancel, Request(0)].map(|stop| case.clone().with([Do(stop)]));
+        waiting.into_iter().flat_map(stops).collect()
+    });
+    let reason = "it needs a stream that waits for ever; see `stalling`";
+    let while_it_waits = while_it_waits.requiring(book.profile().can_stall, reason);
+    let mut checks = vec![
         book.script("cancel::at_once", &[CancelStops, CancelReleases], 0..=10, |n| {
             cases![n;
                 [Do(Cancel)],
@@ -70,7 +77,10 @@ pub fn checks(book: &Book) -> Vec<Check> {
                 [Inside(Release, Cancel), Do(Request(2)), Inside(Next(1), Cancel)],
             ]
         }),
-    ]
+    ];
+    // The kit feeds a processor itself, and keeps it waiting in other checks.
+    checks.extend((!book.profile().is_processor).then_some(while_it_waits));
+    checks
 }
 
 /// Takes the best of several tries, so that a busy machine is not blamed on the subject.
