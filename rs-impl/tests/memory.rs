@@ -95,6 +95,13 @@ fn a_million_empty_inner_streams_run_in_flat_memory() {
 }
 
 #[test]
+fn any_number_of_fallbacks_run_in_flat_memory() {
+    let failing = || Source::single(0).concat(Source::failed("again"));
+    let usage = measure(failing().recover_with(u64::MAX, move |_| Some(failing())).take(10_000));
+    assert!(usage.elements == 10_000 && usage.peak_bytes < FEW_BYTES, "{usage:?}");
+}
+
+#[test]
 fn a_consumer_that_crawls_keeps_a_hub_and_a_broadcast_in_flat_memory() {
     let crawl = || Flow::new().async_boundary(1).map(work(2_000)).to(Sink::ignore());
     let numbers = || Source::from_iter(0..20_000);

@@ -13,7 +13,6 @@ use super::{Queue, Scope, control::Control, decoy::Decoys, guarded, pace::Pace, 
 /// The driver, without its type.
 pub trait Host {
     fn waker(&self) -> Waker;
-    fn has_task(&self) -> bool;
 }
 
 /// A stage's view of its driver during one step, and its output. It emits only what was requested,
@@ -54,10 +53,6 @@ impl<'a, S> Context<'a, S> {
     /// Whether sources are to end: in a graceful shutdown, or because the graph has failed.
     pub(crate) fn is_draining(&self) -> bool {
         self.control.is_draining()
-    }
-
-    pub(crate) fn has_task(&self) -> bool {
-        self.host.has_task()
     }
 
     /// Fails the stage when this step is over.

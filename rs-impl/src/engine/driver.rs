@@ -219,18 +219,18 @@ impl<G: Stage, S: Subscriber<G::Item>> Work for Driver<G, S> {
             let Some(machine) = slot.as_mut() else { return Pause::Ended };
             machine.pace.resume();
             let pause = self.run(machine).inspect(|_| machine.pace.pause());
-            let lingers = pause == Some(Pause::Idle) && machine.decoys.expects_an_answer();
+            let lingers = machine.decoys.expects_an_answer();
             let ended = slot.take_if(|_| pause.is_none());
             drop(slot);
             if let Some(machine) = ended {
                 self.finish(machine);
             }
+            let Some(Pause::Idle) = pause else { return pause.unwrap_or(Pause::Ended) };
             if lingers {
                 decoy::spin_until(|| self.turn.has_note());
             }
-            match pause.unwrap_or(Pause::Ended) {
-                Pause::Idle if !self.turn.release() => {}
-                pause => return pause,
+            if self.turn.release() {
+                return Pause::Idle;
             }
         }
     }
@@ -294,9 +294,5 @@ impl<G: Stage, S: Subscriber<G::Item>> Member for Driver<G, S> {
 impl<G: Stage, S: Subscriber<G::Item>> Host for Driver<G, S> {
     fn waker(&self) -> Waker {
         self.arc().into()
-    }
-
-    fn has_task(&self) -> bool {
-        self.task.get().is_some()
     }
 }

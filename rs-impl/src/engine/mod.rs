@@ -39,6 +39,8 @@ mod stage;
 mod switch;
 mod sync;
 mod task;
+#[cfg(test)]
+mod timing;
 mod turn;
 mod upstream;
 mod witness;

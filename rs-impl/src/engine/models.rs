@@ -16,6 +16,7 @@ use super::{
     logic::{Flowing, Relay},
     news::News,
     task,
+    turn::Turn,
 };
 
 /// What the two ends of a stream saw. Behind the standard mutex, which loom does not see, so that
@@ -240,6 +241,17 @@ fn a_sleeping_task_is_woken_for_every_signal() {
         race(upstream, || block_on(task::resident(driver, false)));
         let record = ends.close();
         assert_eq!((record.items, record.end), (vec![0], Some(Ok(()))));
+    });
+}
+
+#[test]
+fn a_note_that_the_holder_has_seen_keeps_the_turn_taken() {
+    model(|| {
+        let turn = Arc::new(Turn::taken());
+        let other = turn.clone();
+        assert!(!turn.has_note());
+        race(move || _ = other.notify(), || assert!(!turn.has_note() || !turn.release()));
+        assert!(turn.has_note());
     });
 }
 

@@ -117,22 +117,23 @@ impl Pace {
         let Some(start) = self.lap_start else { return };
         let time = now - start;
         self.spent += time;
-        let done = if self.emitted > 0 { self.emitted } else { self.batch };
-        if self.batch == 1 && self.emitted == 1 {
+        if self.emitted == 0 {
+            // Steps that emit nothing can show that a stage is slow, but not that it is fast.
+            self.batch = fitting(self.batch, time, self.batch_time).clamp(1, self.batch);
+            return;
+        }
+        if self.batch == 1 {
             // The time may be that of the stages downstream, whatever the batch. Try a larger one.
             self.batch_time = (time * 5 / 2).clamp(BATCH_TIME, BUDGET);
         }
-        let nanos = |time: Duration| u32::try_from(time.as_nanos()).unwrap_or(u32::MAX);
-        let fitting = (done as u32 * nanos(self.batch_time) / nanos(time).max(1)) as usize;
-        // Steps that emit nothing can show that a stage is slow, but not that it is fast.
-        self.batch = fitting.clamp(1, if self.emitted > 0 { self.largest } else { self.batch });
-        if self.emitted > 0 {
-            let is_slow = self.batch < self.largest;
-            self.long = if is_slow {
-                self.batch / (BATCH_TIME.as_micros() / LONG.as_micros()) as usize
-            } else {
-                usize::MAX
-            };
-        }
+        self.batch = fitting(self.emitted, time, self.batch_time).clamp(1, self.largest);
+        let is_slow = self.batch < self.largest;
+        self.long = if is_slow { fitting(self.emitted, time, LONG) } else { usize::MAX };
     }
+}
+
+/// How many fit in `limit`, if `count` took `time`.
+fn fitting(count: usize, time: Duration, limit: Duration) -> usize {
+    let nanos = |time: Duration| u32::try_from(time.as_nanos()).unwrap_or(u32::MAX);
+    (count as u32 * nanos(limit) / nanos(time).max(1)) as usize
 }

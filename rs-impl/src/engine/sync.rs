@@ -1,24 +1,23 @@
-//! The standard primitives, or loom's in this crate's unit tests, which are all loom models.
+//! The standard primitives, or loom's in this crate's unit tests.
 
 #[cfg(test)]
 use loom as imp;
 #[cfg(not(test))]
 use std as imp;
-use std::{
-    sync::{LazyLock, PoisonError},
-    time::Instant,
-};
+use std::{sync::PoisonError, time::Instant};
 
 pub use imp::{
     sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering},
     thread_local,
 };
 
-/// The time. It stands still for loom, whose models must do the same on every run.
+/// The time. In tests it stands still unless they move it: a model must do the same on every run.
 #[inline]
 pub fn now() -> Instant {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    if cfg!(test) { *START } else { Instant::now() }
+    #[cfg(test)]
+    return super::timing::NOW.get();
+    #[cfg(not(test))]
+    Instant::now()
 }
 
 /// A mutex that ignores poison: `request` and `cancel` may not panic (3.15, 3.16).

@@ -64,9 +64,6 @@ impl Alarm {
 
 /// A stage with no task of its own may be stepped on any thread.
 fn in_runtime<S>(cx: &mut Context<'_, S>, ask: impl FnOnce(&mut Context<'_, S>) -> bool) -> bool {
-    if cx.has_task() {
-        return ask(cx);
-    }
     let runtime = cx.scope().runtime();
     let Some(_inside) = runtime.as_ref().map(Handle::enter) else {
         cx.fail(no_runtime("Alarm"));

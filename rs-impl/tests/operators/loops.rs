@@ -6,7 +6,7 @@ use futures::executor::block_on;
 use rs_impl::prelude::*;
 use tokio::runtime::Handle;
 
-use crate::support::{Probe, in_time, one_thread, outcome, settle, two_threads};
+use crate::support::{Probe, Tap, in_time, one_thread, outcome, settle, two_threads};
 
 /// Sends each number round as many times as it says, and then emits it.
 fn countdown(way_back: BoxCloneFlow<(u64, u64), (u64, u64)>) -> BoxFlow<u64, u64> {
@@ -205,4 +205,23 @@ async fn a_shutdown_ends_a_loop_that_has_yet_to_get_its_first_element() {
         in_time(materializer.shutdown()).await;
         assert_eq!(count.await.unwrap(), 0);
     }
+}
+
+#[test]
+fn what_goes_round_for_ever_does_not_keep_new_elements_out() {
+    let graph = Graph::build_once(|g| {
+        let ([new, again], all) = g.merge(["new", "again"]);
+        let (copy, [out, back]) = g.broadcast(["out", "back"]);
+        g.add(all.to(copy));
+        g.add(back.to(again));
+        (new, out, ())
+    });
+    let tap = Tap::default();
+    let probe = Probe::on(tap.source().via(graph.unwrap()));
+    // Enough to fill the loop's other buffers, so that some always wait at the merge.
+    tap.send([0; 800]);
+    probe.request(5_000);
+    tap.send([1]);
+    probe.request(5_000);
+    assert!(probe.take().contains(&1));
 }

@@ -1,0 +1,152 @@
+//! How batches are sized, on a clock that the tests move.
+
+use std::{
+    cell::Cell,
+    iter,
+    sync::{Arc, mpsc},
+    time::{Duration, Instant},
+};
+
+use rs_api::{Error, Publisher, Subscriber, Subscription};
+
+use super::{Context, Scope, Scoped, Stage, Step, pace::Pace};
+
+thread_local! {
+    pub static NOW: Cell<Instant> = Cell::new(Instant::now());
+}
+
+fn pass(nanos: usize) {
+    NOW.set(NOW.get() + Duration::from_nanos(nanos as u64));
+}
+
+/// Uses up a lap on elements of so many nanoseconds each. False once the budget is spent.
+fn lap(pace: &mut Pace, nanos: usize) -> bool {
+    pass(pace.credit() * nanos);
+    pace.step(pace.credit())
+}
+
+/// A pace after its first timed lap.
+fn paced(nanos: usize) -> Pace {
+    let mut pace = Pace::new();
+    (0..2).for_each(|_| _ = lap(&mut pace, nanos));
+    pace
+}
+
+#[test]
+fn a_batch_takes_twenty_microseconds() {
+    assert_eq!([0, 19, 100, 7_000, 90_000].map(|it| paced(it).credit()), [1_024, 1_024, 200, 2, 1]);
+}
+
+#[test]
+fn four_microseconds_of_slow_elements_are_long_work() {
+    assert_eq!([39, 40, 41].map(|count| paced(100).is_long(count)), [false, false, true]);
+    assert!(!paced(19).is_long(1_024) && !Pace::new().is_long(1_024));
+}
+
+#[test]
+fn the_budget_is_ten_batches() {
+    let mut pace = paced(100);
+    pace.resume();
+    assert_eq!(iter::repeat_with(|| lap(&mut pace, 100)).position(|fits| !fits), Some(9));
+}
+
+#[test]
+fn a_batch_of_one_grows_if_the_time_is_not_that_of_its_elements() {
+    let mut pace = paced(30_000);
+    let batches = [(); 3].map(|()| {
+        pass(30_000);
+        pace.step(pace.credit());
+        pace.credit()
+    });
+    assert_eq!(batches, [2, 5, 12]);
+}
+
+#[test]
+fn steps_that_emit_nothing_only_shrink_a_batch() {
+    for (nanos, batch) in [(1, 200), (400, 50)] {
+        let mut pace = paced(100);
+        pass(200 * nanos);
+        (0..200).for_each(|_| _ = pace.step(0));
+        assert_eq!(pace.credit(), batch);
+    }
+}
+
+#[test]
+fn the_time_of_a_pause_is_not_counted() {
+    let mut pace = paced(100);
+    pass(10 * 200);
+    pace.step(10);
+    pace.pause();
+    assert_eq!(pace.credit(), 100);
+
+    // The lap after a pause is not timed, until half of it is gone.
+    for (emitted, credit) in [(49, 51), (1, 100)] {
+        pace.step(emitted);
+        pace.pause();
+        pass(1_000_000);
+        pace.resume();
+        assert_eq!(pace.credit(), credit);
+    }
+    lap(&mut pace, 400);
+    assert_eq!(pace.credit(), 50);
+}
+
+#[test]
+fn a_timed_lap_that_emits_nothing_is_timed_again() {
+    let mut pace = paced(100);
+    pass(1_000_000);
+    pace.pause();
+    pace.resume();
+    assert_eq!(pace.credit(), 200);
+    lap(&mut pace, 400);
+    assert_eq!(pace.credit(), 50);
+}
+
+/// Says in its third step how much it may emit, when it shares a window of 16.
+struct Sharing {
+    nanos: usize,
+    waiting: usize,
+    steps: u8,
+    demand: mpsc::Sender<usize>,
+}
+
+impl Stage for Sharing {
+    type Item = ();
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<()>>) -> Result<Step, Error> {
+        self.steps += 1;
+        if self.steps == 3 {
+            cx.share_window(16, self.waiting);
+            self.demand.send(cx.demand()).unwrap();
+            return Ok(Step::Complete);
+        }
+        cx.emit(&mut iter::repeat_with(|| pass(self.nanos)));
+        Ok(Step::Wait)
+    }
+}
+
+struct Greedy;
+
+impl Subscriber<()> for Greedy {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        subscription.request(u64::MAX);
+    }
+
+    fn on_next(&mut self, (): ()) {}
+
+    fn on_error(self, _: Error) {}
+
+    fn on_complete(self) {}
+}
+
+#[test]
+fn a_window_of_costly_elements_is_done_in_parts() {
+    for (nanos, waiting, expected) in [(400, 16, 5), (400, 4, 50), (100, 16, 200)] {
+        loom::model(move || {
+            let (demand, said) = mpsc::channel();
+            Scoped(Sharing { nanos, waiting, steps: 0, demand }, Scope::default())
+                .subscribe(Greedy);
+            assert_eq!(said.try_recv(), Ok(expected));
+        });
+    }
+}
