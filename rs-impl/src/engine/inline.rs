@@ -180,11 +180,16 @@ impl<It: Iterator, X: Transform<It::Item>> Iterator for Batch<'_, It, X> {
 
     #[inline]
     fn next(&mut self) -> Option<X::Item> {
-        self.find_map(Some)
+        while self.sequel.end.is_none() {
+            if let Some(output) = self.sequel.apply(self.transform, self.items.next()?) {
+                return Some(output);
+            }
+        }
+        None
     }
 
     /// The loop is upstream's, and each operator only adds to its body. With `next` alone, every
-    /// operator that may skip would nest one more loop, at twice the time. This method is the
+    /// operator that may skip nests one more loop, at twice the time. This method is the
     /// stable stand-in for `try_fold`: unlike `fold`, it can stop.
     #[inline]
     fn find_map<B, F: FnMut(X::Item) -> Option<B>>(&mut self, f: F) -> Option<B> {

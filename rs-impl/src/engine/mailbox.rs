@@ -117,14 +117,11 @@ fn read<T>(items: &mut impl Iterator<Item = T>, mut part: Vec<T>) -> Vec<T> {
     part
 }
 
-#[inline]
-fn with_room<T>(part: Vec<T>) -> Vec<T> {
-    #[cold]
-    fn grow<T>(mut part: Vec<T>) -> Vec<T> {
-        part.reserve(1);
-        part
-    }
-    if part.len() < part.capacity() { part } else { grow(part) }
+/// By value and out of line, so that the caller's vector has no address.
+#[inline(never)]
+fn with_room<T>(mut part: Vec<T>) -> Vec<T> {
+    part.reserve(1);
+    part
 }
 
 #[inline]

@@ -51,12 +51,14 @@ async fn the_window_doubles_while_a_stage_keeps_up_and_halves_while_it_takes_not
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_batch_longer_than_our_own_arrives_whole() {
+async fn a_batch_longer_than_our_own_is_read_to_its_first_none() {
     let tap = Tap::default();
     let probe = Probe::on(tap.source().async_boundary(5_000));
     probe.request(u64::MAX);
     settle().await;
-    tap.send_batch(0..3_000);
+    let mut numbers = 0..4_000;
+    // It is not fused.
+    tap.send_batch(iter::from_fn(|| numbers.next().filter(|&it| it != 3_000)));
     settle().await;
     assert_eq!(probe.take(), Vec::from_iter(0..3_000));
 }
