@@ -37,6 +37,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err(format!("no case has {words:?} in its name").into());
     }
     report::print_tables(&results);
+    if effort.longest < work::LONG {
+        println!(
+            "\nThis was a quick run, in which streams were cut to {} elements.",
+            effort.longest
+        );
+    }
     latencies.inspect(|it| println!("{it}"));
     if words.is_empty() {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("ratios.svg");

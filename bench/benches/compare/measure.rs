@@ -16,7 +16,7 @@ const HOPELESS: f64 = 5.0;
 pub struct Effort {
     rounds: usize,
     /// Longer streams are cut to this.
-    longest: u64,
+    pub longest: u64,
 }
 
 pub struct Timings {

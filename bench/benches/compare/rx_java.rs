@@ -14,8 +14,8 @@ use crate::{
 };
 
 const DEBIAN_JARS: &str = "/usr/share/java/rxjava.jar:/usr/share/java/reactive-streams.jar";
-/// Runs before the first timed one, for Java's compiler.
-const WARM_UPS: usize = 20;
+/// Runs before the first timed one, for Java's compiler and its heap.
+pub const WARM_UPS: usize = 40;
 
 static PEER: LazyLock<Option<Mutex<Child>>> = LazyLock::new(|| {
     let peer = start().and_then(|mut peer| ask(&mut peer, "chain", 0).map(|_| Mutex::new(peer)));

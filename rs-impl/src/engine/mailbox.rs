@@ -102,7 +102,7 @@ impl<T> Post<T> {
 }
 
 /// Reads `items` to their end, or to the size of our own largest batch.
-#[inline]
+#[inline(always)]
 fn read<T>(items: &mut impl Iterator<Item = T>, mut part: Vec<T>) -> Vec<T> {
     // It grows out here, so that the inner loop makes no call and keeps all in registers.
     while part.len() < MAX_BATCH {
@@ -196,7 +196,7 @@ impl<T: Send + 'static> Subscriber<T> for Feeder<T> {
         self.post();
     }
 
-    #[inline]
+    #[inline(always)] // Or the batch is read through pointers, at three times the cost.
     fn on_next_batch(&mut self, mut items: impl Iterator<Item = T>) {
         // In parts, so that a publisher that floods cannot fill the memory before it is noticed.
         loop {

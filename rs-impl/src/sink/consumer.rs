@@ -55,6 +55,16 @@ pub struct Consuming<C, R> {
     within: SinkScope,
 }
 
+impl<C, R> Consuming<C, R> {
+    #[cold]
+    fn fail(&mut self, panic: Error) {
+        let panic = self.within.scope.blame(panic);
+        self.promise.upstream.cancel_with(panic.clone());
+        self.within.failed(&panic);
+        self.promise.keep(Err(panic));
+    }
+}
+
 impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
     fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
         self.promise.upstream.connect(subscription);
@@ -70,12 +80,7 @@ impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
         let Some(consumer) = self.consumer.take() else { return };
         match guarded(|| consumer.consume(items)) {
             Ok(consumer) => self.consumer = Some(consumer),
-            Err(panic) => {
-                let panic = self.within.scope.blame(panic);
-                self.promise.upstream.cancel_with(panic.clone());
-                self.within.failed(&panic);
-                self.promise.keep(Err(panic));
-            }
+            Err(panic) => self.fail(panic),
         }
     }
 

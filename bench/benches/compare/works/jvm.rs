@@ -3,7 +3,11 @@
 #[path = "../../../../interop/examples/jvm_host/mod.rs"]
 mod jvm_host;
 
-use std::{cell::Cell, error::Error, sync::LazyLock};
+use std::{
+    cell::Cell,
+    error::Error,
+    sync::{LazyLock, Once},
+};
 
 use futures::executor::block_on;
 use jvm_host::Host;
@@ -19,6 +23,7 @@ use rs_interop::jvm::{
 
 use crate::{
     element::mix,
+    rx_java::WARM_UPS,
     sides::{Role, Side, UNBOUNDED},
     work::{LONG, Work},
 };
@@ -33,7 +38,11 @@ thread_local! {
 
 pub fn singles() -> Vec<Work> {
     let side = |name, role, run: fn(&mut Env<'_>, u64) -> Sum| {
-        Side::blocking(name, role, move |n| HOST.with(|env| run(env, n)))
+        let (run, warm_up) = (move |n| HOST.with(|env| run(env, n)), Once::new());
+        Side::blocking(name, role, move |n| {
+            warm_up.call_once(|| (0..WARM_UPS).for_each(|_| _ = run(LONG)));
+            run(n)
+        })
     };
     let work = |name, ours, bare| {
         let ours = side("rs-interop", Role::Ours(UNBOUNDED), ours);
