@@ -1,10 +1,10 @@
 //! RxJava as a peer, in a JVM of its own that waits between its turns.
 
 use std::{
+    cell::{OnceCell, RefCell},
     env,
     io::{BufRead, BufReader, Write},
     process::{Child, Command, Stdio},
-    sync::{LazyLock, Mutex, Once},
 };
 
 use crate::{
@@ -17,24 +17,28 @@ const DEBIAN_JARS: &str = "/usr/share/java/rxjava.jar:/usr/share/java/reactive-s
 /// Runs before the first timed one, for Java's compiler and its heap.
 pub const WARM_UPS: usize = 40;
 
-static PEER: LazyLock<Option<Mutex<Child>>> = LazyLock::new(|| {
-    let peer = start().and_then(|mut peer| ask(&mut peer, "chain", 0).map(|_| Mutex::new(peer)));
-    if peer.is_none() {
-        println!("RxJava is left out: it needs `java`, and its jars in CLASSPATH\n");
-    }
-    peer
-});
-
 /// `RxPeer.java` lists the kinds of `work`. It does long streams of integers only.
+///
+/// Each side has a JVM to itself, since Java's compiler does best with one kind of work.
 pub fn side<E: Element>(work: impl ToString) -> Option<Side> {
-    let (work, warm_up) = (work.to_string(), Once::new());
+    let (work, peer) = (work.to_string(), OnceCell::new());
     let run = move |Load { length, streams, .. }| {
-        let peer = (length == LONG).then(|| PEER.as_ref())??;
-        let run = || ask(&mut peer.lock().unwrap(), &work, length).expect("the JVM answers");
-        warm_up.call_once(|| (0..WARM_UPS).for_each(|_| _ = run()));
+        let peer = (length == LONG).then(|| peer.get_or_init(|| warmed_up(&work)))?.as_ref()?;
+        let run = || ask(&mut peer.borrow_mut(), &work, length).expect("the JVM answers");
         (0..streams).fold(None, |_, _| Some(run()))
     };
     (E::NAME == u64::NAME).then(|| Side { name: "RxJava", role: Role::Peer, run: Box::new(run) })
+}
+
+fn warmed_up(work: &str) -> Option<RefCell<Child>> {
+    let peer = start().and_then(|mut peer| {
+        (0..WARM_UPS).try_for_each(|_| ask(&mut peer, work, LONG).map(drop))?;
+        Some(RefCell::new(peer))
+    });
+    if peer.is_none() {
+        println!("RxJava is left out: it needs `java`, and its jars in CLASSPATH");
+    }
+    peer
 }
 
 /// It exits when its input closes.
