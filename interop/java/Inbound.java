@@ -13,7 +13,6 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 final class Inbound {
     private final Handle handle;
-    private final Wire wire;
     private final Calls calls = new Calls();
     private final AtomicReference<Thread> signaller = new AtomicReference<>();
     /** Calls wait meanwhile: one from another thread could be answered beside `onSubscribe`. */
@@ -22,19 +21,15 @@ final class Inbound {
     /** Held while Rust's subscriber runs. It guards the fields below. */
     private final ReentrantLock delivery = new ReentrantLock();
     private final Batch batch;
-    /** The thread that may add `room` more elements with no lock. Rule 1.3 keeps others out. */
-    private Thread batcher;
-    private long room;
     private boolean isAnnounced;
     private boolean hasEnded;
     private Throwable failure;
     /** Null, but in tests. */
     private Linger linger;
 
-    Inbound(Handle handle, Wire wire) {
+    Inbound(Handle handle, Batch batch) {
         this.handle = handle;
-        this.wire = wire;
-        batch = new Batch(wire);
+        this.batch = batch;
     }
 
     /** Call it before the first signal. */
@@ -68,22 +63,7 @@ final class Inbound {
     }
 
     void onNext(Object item) {
-        // An integer is unboxed at once, so that Java's compiler can do without its box.
-        long number;
-        Object object;
-        try {
-            number = wire.isIntegral() ? wire.toLong(item) : 0;
-            object = wire.isIntegral() ? null : wire.toObject(item);
-        } catch (ClassCastException error) {
-            fail(error);
-            return;
-        }
-        if (room > 1 && batcher == Thread.currentThread()) {
-            room--;
-            batch.add(number, object);
-        } else {
-            signal(() -> accept(number, object));
-        }
+        signal(() -> accept(item));
     }
 
     /** A completion has no error. */
@@ -115,7 +95,7 @@ final class Inbound {
         makeCalls();
     }
 
-    private void accept(long number, Object object) {
+    private void accept(Object item) {
         long credit = calls.credit();
         if (calls.isDisconnected()) refuseLate("onNext");
         if (hasEnded) return;
@@ -123,9 +103,12 @@ final class Inbound {
             refuse(new Breach("delivered more elements than were requested", "1.1"));
             return;
         }
-        batch.add(number, object);
-        if (calls.isRequesting()) room = Math.min(credit, batch.limit()) - batch.size();
-        batcher = Thread.currentThread();
+        try {
+            batch.add(item);
+            if (calls.isRequesting()) batch.open(credit);
+        } catch (ClassCastException error) {
+            refuse(error);
+        }
     }
 
     private void refuse(Throwable error) {
@@ -148,10 +131,10 @@ final class Inbound {
         boolean isNested = delivery.isHeldByCurrentThread();
         delivery.lock();
         try {
-            room = 0;
+            batch.close();
             if (linger != null) linger.hear();
             change.run();
-            if (isNested) room = 0; else if (room == 0) deliver();
+            if (isNested) batch.close(); else if (!batch.isOpen()) deliver();
         } finally {
             delivery.unlock();
         }
@@ -198,7 +181,7 @@ final class Inbound {
         if (isSubscribing || delivery.isHeldByCurrentThread()) return;
         try {
             while (calls.makeNext()) {
-                if (room > 0 && batcher == Thread.currentThread()) record(() -> {});
+                if (batch.isOpen()) record(() -> {});
             }
         } catch (Throwable thrown) {
             Breach breach = new Breach("threw from request or cancel: " + thrown, "3.16");

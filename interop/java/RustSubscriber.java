@@ -8,10 +8,12 @@ import java.util.concurrent.Flow;
  * forgets it.
  */
 class RustSubscriber implements Flow.Subscriber<Object> {
+    private final Batch batch;
     private final Inbound inbound;
 
     RustSubscriber(long id, int wire) {
-        inbound = new Inbound(new Handle(this, id), Wire.values()[wire]);
+        batch = new Batch(Wire.values()[wire]);
+        inbound = new Inbound(new Handle(this, id), batch);
     }
 
     @Override
@@ -22,7 +24,7 @@ class RustSubscriber implements Flow.Subscriber<Object> {
 
     @Override
     public void onNext(Object item) {
-        inbound.onNext(notNull(item, "onNext"));
+        if (!batch.tryAdd(item)) inbound.onNext(notNull(item, "onNext"));
         Reference.reachabilityFence(this);
     }
 
