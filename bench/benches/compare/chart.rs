@@ -17,7 +17,7 @@ pub fn draw(results: &[Timings], path: &Path) -> Result<(), Box<dyn Error>> {
     page.fill(&WHITE)?;
     let (lines, mut chart) = (works.len() as f64, ChartBuilder::on(&page));
     chart.margin(15).x_label_area_size(45).y_label_area_size(230);
-    let mut chart = chart.build_cartesian_2d((0.003..300.0).log_scale(), -0.5..lines - 0.5)?;
+    let mut chart = chart.build_cartesian_2d((0.001..1000.0).log_scale(), -0.5..lines - 0.5)?;
     let name = |line: &f64| works.get(*line as usize).map_or("", |it| it[0].case.work).to_owned();
     (chart.configure_mesh().max_light_lines(0).label_style(("sans-serif", 15)))
         .y_labels(works.len() + 1)

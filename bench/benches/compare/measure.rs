@@ -9,8 +9,8 @@ use crate::{
 
 /// A side repeats a short stream until a round takes about this long.
 const ROUND: Duration = Duration::from_millis(2);
-/// A peer that is this much slower than another, and takes long, is timed in one round only.
-const HOPELESS: f64 = 5.0;
+/// A slow side has fewer rounds: it stops once they have taken this long.
+const ENOUGH: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy)]
 pub struct Effort {
@@ -36,10 +36,11 @@ struct Trial<'a> {
     load: Load,
     result: u64,
     nanos: Vec<f64>,
+    spent: Duration,
 }
 
 impl Effort {
-    pub const FULL: Self = Self { rounds: 5, longest: u64::MAX };
+    pub const FULL: Self = Self { rounds: 7, longest: u64::MAX };
     pub const QUICK: Self = Self { rounds: 3, longest: 20_000 };
 
     /// The sides take turns, so that a slow spell of the machine falls on all of them.
@@ -54,15 +55,11 @@ impl Effort {
         for Trial { side, result, .. } in &trials {
             assert_eq!(*result, trials[0].result, "{case}: {}", side.name);
         }
-        let peers = trials.iter().filter(|trial| trial.side.role == Role::Peer);
-        let fastest = peers.map(|trial| trial.nanos[0]).fold(f64::INFINITY, f64::min);
-        let is_hopeless = |Trial { side, load, nanos, .. }: &Trial<'_>| {
-            side.role == Role::Peer && load.streams == 1 && nanos[0] > HOPELESS * fastest.max(20.0)
-        };
-        let mut contenders = Vec::from_iter(trials.iter_mut().filter(|it| !is_hopeless(it)));
-        contenders.iter_mut().for_each(|trial| trial.nanos.clear());
-        for _ in 0..self.rounds {
-            contenders.iter_mut().for_each(|trial| _ = trial.round());
+        for _ in 1..self.rounds {
+            trials
+                .iter_mut()
+                .filter(|trial| trial.spent < ENOUGH)
+                .for_each(|trial| _ = trial.round());
         }
         Timings { case, sides: trials.into_iter().map(Trial::median).collect() }
     }
@@ -71,7 +68,13 @@ impl Effort {
 impl<'a> Trial<'a> {
     /// Finds the number of streams that fill a round.
     fn warm(side: &'a Side, load: Load) -> Option<Self> {
-        let mut trial = Self { side, load, result: (side.run)(load)?, nanos: Vec::new() };
+        let mut trial = Self {
+            side,
+            load,
+            result: (side.run)(load)?,
+            nanos: Vec::new(),
+            spent: Duration::ZERO,
+        };
         let mut time = trial.round();
         while time < ROUND / 2 {
             trial.load.streams *= ROUND.div_duration_f64(time) as u64;
@@ -85,6 +88,7 @@ impl<'a> Trial<'a> {
         let start = Instant::now();
         let result = (self.side.run)(self.load);
         let time = start.elapsed();
+        self.spent += time;
         assert_eq!(result, Some(self.result), "{}", self.side.name);
         self.nanos.push(time.as_nanos() as f64 / (self.load.length * self.load.streams) as f64);
         time

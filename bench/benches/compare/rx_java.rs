@@ -45,7 +45,9 @@ fn warmed_up(work: &str) -> Option<RefCell<Child>> {
 fn start() -> Option<Child> {
     let mut java = Command::new("java");
     java.arg("-cp").arg(env::var_os("CLASSPATH").unwrap_or(DEBIAN_JARS.into()));
-    java.arg("-XX:+UseParallelGC").arg(concat!(env!("CARGO_MANIFEST_DIR"), "/java/RxPeer.java"));
+    // A heap that grows would add page faults to its times.
+    java.args(["-XX:+UseParallelGC", "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch"]);
+    java.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/java/RxPeer.java"));
     java.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()
 }
 

@@ -1,9 +1,10 @@
 //! The ways in which the libraries do one piece of work.
 
-use std::{future::ready, hint::black_box, sync::Arc};
+use std::{hint::black_box, sync::Arc};
 
-use futures::{Stream, StreamExt};
 use rs_impl::prelude::*;
+// Its `fold` is faster than that of futures, which awaits at each element.
+use tokio_stream::{Stream, StreamExt};
 
 use crate::{
     element::{Boxed, Form, Key},
@@ -116,9 +117,10 @@ impl<F: Form, G: Fn(u64, u64) -> u64 + Copy + Send + Sync + 'static> Sides<F, G>
         make: impl Fn(u64) -> S + Send + Sync + 'static,
     ) -> Self {
         let fold = self.step();
-        let fold = move |sum, item| ready(fold(sum, item));
         self.and([match F::NAME {
-            Boxed::NAME => Side::peer(name, move |n| black_box(make(n).boxed()).fold(0, fold)),
+            Boxed::NAME => Side::peer(name, move |n| {
+                black_box(futures::StreamExt::boxed(make(n))).fold(0, fold)
+            }),
             _ => Side::peer(name, move |n| make(n).fold(0, fold)),
         }])
     }
