@@ -172,7 +172,7 @@ fn legal_publishers_pass() {
 fn faulty_publishers_are_caught() {
     let reports = try_all(gallery::faulty_publishers(), publisher_report);
     // These have tests of their own: below, in `fixtures` and in `sharing`.
-    let apart = ["race::", "generated::", "subscribe::several"];
+    let apart = ["race::", "generated::", "subscribe::several", "cancel::while_it_waits"];
     assert_each_check_caught_one(&reports, |name| !apart.iter().any(|it| name.starts_with(it)));
 }
 
