@@ -150,7 +150,7 @@ final class Inbound {
                 calls.spend(batch.size());
                 batch.sendTo(handle);
             }
-            } catch (RustException panic) {
+        } catch (RustException panic) {
             // Rule 2.13: it counts as a cancel. Rust has logged it.
             refuse(panic);
         }

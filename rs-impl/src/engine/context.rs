@@ -220,6 +220,7 @@ impl<'a, S> Context<'a, S> {
     where
         S: Subscriber<T>,
     {
+        // Moved out, so that the compiler can keep it in registers.
         let mut front = mem::take(queue.front());
         self.emit(&mut front);
         queue.put_back(front);

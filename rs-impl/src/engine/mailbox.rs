@@ -127,6 +127,7 @@ fn with_room<T>(mut part: Vec<T>) -> Vec<T> {
 #[inline]
 fn filling<T>(part: &mut Vec<T>, room: usize) -> impl FnMut(T) -> Option<()> {
     move |item| {
+        // It shows the compiler that the push cannot grow the vector.
         assert!(part.len() < part.capacity());
         part.push(item);
         (part.len() >= room).then_some(())

@@ -11,7 +11,7 @@ pub struct Queue<T> {
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
-        Self { front: Front(Vec::new()), back: Vec::new() }
+        Self { front: Front::default(), back: Vec::new() }
     }
 }
 
