@@ -34,7 +34,9 @@
 //! 1. Every buffer is bounded, and no element is dropped unless that is the operator's job or the
 //!    chosen [`Overflow`]. An operator that holds elements or waits reads ahead from each input,
 //!    besides those that it has room to work on: by one element while it is the slow part of the
-//!    stream, and by [up to 256](Materializer::buffer) while it keeps up.
+//!    stream, and by [up to 256](Materializer::buffer) while it keeps up. So may `concat`,
+//!    `recover` and others that only pass elements on, if a fast subscriber keeps requesting inside
+//!    `on_next`. A cancel drops what was read ahead.
 //! 2. Completion and failure queue behind the elements already accepted; with none waiting they
 //!    need no demand. So a boundary never changes the output of operators that do not depend on
 //!    timing. Only time-outs, aborts, invalid demand and a runtime that shuts down overtake elements.

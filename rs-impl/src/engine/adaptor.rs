@@ -1,5 +1,7 @@
 //! Stages that are written like an iterator adaptor.
 
+use std::mem;
+
 use rs_api::{Error, Subscriber};
 
 use super::{Context, Directive, Inlet, Logic, Scope, Step, guarded};
@@ -28,7 +30,7 @@ pub struct Adapted<A>(pub A);
 
 impl<A> Adapted<A> {
     /// Like `next`, but a failure goes into the input, and `failed` is set.
-    #[inline]
+    #[inline(always)]
     fn advance<I: Send + 'static>(
         &mut self,
         (state, failed): (&mut A::State, &mut bool),
@@ -80,7 +82,10 @@ impl<I: Send + 'static, A: Adaptor<I>> Logic<I> for Adapted<A> {
                 return Ok(input.outcome());
             }
         }
-        cx.emit_held_then(upcoming, || self.advance((state, failed), input, scope));
+        // Moved out for the loop, so that the compiler can keep them in registers.
+        let (mut moved, mut has_failed) = (mem::take(state), *failed);
+        cx.emit_held_then(upcoming, || self.advance((&mut moved, &mut has_failed), input, scope));
+        (*state, *failed) = (moved, has_failed);
         Ok(Step::Wait)
     }
 }

@@ -30,6 +30,8 @@ pub struct Context<'a, S = ()> {
     pub(super) demand: u64,
     /// The most that the step may emit, whatever is requested during it.
     pub(super) credit: usize,
+    /// What the subscriber has requested inside signals, since it last ran out of demand.
+    pub(super) streak: u64,
     pub(super) tally: Tally,
 }
 
@@ -96,6 +98,7 @@ impl<'a, S> Context<'a, S> {
             allowance,
             demand,
             credit,
+            streak: 0,
             tally,
         };
         let result = step(&mut cx);
@@ -109,6 +112,14 @@ impl<'a, S> Context<'a, S> {
     #[inline]
     pub fn demand(&self) -> usize {
         self.allowance
+    }
+
+    /// How many elements are worth having at hand: the demand, or more for a subscriber that keeps
+    /// asking again inside `on_next`. Otherwise each of its elements would be a hand-over.
+    #[inline]
+    pub(crate) fn appetite(&self) -> usize {
+        let expected = (self.streak / 4).min(self.credit as u64) as usize;
+        self.allowance.max(expected.min(self.scope.read_ahead()))
     }
 
     /// Brings about another step when it is woken, from any thread. That step may run inside the
@@ -156,7 +167,7 @@ impl<'a, S> Context<'a, S> {
         let mut panic = None;
         let mut batch = Batch { items, left: self.allowance, unused: 0, panic: &mut panic };
         self.tally.signalling = true;
-        self.subscriber.on_next_batch(&mut batch);
+        self.subscriber.on_next_batch(Lent(&mut batch));
         self.tally.signalling = false;
 
         let Batch { left, unused, .. } = batch;
@@ -220,10 +231,7 @@ impl<'a, S> Context<'a, S> {
     where
         S: Subscriber<T>,
     {
-        // Moved out, so that the compiler can keep it in registers.
-        let mut front = mem::take(queue.front());
-        self.emit(&mut front);
-        queue.put_back(front);
+        queue.with_front(|front| self.emit(front));
     }
 }
 
@@ -283,5 +291,22 @@ impl<I: Iterator> Iterator for Batch<'_, I> {
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         (0, Some(self.left))
+    }
+}
+
+/// Like `&mut I`, whose `fold` is not inlined, which leaves the whole loop to work on memory.
+struct Lent<'a, I>(&'a mut I);
+
+impl<I: Iterator> Iterator for Lent<'_, I> {
+    type Item = I::Item;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<I::Item> {
+        self.0.next()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
     }
 }

@@ -40,10 +40,12 @@ struct Machine<G, S> {
     stage: G,
     subscriber: S,
     demand: u64,
+    streak: u64,
     pace: Pace,
     decoys: Decoys,
     waker: Option<Waker>,
-    membership: Option<Membership>,
+    /// Boxed, since most streams have none and a short one spends its time moving this.
+    membership: Option<Box<Membership>>,
 }
 
 impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
@@ -77,17 +79,20 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
 
     /// Gives the subscriber its subscription (1.9). The turn stays with the caller.
     pub fn install(self: &Arc<Self>, stage: G, mut subscriber: S) {
-        if let Err(panic) = guarded(|| subscriber.on_subscribe(self.clone())) {
+        let greet = || guarded(|| subscriber.on_subscribe(self.clone()));
+        let (greeted, demand) = reentry::collect(&self.control, greet);
+        if let Err(panic) = greeted {
             self.subscriber_panicked(panic);
         }
         let machine = Machine {
             stage,
             subscriber,
-            demand: 0,
+            demand,
+            streak: 0,
             pace: if self.scope.may_block() { Pace::one_by_one() } else { Pace::new() },
             decoys: Decoys::default(),
             waker: None,
-            membership: self.scope.join(|| self.me.clone()),
+            membership: self.scope.join(|| self.me.clone()).map(Box::new),
         };
         *self.machine.lock() = Some(machine);
     }
@@ -149,6 +154,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             allowance: machine.demand.min(machine.pace.credit() as u64) as usize,
             demand: machine.demand,
             credit: machine.pace.credit(),
+            streak: machine.streak,
             tally: Tally::default(),
         };
         let step = || match self.control.drained().is_some_and(|end| machine.stage.wind_down(&end))
@@ -160,6 +166,10 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         let Tally { emitted, redirected, failure, signalling } = cx.tally;
         machine.add_demand(requested);
         machine.demand -= emitted as u64;
+        machine.streak = match machine.demand {
+            0 => 0,
+            _ => machine.streak.saturating_add(requested),
+        };
         match failure.map_or(step.and_then(|step| step), Err) {
             Ok(Step::Wait) if requested > 0 || redirected => return Some((Step::Again, emitted)),
             Ok(step) => return Some((step, emitted)),

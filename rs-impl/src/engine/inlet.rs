@@ -5,12 +5,8 @@ use std::{cell::Cell, fmt, mem, sync::Arc, task::Waker};
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
 use super::{
-    Context, Feeder, Intake, Queue, Scope, Step,
-    control::{Control, Halt},
-    guarded,
-    mailbox::Mailbox,
-    pace::MAX_BATCH,
-    pump,
+    Context, Feeder, Intake, Queue, Scope, Step, control::Control, guarded, mailbox::Mailbox,
+    pace::MAX_BATCH, pump, queue::Front, upstream::Link,
 };
 
 /// The most elements that are requested and not yet here. A pump passes requests on in batches,
@@ -35,8 +31,8 @@ pub struct Inlet<T> {
     /// How far `pull` reads ahead at present.
     window: usize,
     end: Option<Result<(), Error>>,
-    /// Where requests go: upstream, or a task that passes them on.
-    requests: Arc<dyn Subscription>,
+    /// The task that passes requests on, if they do not go straight upstream.
+    pump: Option<Arc<dyn Subscription>>,
     attached: bool,
     is_feedback: bool,
     /// Subscribes, at the first pull.
@@ -46,7 +42,6 @@ pub struct Inlet<T> {
 impl<T: Send + 'static> Inlet<T> {
     pub(crate) fn new() -> (Feeder<T>, Self) {
         let mailbox = Arc::new(Mailbox::new());
-        let requests = mailbox.upstream.clone();
         let inlet = Self {
             mailbox,
             items: Queue::default(),
@@ -54,7 +49,7 @@ impl<T: Send + 'static> Inlet<T> {
             seen: Cell::new(0),
             window: 1,
             end: None,
-            requests,
+            pump: None,
             attached: false,
             is_feedback: false,
             opener: None,
@@ -94,13 +89,13 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// Makes the requests from a task of `scope`, so that a synchronous upstream runs over there.
     pub(crate) fn pump_in(&mut self, window: usize, scope: Scope) {
-        self.requests = pump::start(self.mailbox.clone(), window, scope);
+        self.pump = Some(pump::start(self.mailbox.clone(), window, scope));
     }
 
     /// Has news wake `waker`, and a halt of the stage cancel upstream.
     pub(super) fn attach(&mut self, control: &Control, waker: Waker) {
         self.listen(waker);
-        control.tie(Arc::downgrade(&self.mailbox.upstream) as _);
+        control.tie(Arc::downgrade(&self.mailbox) as _);
     }
 
     /// Attaches it, and subscribes if that was left for later.
@@ -143,10 +138,10 @@ impl<T: Send + 'static> Inlet<T> {
         self.refill(window);
     }
 
-    /// Passes elements on, and asks upstream only for what downstream wants. True if any passed.
+    /// Passes elements on, and asks upstream for what downstream wants. True if any passed.
     #[inline]
     pub fn relay(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> bool {
-        self.pull_up_to(cx, cx.demand());
+        self.pull_up_to(cx, cx.appetite());
         self.emit(cx)
     }
 
@@ -163,29 +158,35 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// Takes in what has arrived, and fills the window if more than `slack` of it is free.
     fn request(&mut self, window: usize, slack: usize) {
-        if let Some(room) = self.collect(window, slack) {
-            self.requests.request(room as u64);
+        if self.exchange(window, slack) {
             // A synchronous upstream has answered by now, which saves a wake-up and a step.
-            self.collect(0, 0);
+            self.exchange(0, 0);
         }
         self.seen.set(self.items.len());
     }
 
-    /// Takes in what has arrived. If upstream is to be asked for more, says how many.
-    fn collect(&mut self, window: usize, slack: usize) -> Option<usize> {
+    /// Takes in what has arrived. True if it has asked for more, and so must look again.
+    fn exchange(&mut self, window: usize, slack: usize) -> bool {
         self.pulled = self.items.len();
         if self.end.is_some() {
-            return None;
+            return false;
         }
-        let mut post = self.mailbox.post.lock();
+        let mut post = self.mailbox.0.lock();
         self.items.append(&mut post.items);
         (self.pulled, self.end) = (self.items.len(), post.end.take());
         let wanted = window.saturating_sub(self.items.len()).min(MAX_AWAITED);
         let room = wanted.saturating_sub(post.allowed);
-        let asks = self.end.is_none() && room > slack;
-        post.unread = asks;
-        post.allowed += if asks { room } else { 0 };
-        asks.then_some(room)
+        post.unread = false;
+        if self.end.is_some() || room <= slack {
+            return false;
+        }
+        post.allowed += room;
+        let direct = if self.pump.is_none() { post.link.route(room as u64) } else { None };
+        let Some(upstream) = direct.as_ref().or(self.pump.as_ref()) else { return false };
+        post.unread = true;
+        drop(post);
+        upstream.request(room as u64);
+        true
     }
 
     /// Passes on as many elements as may be emitted. True if any passed.
@@ -194,6 +195,13 @@ impl<T: Send + 'static> Inlet<T> {
         let before = self.items.len();
         cx.emit_from(&mut self.items);
         self.items.len() < before
+    }
+
+    /// Lends out the oldest elements, at least one if any waits. A loop over them is faster than
+    /// one over the inlet.
+    #[inline(always)]
+    pub(crate) fn with_front<R>(&mut self, take: impl FnOnce(&mut Front<T>) -> R) -> R {
+        self.items.with_front(take)
     }
 
     /// Moves elements into `group` until it has `size`.
@@ -279,14 +287,13 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// Cancels upstream. The stream ends so behind the elements that have arrived.
     pub(crate) fn shut(&mut self, end: Result<(), Error>) {
-        Halt::Cancel(end.clone().err()).cancel(&*self.mailbox.upstream);
-        self.mailbox.finish(end);
+        self.mailbox.shut(end);
         self.refill(0);
     }
 
     /// Whether it closes a loop. Before the first pull, that takes a lock.
     pub(crate) fn is_feedback(&self) -> bool {
-        if self.attached { self.is_feedback } else { self.mailbox.post.lock().is_feedback }
+        if self.attached { self.is_feedback } else { self.mailbox.0.lock().is_feedback }
     }
 
     /// Whether it closes a loop that should take in no more elements for now.
@@ -296,17 +303,20 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// Has news wake `waker`, for a reader that is no stage.
     pub(super) fn listen(&mut self, waker: Waker) {
-        let mut post = self.mailbox.post.lock();
+        let mut post = self.mailbox.0.lock();
         (post.waker, self.attached, self.is_feedback) = (Some(waker), true, post.is_feedback);
     }
 
-    /// A feeder for another stream, once the last one is drained. It saves the allocations.
-    pub(super) fn reopen(&mut self) -> Feeder<T> {
-        self.end = None;
-        self.mailbox.upstream.reset();
-        let mut post = self.mailbox.post.lock();
-        (post.closed, post.allowed) = (false, 0);
+    /// A feeder for another stream, once the last one is drained, which saves the allocations. Pull
+    /// once it has subscribed: what it delivers until then wakes nobody.
+    pub(super) fn reopen(&mut self, least: usize) -> Feeder<T> {
+        (self.end, self.window) = (None, self.window.max(least).min(MAX_AWAITED));
         let mut feeder = Feeder::new(self.mailbox.clone());
+        let mut post = self.mailbox.0.lock();
+        if matches!(post.link, Link::Ended) {
+            post.link = Link::Awaited { demand: self.window as u64 };
+        }
+        (post.closed, post.allowed, post.unread) = (false, self.window, true);
         mem::swap(feeder.gathered(), &mut post.spare);
         feeder
     }
@@ -336,9 +346,9 @@ impl<T> fmt::Debug for Inlet<T> {
 
 impl<T> Drop for Inlet<T> {
     fn drop(&mut self) {
-        self.mailbox.upstream.cancel();
-        self.requests.cancel();
-        let mut post = self.mailbox.post.lock();
+        self.mailbox.close(None);
+        self.pump.take().inspect(|pump| pump.cancel());
+        let mut post = self.mailbox.0.lock();
         post.closed = true;
         // R4: upstream may hold the mailbox for a long time yet.
         let _unread = (mem::take(&mut post.items), post.waker.take());

@@ -81,18 +81,20 @@ impl<T: Send + 'static> InletSet<T> {
         publisher: impl Publisher<Item = T>,
     ) {
         let (index, feeder) = match self.free.pop() {
-            Some(index) => (index, self.slots[index].inlet.reopen()),
+            Some(index) => {
+                (index, self.slots[index].inlet.reopen(least_of_an_inner_stream(cx.scope)))
+            }
             None => {
                 let (feeder, inlet) = Inlet::new();
                 (self.seat(cx, inlet), feeder)
             }
         };
-        self.slots[index].place = Place::Waiting;
-        self.pull(cx, index);
-
+        let slot = &mut self.slots[index];
+        slot.place = Place::Waiting;
         if let Err(panic) = scope.subscribe(publisher, feeder) {
-            self.slots[index].inlet.fail(scope.blame(panic));
+            slot.inlet.fail(scope.blame(panic));
         }
+        self.visit(cx, index);
     }
 
     /// Adds inlets that are fed already. In an empty set, their indices are their places here.
@@ -184,7 +186,7 @@ impl<T: Send + 'static> InletSet<T> {
     fn pull<S>(&mut self, cx: &mut Context<'_, S>, index: usize) {
         let inlet = &mut self.slots[index].inlet;
         match self.streams {
-            Streams::Inner => inlet.pull_at_least(cx, cx.scope.read_ahead().min(SHORT_STREAM)),
+            Streams::Inner => inlet.pull_at_least(cx, least_of_an_inner_stream(cx.scope)),
             Streams::Lasting => inlet.pull(cx),
             Streams::Independent(window) => inlet.refill(window),
         }
@@ -200,4 +202,8 @@ impl<T: Send + 'static> InletSet<T> {
             self.line.push_back(index);
         }
     }
+}
+
+fn least_of_an_inner_stream(scope: &Scope) -> usize {
+    scope.read_ahead().min(SHORT_STREAM)
 }

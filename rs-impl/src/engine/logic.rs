@@ -101,7 +101,8 @@ impl<T: Send + 'static> Logic<T> for Relay {
         input: &mut Inlet<T>,
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
-        input.relay(cx);
+        input.pull_up_to(cx, cx.demand());
+        input.emit(cx);
         Ok(input.outcome())
     }
 }

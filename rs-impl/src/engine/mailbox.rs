@@ -1,21 +1,16 @@
 //! Where upstream's signals wait for a stage. Whole batches change hands, by swapping buffers.
 
-use std::{
-    mem,
-    sync::{Arc, Weak},
-    task::Waker,
-};
+use std::{mem, sync::Arc, task::Waker};
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
-use super::{Upstream, pace::MAX_BATCH, queue::transfer, sync::Mutex};
+use super::{Upstream, pace::MAX_BATCH, queue::transfer, sync::Mutex, upstream::Link};
 
-pub(super) struct Mailbox<T> {
-    pub upstream: Arc<Upstream>,
-    pub post: Mutex<Post<T>>,
-}
+/// The subscription and the elements share a lock, so that one visit serves both.
+pub(super) type Mailbox<T> = Upstream<Post<T>>;
 
-pub(super) struct Post<T> {
+pub struct Post<T> {
+    pub link: Link,
     /// Bounded by `allowed`, and so by the inlet's window.
     pub items: Vec<T>,
     /// The empty buffer of a feeder that has ended, for the next one.
@@ -33,8 +28,9 @@ pub(super) struct Post<T> {
 }
 
 impl<T> Mailbox<T> {
-    pub fn new() -> Self {
-        let post = Post {
+    pub(super) fn new() -> Self {
+        Self(Mutex::new(Post {
+            link: Link::Awaited { demand: 0 },
             items: Vec::new(),
             spare: Vec::new(),
             end: None,
@@ -43,58 +39,59 @@ impl<T> Mailbox<T> {
             unread: false,
             waker: None,
             is_feedback: false,
-        };
-        Self { upstream: Arc::new(Upstream::new()), post: Mutex::new(post) }
+        }))
     }
 
-    /// Ends the stream, behind the elements that wait. The first end stands.
-    pub fn finish(&self, end: Result<(), Error>) {
-        let mut post = self.post.lock();
-        if mem::replace(&mut post.closed, true) {
-            return;
-        }
-        post.end = Some(end);
-        let waker = post.mark_unread().cloned();
-        drop(post);
-        waker.inspect(|waker| waker.wake_by_ref());
+    /// Cancels upstream, and ends the stream so behind the elements that wait.
+    pub(super) fn shut(&self, end: Result<(), Error>) {
+        self.close(end.clone().err());
+        let waker = self.0.lock().finish(end);
+        waker.into_iter().for_each(Waker::wake);
     }
 
     /// Upstream's own end. After a cancel, how the stream ends is up to whoever cancelled.
-    fn end_with(&self, end: impl FnOnce() -> Result<(), Error>) {
-        if self.upstream.disconnect() {
-            self.finish(end());
-        }
-    }
-
-    /// Cancels upstream, and fails the stream behind the elements that wait.
-    pub fn reject(&self, error: Error) {
-        self.upstream.cancel_with(error.clone());
-        self.finish(Err(error));
+    fn end_with(&self, end: Result<(), Error>, spare: Vec<T>) {
+        let mut post = self.0.lock();
+        let Some(_subscription) = post.link.end() else { return };
+        post.spare = spare;
+        let waker = post.finish(end);
+        drop(post);
+        waker.into_iter().for_each(Waker::wake);
     }
 }
 
 /// A mailbox, without the type of its elements.
-pub(super) trait AnyMailbox: Send + Sync {
-    fn upstream(&self) -> Weak<dyn Subscription>;
+pub(super) trait AnyMailbox: Subscription {
     fn end(&self, end: Result<(), Error>);
     fn mark_as_feedback(&self);
 }
 
 impl<T: Send> AnyMailbox for Mailbox<T> {
-    fn upstream(&self) -> Weak<dyn Subscription> {
-        Arc::downgrade(&self.upstream) as _
-    }
-
     fn end(&self, end: Result<(), Error>) {
-        self.end_with(|| end);
+        self.end_with(end, Vec::new());
     }
 
     fn mark_as_feedback(&self) {
-        self.post.lock().is_feedback = true;
+        self.0.lock().is_feedback = true;
+    }
+}
+
+impl<T> AsMut<Link> for Post<T> {
+    fn as_mut(&mut self) -> &mut Link {
+        &mut self.link
     }
 }
 
 impl<T> Post<T> {
+    /// Ends the stream, and says whom to wake. The first end stands.
+    fn finish(&mut self, end: Result<(), Error>) -> Option<Waker> {
+        if mem::replace(&mut self.closed, true) {
+            return None;
+        }
+        self.end = Some(end);
+        self.mark_unread().cloned()
+    }
+
     /// The waker to call once the lock is released, unless the stage is on its way already.
     fn mark_unread(&mut self) -> Option<&Waker> {
         self.waker.as_ref().filter(|_| !mem::replace(&mut self.unread, true))
@@ -157,14 +154,14 @@ impl<T> Feeder<T> {
 
     /// Hands the batch over. False if the stream is cancelled.
     pub(super) fn post(&mut self) -> bool {
-        let mut post = self.mailbox.post.lock();
+        let mut post = self.mailbox.0.lock();
         let (closed, flooded) = (post.closed, self.batch.len() > post.allowed);
         if closed || flooded {
             drop(post);
             self.batch.clear();
             if !closed {
                 let message = "upstream delivered more elements than were requested (rule 1.1)";
-                self.mailbox.reject(Error::with_kind(ErrorKind::Protocol, message));
+                self.mailbox.shut(Err(Error::with_kind(ErrorKind::Protocol, message)));
             }
             return false;
         }
@@ -178,18 +175,16 @@ impl<T> Feeder<T> {
         true
     }
 
-    fn end(&mut self, end: impl FnOnce() -> Result<(), Error>) {
+    fn end(&mut self, end: Result<(), Error>) {
         self.ended = true;
-        if self.batch.is_empty() {
-            mem::swap(&mut self.batch, &mut self.mailbox.post.lock().spare);
-        }
-        self.mailbox.end_with(end);
+        self.batch.clear();
+        self.mailbox.end_with(end, mem::take(&mut self.batch));
     }
 }
 
 impl<T: Send + 'static> Subscriber<T> for Feeder<T> {
     fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
-        self.mailbox.upstream.connect(subscription);
+        self.mailbox.connect(subscription);
     }
 
     fn on_next(&mut self, item: T) {
@@ -210,18 +205,18 @@ impl<T: Send + 'static> Subscriber<T> for Feeder<T> {
     }
 
     fn on_error(mut self, error: Error) {
-        self.end(|| Err(error));
+        self.end(Err(error));
     }
 
     fn on_complete(mut self) {
-        self.end(|| Ok(()));
+        self.end(Ok(()));
     }
 }
 
 impl<T> Drop for Feeder<T> {
     fn drop(&mut self) {
         if !self.ended {
-            self.end(|| Err(Error::abandoned())); // R1
+            self.end(Err(Error::abandoned())); // R1
         }
     }
 }

@@ -177,7 +177,8 @@ impl<T: Send + 'static> Stage for Emitter<T> {
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         let ahead = if self.port.is_in_loop() { cx.scope().buffer() } else { self.ahead };
-        self.inlet.pull_up_to(cx, cx.demand().max(ahead).min(self.most));
+        let wanted = if self.port.is_exact() { cx.demand() } else { cx.appetite() };
+        self.inlet.pull_up_to(cx, wanted.max(ahead).min(self.most));
         let waiting = self.inlet.len();
         if self.inlet.emit(cx) {
             self.port.delivered(waiting - self.inlet.len());

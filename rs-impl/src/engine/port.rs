@@ -21,6 +21,7 @@ pub struct Port {
     /// Only the junction reads and writes this.
     sent: AtomicU64,
     is_in_loop: AtomicBool,
+    is_exact: AtomicBool,
     link: Mutex<Link>,
 }
 
@@ -39,8 +40,8 @@ struct Followers(Vec<Weak<Port>>);
 
 impl Port {
     pub(super) fn new(inlet: &Intake) -> Self {
-        let (control, sent, is_in_loop, link) = Default::default();
-        Self { control, mailbox: Arc::downgrade(&inlet.0), sent, is_in_loop, link }
+        let (control, sent, is_in_loop, is_exact, link) = Default::default();
+        Self { control, mailbox: Arc::downgrade(&inlet.0), sent, is_in_loop, is_exact, link }
     }
 
     /// Has `followers` end once all the `leaders` are closed, unless there are none.
@@ -60,6 +61,15 @@ impl Port {
 
     pub fn is_in_loop(&self) -> bool {
         self.is_in_loop.load(Relaxed)
+    }
+
+    /// Has the emitter ask only for what was requested, since another output could take the rest.
+    pub fn mark_as_exact(&self) {
+        self.is_exact.store(true, Relaxed);
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.is_exact.load(Relaxed)
     }
 
     pub fn is_closed(&self) -> bool {

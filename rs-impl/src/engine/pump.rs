@@ -52,13 +52,13 @@ impl<T: Send + 'static> Subscriber<()> for Requester<T> {
     }
 
     fn on_next_batch(&mut self, permits: impl Iterator<Item = ()>) {
-        if let Err(panic) = guarded(|| self.0.upstream.request(permits.count() as u64)) {
-            self.0.reject(panic);
+        if let Err(panic) = guarded(|| self.0.request(permits.count() as u64)) {
+            self.0.shut(Err(panic));
         }
     }
 
     fn on_error(self, error: Error) {
-        self.0.reject(error);
+        self.0.shut(Err(error));
     }
 
     fn on_complete(self) {}

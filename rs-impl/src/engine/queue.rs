@@ -52,9 +52,14 @@ impl<T> Queue<T> {
         &mut self.front
     }
 
-    #[inline]
-    pub(super) fn put_back(&mut self, front: Front<T>) {
+    /// Lends out the oldest elements. They are moved, so that the compiler can keep them in
+    /// registers.
+    #[inline(always)]
+    pub(super) fn with_front<R>(&mut self, take: impl FnOnce(&mut Front<T>) -> R) -> R {
+        let mut front = mem::take(self.front());
+        let result = take(&mut front);
         self.front = front;
+        result
     }
 
     /// Out of line, so that taking one element stays small enough to inline.
@@ -71,7 +76,7 @@ pub(super) fn transfer<T>(from: &mut Vec<T>, to: &mut Vec<T>) {
 }
 
 /// The oldest elements, the next one last.
-pub(super) struct Front<T>(Vec<T>);
+pub struct Front<T>(Vec<T>);
 
 impl<T> Default for Front<T> {
     fn default() -> Self {
@@ -92,3 +97,5 @@ impl<T> Iterator for Front<T> {
         (self.0.len(), Some(self.0.len()))
     }
 }
+
+impl<T> ExactSizeIterator for Front<T> {}

@@ -102,7 +102,7 @@ impl<G: Stage> Fed<G> {
     pub fn start(stage: G, inlets: &[Intake], scope: Scope, subscriber: impl Subscriber<G::Item>) {
         let driver = Driver::new(scope.pinned());
         // So that a cancel keeps its cause even for an inlet that has not been pulled.
-        inlets.iter().for_each(|inlet| driver.control().tie(inlet.0.upstream()));
+        inlets.iter().for_each(|inlet| driver.control().tie(Arc::downgrade(&inlet.0) as _));
         driver.start(Self(stage), subscriber);
     }
 }

@@ -139,6 +139,52 @@ impl Subscriber<()> for Greedy {
     fn on_complete(self) {}
 }
 
+/// Notes its appetite in each step.
+struct Hungry(usize, mpsc::Sender<usize>);
+
+impl Stage for Hungry {
+    type Item = ();
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<()>>) -> Result<Step, Error> {
+        self.1.send(cx.appetite()).unwrap();
+        cx.emit(&mut iter::repeat_with(|| pass(self.0)));
+        Ok(Step::Wait)
+    }
+}
+
+/// Requests so many elements, each inside the signal before it.
+struct Nibbling(usize, Option<Arc<dyn Subscription>>);
+
+impl Subscriber<()> for Nibbling {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        self.1.insert(subscription).request(1);
+    }
+
+    fn on_next(&mut self, (): ()) {
+        self.0 -= 1;
+        self.1.take_if(|_| self.0 == 0);
+        self.1.as_ref().inspect(|subscription| subscription.request(1));
+    }
+
+    fn on_error(self, _: Error) {}
+
+    fn on_complete(self) {}
+}
+
+#[test]
+fn the_appetite_of_a_subscriber_that_asks_again_grows_to_a_batch_and_ends_with_its_demand() {
+    for (nanos, most) in [(1, 256), (1_000, 20), (90_000, 2)] {
+        let mut model = loom::model::Builder::new();
+        model.max_branches = 1 << 16;
+        model.check(move || {
+            let (appetite, said) = mpsc::channel();
+            Scoped(Hungry(nanos, appetite), Scope::default()).subscribe(Nibbling(3_000, None));
+            let said = Vec::from_iter(said.try_iter());
+            assert_eq!((said[0], said.iter().max(), said.last()), (1, Some(&most), Some(&0)));
+        });
+    }
+}
+
 #[test]
 fn a_window_of_costly_elements_is_done_in_parts() {
     for (nanos, waiting, expected) in [(400, 16, 5), (400, 4, 50), (100, 16, 200)] {

@@ -8,28 +8,61 @@ use super::{control::Halt, sync::Mutex};
 
 /// A subscriber's tie to its publisher, shared with whoever requests and cancels for it.
 ///
-/// It keeps early calls until the subscription comes, and drops late ones (2.3, 2.4).
-pub struct Upstream(Mutex<Link>);
+/// It keeps early calls until the subscription comes, and drops late ones (2.3, 2.4). `L` is the
+/// link, with whatever else shares its lock.
+pub struct Upstream<L = Link>(pub(super) Mutex<L>);
 
-enum Link {
+pub enum Link {
     Awaited { demand: u64 },
     Open(Arc<dyn Subscription>),
     Ended,
     Cancelled(Option<Error>),
 }
 
-impl Upstream {
-    pub fn new() -> Self {
-        Self(Mutex::new(Link::Awaited { demand: 0 }))
+impl Link {
+    /// Where to request `n`, once the lock is released (3.10). An early request is kept.
+    pub(super) fn route(&mut self, n: u64) -> Option<Arc<dyn Subscription>> {
+        match self {
+            Self::Open(subscription) => return Some(subscription.clone()),
+            Self::Awaited { demand } => *demand = demand.saturating_add(n),
+            Self::Ended | Self::Cancelled(_) => {}
+        }
+        None
     }
 
+    /// What it was, to be dropped once the lock is released. `None` if it was cancelled first.
+    pub(super) fn end(&mut self) -> Option<Self> {
+        (!matches!(self, Self::Cancelled(_))).then(|| mem::replace(self, Self::Ended))
+    }
+}
+
+impl AsMut<Self> for Link {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl Upstream {
+    pub fn requesting(demand: u64) -> Self {
+        Self(Mutex::new(Link::Awaited { demand }))
+    }
+
+    /// Call when the stream has ended. False if it was cancelled first.
+    pub fn disconnect(&self) -> bool {
+        let old = self.0.lock().end();
+        old.is_some()
+    }
+}
+
+impl<L: AsMut<Link>> Upstream<L> {
     /// Call from `on_subscribe`.
     pub fn connect(&self, subscription: Arc<dyn Subscription>) {
-        let mut link = self.0.lock();
+        let mut guard = self.0.lock();
+        let link = guard.as_mut();
         let cause = match &*link {
             &Link::Awaited { demand } => {
                 *link = Link::Open(subscription.clone());
-                drop(link);
+                drop(guard);
                 if demand > 0 {
                     subscription.request(demand);
                 }
@@ -38,49 +71,28 @@ impl Upstream {
             Link::Cancelled(cause) => cause.clone(),
             Link::Open(_) | Link::Ended => None, // 2.5
         };
-        drop(link);
+        drop(guard);
         Halt::Cancel(cause).cancel(&*subscription);
     }
 
-    /// Call when the stream has ended. False if it was cancelled first.
-    pub fn disconnect(&self) -> bool {
-        let mut link = self.0.lock();
-        let live = !matches!(*link, Link::Cancelled(_));
-        let old = live.then(|| mem::replace(&mut *link, Link::Ended));
-        drop(link);
-        drop(old);
-        live
-    }
-
-    /// Awaits another stream after one has ended. A cancel stays in force.
-    pub fn reset(&self) {
-        let mut link = self.0.lock();
-        if matches!(*link, Link::Ended) {
-            *link = Link::Awaited { demand: 0 };
-        }
-    }
-
-    fn close(&self, cause: Option<Error>) {
-        let mut link = self.0.lock();
-        if matches!(*link, Link::Cancelled(_)) {
+    pub(super) fn close(&self, cause: Option<Error>) {
+        let mut guard = self.0.lock();
+        let link = guard.as_mut();
+        if matches!(link, Link::Cancelled(_)) {
             return;
         }
-        let old = mem::replace(&mut *link, Link::Cancelled(cause.clone()));
-        drop(link);
+        let old = mem::replace(link, Link::Cancelled(cause.clone()));
+        drop(guard);
         if let Link::Open(subscription) = old {
             Halt::Cancel(cause).cancel(&*subscription);
         }
     }
 }
 
-impl Subscription for Upstream {
+impl<L: AsMut<Link> + Send> Subscription for Upstream<L> {
     fn request(&self, n: u64) {
-        let subscription = match &mut *self.0.lock() {
-            Link::Open(subscription) => subscription.clone(),
-            Link::Awaited { demand } => return *demand = demand.saturating_add(n),
-            Link::Ended | Link::Cancelled(_) => return,
-        };
-        subscription.request(n); // 3.10: with the lock released.
+        let subscription = self.0.lock().as_mut().route(n);
+        subscription.inspect(|subscription| subscription.request(n));
     }
 
     fn cancel(&self) {

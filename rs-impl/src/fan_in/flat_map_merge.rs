@@ -40,25 +40,28 @@ impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Logic<T
         input: &mut Inlet<T>,
         cx: &mut Context<'_, impl Subscriber<P::Item>>,
     ) -> Result<Step, Error> {
+        let room = self.breadth - streams.len();
+        match self.reads_ahead {
+            true => input.pull_at_least(cx, room),
+            false => input.pull_up_to(cx, room),
+        }
+        for _ in 0..room {
+            let Some(publisher) = input.next_with(cx.scope(), &mut self.f) else { break };
+            let scope = scope.get_or_insert_with(|| (self.scope_of_streams)(cx.scope()));
+            streams.subscribe(scope, cx, publisher);
+            if streams.failure().is_some() {
+                break;
+            }
+        }
+
+        let running = streams.len();
         streams.emit(cx);
         if let Some(error) = streams.failure() {
             input.fail(cx.scope().blame(error.clone()));
         }
-
-        let running = streams.len();
-        match self.reads_ahead {
-            true => input.pull_at_least(cx, self.breadth - running),
-            false => input.pull_up_to(cx, self.breadth - running),
-        }
-        while streams.len() < self.breadth
-            && let Some(publisher) = input.next_with(cx.scope(), &mut self.f)
-        {
-            let scope = scope.get_or_insert_with(|| (self.scope_of_streams)(cx.scope()));
-            streams.subscribe(scope, cx, publisher);
-        }
         Ok(match streams.len() {
+            now if now < running => Step::Again,
             0 => input.outcome(),
-            now if now > running => Step::Again,
             _ => input.wait(),
         })
     }

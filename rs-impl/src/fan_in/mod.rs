@@ -21,8 +21,8 @@ pub use merge::Merge;
 use merge_sorted::MergeSorted;
 pub use sink_and_source::Halves;
 use switch_map::SwitchMap;
-pub use zip::Zip;
-use zip::{Pair, ZipAll, ZipLatest};
+pub use zip::{Pair, Zip, Zipper};
+use zip::{ZipAll, ZipLatest};
 
 use crate::{
     Operators, Source, SourceDef,
@@ -149,15 +149,12 @@ pub trait CombineOps: Operators {
     /// assert_eq!(numbered.run_collect::<Vec<_>>().await?, [('a', 1), ('b', 2)]);
     /// # Ok(()) }
     /// ```
-    fn zip<R, D>(
-        self,
-        other: Source<R, D>,
-    ) -> Self::Via<(Self::Item, R), Joined<D, Zip<Pair<Self::Item, R>>>>
+    fn zip<R, D>(self, other: Source<R, D>) -> Self::Via<(Self::Item, R), Joined<D, Zip<Pair>>>
     where
         R: Send + 'static,
         D: SourceDef<Item = R>,
     {
-        self.append(Joined::new(Label::new("zip", Role::Zips), other, Zip::PAIRS))
+        self.append(Joined::new(Label::new("zip", Role::Zips), other, Zip(Pair)))
     }
 
     /// Like [`zip`](Self::zip), and passes each pair through `f`.

@@ -3,31 +3,55 @@ use rs_api::{Error, Subscriber};
 use super::FanIn;
 use crate::engine::{Context, Inlet, Step};
 
-pub type Pair<L, R> = fn(L, R) -> (L, R);
+/// Makes one element of two.
+pub trait Zipper<L, R>: Send + 'static {
+    type Item: Send + 'static;
 
-#[derive(Clone)]
-pub struct Zip<F>(pub F);
-
-impl<L, R> Zip<Pair<L, R>> {
-    pub const PAIRS: Self = Self(|left, right| (left, right));
+    fn zip(&mut self, left: L, right: R) -> Self::Item;
 }
 
-impl<L: Send + 'static, R: Send + 'static, U: Send + 'static, F> FanIn<L, R> for Zip<F>
-where
-    F: FnMut(L, R) -> U + Send + 'static,
-{
+impl<L, R, U: Send + 'static, F: FnMut(L, R) -> U + Send + 'static> Zipper<L, R> for F {
     type Item = U;
+
+    #[inline]
+    fn zip(&mut self, left: L, right: R) -> U {
+        self(left, right)
+    }
+}
+
+/// A closure has no name, and a function pointer would cost a call for each element.
+#[derive(Clone)]
+pub struct Pair;
+
+impl<L: Send + 'static, R: Send + 'static> Zipper<L, R> for Pair {
+    type Item = (L, R);
+
+    #[inline]
+    fn zip(&mut self, left: L, right: R) -> (L, R) {
+        (left, right)
+    }
+}
+
+#[derive(Clone)]
+pub struct Zip<Z>(pub Z);
+
+impl<L: Send + 'static, R: Send + 'static, Z: Zipper<L, R>> FanIn<L, R> for Zip<Z> {
+    type Item = Z::Item;
     type Inlets = (Inlet<L>, Inlet<R>);
 
     fn step(
         &mut self,
         (left, right): &mut Self::Inlets,
-        cx: &mut Context<'_, impl Subscriber<U>>,
+        cx: &mut Context<'_, impl Subscriber<Z::Item>>,
     ) -> Result<Step, Error> {
         left.pull(cx);
         right.pull(cx);
-        let count = left.len().min(right.len());
-        cx.emit(&mut left.by_ref().zip(&mut *right).take(count).map(|(a, b)| self.0(a, b)));
+        left.with_front(|lefts| {
+            right.with_front(|rights| {
+                let count = lefts.len().min(rights.len());
+                cx.emit(&mut lefts.zip(rights).take(count).map(|(a, b)| self.0.zip(a, b)))
+            })
+        });
         Ok(match (left.end(), right.end()) {
             (Some(Err(error)), _) | (_, Some(Err(error))) => Step::Fail(error.clone()),
             (Some(_), _) | (_, Some(_)) => Step::Complete,

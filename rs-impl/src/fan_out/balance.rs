@@ -8,6 +8,7 @@ pub struct Balance;
 
 impl<T: Send + 'static> FanOut<T> for Balance {
     fn junction(self, input: Inlet<T>, outlets: Vec<Outlet<T>>) -> impl Junction {
+        outlets.iter().for_each(|outlet| outlet.port().mark_as_exact());
         Balancing { input, outlets, turn: 0, ready: Vec::new() }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Graph, Input, JunctionPorts, Output, PortNames};
 use crate::{
     engine::{Inlet, Through},
-    fan_in::{Concat, FanIn, Inlets, Interleave, Joining, Merge, Zip},
+    fan_in::{Concat, FanIn, Inlets, Interleave, Joining, Merge, Pair, Zip, Zipper},
     fan_out::{Balance, Broadcast, FanOut, Partition, Unzip},
     operators::at_least_one,
     picture::Role,
@@ -288,7 +288,7 @@ impl Graph {
         L: Send + 'static,
         R: Send + 'static,
     {
-        self.zipping("zip", Zip::PAIRS.0)
+        self.zipping("zip", Pair)
     }
 
     /// Like [`zip`](Self::zip), and passes each pair through `f`.
@@ -324,7 +324,7 @@ impl Graph {
     fn zipping<L: Send + 'static, R: Send + 'static, U: Send + 'static>(
         &mut self,
         name: &'static str,
-        f: impl FnMut(L, R) -> U + Send + 'static,
+        f: impl Zipper<L, R, Item = U>,
     ) -> ((Input<L>, Input<R>), Output<U>) {
         self.place(name, Role::Zips, |ports| {
             let ((first, left), (second, right)) = (ports.input("left"), ports.input("right"));

@@ -56,6 +56,7 @@ struct Dealer<T, F> {
 
 impl<T: Send + 'static, F: FnMut(usize, &T) -> usize + Send + 'static> Share<T> for Dealer<T, F> {
     fn admit(&mut self, consumer: Outlet<T>) {
+        consumer.port().mark_as_exact();
         self.hands.push((consumer, VecDeque::new()));
     }
 

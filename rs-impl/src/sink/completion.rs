@@ -82,8 +82,13 @@ pub struct Promise<T> {
 
 impl<T> Promise<T> {
     pub fn new() -> (Self, Completion<T>) {
+        Self::requesting(0)
+    }
+
+    /// Its subscription is asked for `demand` as soon as it comes.
+    pub fn requesting(demand: u64) -> (Self, Completion<T>) {
         let (sender, result) = oneshot::channel();
-        let upstream = Arc::new(Upstream::new());
+        let upstream = Arc::new(Upstream::requesting(demand));
         let promise = Self { result: Some(sender), upstream: upstream.clone() };
         (promise, Completion { result, upstream, detaches: true })
     }

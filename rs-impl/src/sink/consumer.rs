@@ -42,8 +42,7 @@ impl<T, C: Consumer<T>> SinkDef<T> for Consume<C> {
     type Subscriber = Consuming<C, C::Output>;
 
     fn build(self, scope: &Scope) -> (Self::Subscriber, Self::Mat) {
-        let (promise, completion) = Promise::new();
-        promise.upstream.request(u64::MAX);
+        let (promise, completion) = Promise::requesting(u64::MAX);
         (Consuming { consumer: Some(self.0), promise, within: scope.sink() }, completion)
     }
 }

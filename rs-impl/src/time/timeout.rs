@@ -32,7 +32,7 @@ impl<T: Send + 'static> Logic<T> for Timeout {
     ) -> Result<Step, Error> {
         let reads_ahead = matches!(self.awaited, Some(Awaited::First | Awaited::Demand));
         let wanted = cx.demand();
-        input.pull_up_to(cx, wanted.max(reads_ahead.into()));
+        input.pull_up_to(cx, cx.appetite().max(reads_ahead.into()));
         let has_element = input.len() > 0;
         input.emit(cx);
         if input.is_drained() {

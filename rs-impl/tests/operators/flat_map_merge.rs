@@ -133,3 +133,10 @@ async fn streams_on_other_tasks_each_keep_their_order() {
     merged.sort_by_key(|&(n, _)| n);
     assert!(merged.into_iter().eq((0..50).flat_map(|n| (0..300).map(move |x| (n, x)))));
 }
+
+#[test]
+fn no_stream_starts_after_one_has_failed() {
+    let late = Tap::default();
+    let probe = Probe::on(Source::merge_all([Source::failed("lost").boxed(), late.source()]));
+    assert_eq!((probe.status().kind(), late.is_subscribed()), (Some(ErrorKind::User), false));
+}

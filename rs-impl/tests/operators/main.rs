@@ -36,6 +36,7 @@ mod model;
 mod pictures;
 mod queue;
 mod rate;
+mod read_ahead;
 mod recovery;
 mod resources;
 mod runtimes;
