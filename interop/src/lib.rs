@@ -2,11 +2,11 @@
 //!
 //! Each bridge is one module, behind the feature of the same name; `full` turns on all but
 //! `jvm`, which needs a JDK. A `from_` function makes a [`Source`](rs_impl::Source),
-//! [`Sink`](rs_impl::Sink) or [`Flow`](rs_impl::Flow) of something foreign. A `to_` function makes
-//! something foreign of any `Publisher` or `Subscriber`.
+//! [`Sink`](rs_impl::Sink) or [`Flow`](rs_impl::Flow) of something foreign, and in `jvm` a plain
+//! `Publisher` or `Subscriber`. A `to_` function makes something foreign of any of those.
 //!
 //! A source is a `Publisher`, and [`into_subscriber`](rs_impl::Sink::into_subscriber) gives the
-//! `Subscriber` of a sink. An [`Error`](rs_impl::prelude::Error) keeps its kind and the type inside
+//! `Subscriber` of a sink. An [`Error`](rs_impl::Error) keeps its kind and the type inside
 //! it through any round trip.
 
 #![deny(unsafe_code)]

@@ -51,7 +51,7 @@ pub enum ErrorKind {
     LimitExceeded,
     /// The result needs an element, and the stream had none.
     Empty,
-    /// The stream was stopped from outside.
+    /// Whatever runs the stream has stopped it. No operator recovers from this.
     Aborted,
 }
 

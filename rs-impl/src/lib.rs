@@ -39,10 +39,12 @@
 //!    `on_next`. A cancel drops what was read ahead.
 //! 2. Completion and failure queue behind the elements already accepted; with none waiting they
 //!    need no demand. So a boundary never changes the output of operators that do not depend on
-//!    timing. Only time-outs, aborts, invalid demand and a runtime that shuts down overtake elements.
-//!    But a merge or a zip cancels its other inputs at a failure, and what those hold is lost.
+//!    timing. Only time-outs, a materializer's abort, invalid demand and a runtime that shuts down
+//!    overtake elements. But a merge or a zip cancels its other inputs at a failure, and what those
+//!    hold is lost.
 //! 3. A panic in a closure, a producer that is dropped and a runtime that shuts down are failures,
-//!    never completion and never a hang.
+//!    never completion and never a hang. A closure that makes a materialized value is the
+//!    exception: its panic goes to whoever starts the stream.
 //! 4. [`run`](Runnable::run) and [`run_with`](Source::run_with) start a stream, which goes on if its
 //!    handle is dropped. [`run_fold`](Source::run_fold) and the like are ordinary futures: dropping
 //!    one cancels its stream.
@@ -95,10 +97,12 @@ pub use graph::{Graph, Input, Mat, Mats, Output, PortNames, Shape};
 pub use hub::{Hub, HubSink, HubSource};
 pub use operators::Operators;
 pub use rate::{Rate, RateOps};
+#[doc(no_inline)]
+pub use rs_api::{Error, ErrorKind};
 pub use running::{Attributes, KillSwitch, Materializer};
 pub use select::SelectOps;
 pub use sink::{Completion, QueueReceiver};
-pub use source::{MaybeSender, OfferError, Permit, QueueSender, Ticker};
+pub use source::{MaybeSender, OfferError, Permit, QueueSender};
 pub use substream::{Substream, SubstreamOps};
 pub use time::TimeOps;
 pub use transform::TransformOps;
@@ -113,10 +117,10 @@ pub mod prelude {
         AsyncOps, Attributes, Backoff, BidiFlow, BoxCloneFlow, BoxCloneRunnable, BoxCloneSink,
         BoxCloneSource, BoxFlow, BoxRunnable, BoxSink, BoxSource, BranchOps, ByteOps, Bytes,
         CombineOps, Completion, Directive, FailureOps, Flow, FlowDef, Framing, GatherOps, Graph,
-        Gzip, Hub, HubSink, HubSource, Input, Keep, KillSwitch, Mat, Materializer, OfferError,
-        Operators, Output, Overflow, QueueReceiver, QueueSender, Rate, RateOps, Runnable,
-        RunnableDef, SelectOps, Sink, SinkDef, Source, SourceDef, Substream, SubstreamOps, TimeOps,
-        TransformOps,
+        Gzip, Hub, HubSink, HubSource, Input, Keep, KillSwitch, Mat, Materializer, MaybeSender,
+        OfferError, Operators, Output, Overflow, QueueReceiver, QueueSender, Rate, RateOps,
+        Runnable, RunnableDef, SelectOps, Sink, SinkDef, Source, SourceDef, Substream,
+        SubstreamOps, TimeOps, TransformOps,
     };
 }
 

@@ -107,13 +107,15 @@ macro_rules! settings_methods {
             self
         }
 
-        /// Seeds the generated schedules. The default is 0, and `RS_TCK_SEED` overrides this.
+        /// Seeds the generated schedules, which the suites for subscribers and sinks do not have.
+        /// The default is 0, and `RS_TCK_SEED` overrides this.
         pub fn seed(mut self, seed: u64) -> Self {
             self.settings.seed = seed;
             self
         }
 
-        /// Multiplies the number of generated schedules and races, as `RS_TCK_DEPTH` does.
+        /// Multiplies the number of generated schedules and races, as `RS_TCK_DEPTH` does. The
+        /// suite for sinks has neither.
         ///
         /// # Panics
         ///

@@ -8,7 +8,7 @@ use std::{
     process::Command,
 };
 
-use rs_impl::prelude::Error;
+use rs_impl::Error;
 use rs_interop::jvm::jni::{Env, InitArgsBuilder, JavaVM};
 use tempfile::TempDir;
 

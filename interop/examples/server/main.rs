@@ -7,7 +7,7 @@ mod routes;
 use std::{env, net::Ipv4Addr, path::PathBuf, process::ExitCode};
 
 use axum::serve::ListenerExt;
-use rs_impl::prelude::Error;
+use rs_impl::Error;
 use tokio::net::TcpListener;
 
 async fn run() -> Result<(), Error> {

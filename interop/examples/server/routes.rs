@@ -79,5 +79,5 @@ async fn proxy(State(site): State<Site>) -> Result<Body, Refusal> {
 }
 
 fn sized(body: PublisherBody<impl Publisher<Item = Bytes> + Send + 'static>, length: u64) -> Body {
-    if length == 0 { Body::empty() } else { Body::new(body.with_length(length)) }
+    if length == 0 { Body::empty() } else { Body::new(body.length(length)) }
 }

@@ -60,7 +60,7 @@ fn unwrapped(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Erro
 /// use axum::body::Body;
 ///
 /// let chunks = Source::from_iter(["one ", "two"]);
-/// let body = Body::new(rs_interop::http::to_body(chunks).with_length(7));
+/// let body = Body::new(rs_interop::http::to_body(chunks).length(7));
 /// assert_eq!(axum::body::to_bytes(body, 99).await.unwrap(), "one two");
 /// # Ok(()) }
 /// ```
@@ -93,7 +93,7 @@ impl<P: Publisher> PublisherBody<P> {
     /// It is an error if the publisher has more or fewer. The last chunk is sent only once the
     /// publisher has completed, so that a late failure cannot pass for a whole body. For the same
     /// reason a length of 0 is checked, and not announced.
-    pub fn with_length(self, bytes: u64) -> Self {
+    pub fn length(self, bytes: u64) -> Self {
         Self { length: Some(bytes), ..self }
     }
 }

@@ -64,6 +64,11 @@ where
 }
 
 /// Like [`decode`], with a limit of `max_len` bytes for the lines of one event.
+///
+/// # Panics
+///
+/// If `max_len` is 0.
+#[track_caller]
 pub fn decode_up_to<P>(
     chunks: P,
     max_len: usize,
@@ -71,6 +76,7 @@ pub fn decode_up_to<P>(
 where
     P: Publisher<Item: Into<Bytes>> + Send + 'static,
 {
+    assert!(max_len > 0, "`decode_up_to` needs a limit of at least 1 byte");
     let (mut chunks, mut meter) = (to_stream(chunks).read_ahead(16), Meter::new());
     let measured =
         poll_fn(move |cx| {

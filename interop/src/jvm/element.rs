@@ -23,7 +23,7 @@ use rs_impl::prelude::*;
 /// An element that cannot be converted fails its stream, behind those before it.
 ///
 /// ```
-/// use rs_impl::prelude::Error;
+/// use rs_impl::Error;
 ///
 /// struct Port(u16);
 ///

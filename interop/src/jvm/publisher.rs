@@ -12,6 +12,7 @@ use super::{
 
 /// A Java publisher of `T`. Made by [`from_publisher`](super::from_publisher). A clone subscribes
 /// to the same object.
+#[must_use = "a publisher does nothing until it is subscribed to"]
 pub struct JavaPublisher<T> {
     object: JavaObject,
     linger: Duration,
@@ -28,7 +29,6 @@ impl<T> JavaPublisher<T> {
     ///
     /// The subscriber is kept until the publisher has been silent for `silence`. Until then it gets
     /// the elements that follow a cancel, and a signal after the end turns that end into an error.
-    #[must_use]
     pub fn lingering(self, silence: Duration) -> Self {
         Self { linger: silence, ..self }
     }

@@ -26,11 +26,11 @@ fn processor(
     there_and_back: impl Fn(Elements) -> Elements + Send + Sync + 'static,
 ) -> ProcessorTck<Element, BoxFlow<Element, Element>> {
     let make: Box<dyn Fn() -> _ + Send + Sync> = Box::new(move || {
-        let (publisher, input) = Sink::as_publisher().pre_materialize();
+        let (input, publisher) = Sink::as_publisher().pre_materialize();
         let output = there_and_back(Source::from_publisher(publisher).boxed());
         Flow::from_sink_and_source(input, output).map_mat(drop).boxed()
     });
-    ProcessorTck::new(make, Element::new).counted(identity).identity().never_recovers()
+    ProcessorTck::new(make, Element::new).counting(identity).identity().never_recovers()
 }
 
 /// A subscriber that hands its stream to `take`, whose result lives as long as the kit's fixture.

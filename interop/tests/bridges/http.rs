@@ -66,7 +66,7 @@ async fn only_a_whole_body_looks_whole() {
                 if fails { then_a_snag(chunks) } else { Source::from_iter(chunks).boxed() };
             // So that what comes before the fault is on the wire.
             let body = to_body(source.throttle(1, std::time::Duration::from_millis(5)));
-            Body::new(if let Some(length) = length { body.with_length(length) } else { body })
+            Body::new(if let Some(length) = length { body.length(length) } else { body })
         };
         let address = serve(|_| Router::new().route("/", get(handler))).await;
         assert_eq!(

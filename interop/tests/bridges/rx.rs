@@ -55,7 +55,7 @@ async fn a_cancel_unsubscribes_from_a_subject_even_inside_its_signal() {
 
 #[tokio::test]
 async fn to_unsubscribe_cancels_and_signals_nothing() {
-    let (queue, source) = Source::<u8>::direct_queue(1, Overflow::Fail).pre_materialize();
+    let (source, queue) = Source::<u8>::direct_queue(1, Overflow::Fail).pre_materialize();
     let (sender, signals) = std::sync::mpsc::channel();
     let [next, complete, error] = [(); 3].map(|()| sender.clone());
     let observable = to_observable(source).on_complete(move || complete.send(0).unwrap());

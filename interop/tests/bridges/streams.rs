@@ -29,7 +29,7 @@ fn a_failure_is_the_last_item() {
 
 #[tokio::test]
 async fn a_next_that_is_dropped_loses_nothing() {
-    let (queue, source) = Source::queue(1, Overflow::Backpressure).pre_materialize();
+    let (source, queue) = Source::queue(1, Overflow::Backpressure).pre_materialize();
     let mut numbers = to_stream(source);
     for number in 0..50 {
         assert!(numbers.next().now_or_never().is_none());

@@ -75,7 +75,7 @@ fn through<T: Send + 'static>(
     source: BoxSource<T>,
     wrap: fn(rs_api::BoxSubscriber<T>) -> BoxSink<T, Completion<()>>,
 ) -> BoxSource<T> {
-    let (subscriber, output) = Source::as_subscriber().pre_materialize();
+    let (output, subscriber) = Source::as_subscriber().pre_materialize();
     let result = source.run_with(wrap(subscriber));
     // A sink that is dropped says only that it was not closed. The result has the cause.
     with_result(result, output.recover_with(1, |_| Some(Source::empty())).boxed())

@@ -45,7 +45,7 @@ fn a_cancel_or_an_exception_stops_a_batch_at_once() {
     let _turn = turn();
     assert_eq!(of_numbers("cancelInsideABatch", i64::MAX), "[0]");
     assert_eq!(of_numbers("isCollectedAfterACancel", 9), "true");
-    let (watched, numbers) =
+    let (numbers, watched) =
         Source::from_iter(0..9).watch_termination(Keep::right).pre_materialize();
     assert_eq!(seen("throwInsideABatch", |env| Ok(to_publisher(env, numbers)?)), "[0]");
     assert_eq!(

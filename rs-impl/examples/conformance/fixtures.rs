@@ -76,7 +76,7 @@ pub fn recovering<O: Send + 'static, D: FlowDef<Element, Item = O>>(
 ) -> Operator<O> {
     let make: Box<dyn Fn() -> _ + Send + Sync> =
         Box::new(move || append(Flow::new()).map_mat(drop).boxed());
-    ProcessorTck::new(make, Element::new).counted(std::convert::identity)
+    ProcessorTck::new(make, Element::new).counting(std::convert::identity)
 }
 
 /// An operator that passes failures on.
@@ -106,7 +106,7 @@ where
         let (subscriber, result) = make().boxed().into_subscriber();
         (subscriber, Awaiter { result: Mutex::new(Some(result)), count })
     };
-    SubscriberTck::with_owner(with_owner, Element::new).counted(|element| element)
+    SubscriberTck::with_owner(with_owner, Element::new).counting(|element| element)
 }
 
 struct Awaiter<R> {

@@ -37,7 +37,7 @@ fn main() -> ExitCode {
 }
 
 fn print_together(reports: &[Report]) {
-    for &rule in Rule::ALL {
+    for &rule in Rule::SPEC {
         println!("  {rule:<5} {:<14} {}", standing(reports, rule), rule.asks());
     }
     let failed: Vec<_> = reports.iter().filter(|report| !report.is_conformant()).collect();

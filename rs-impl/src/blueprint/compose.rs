@@ -288,3 +288,18 @@ where
         (subscriber, self.1(mat))
     }
 }
+
+impl<D, F, M> RunnableDef for MapMat<D, F>
+where
+    D: RunnableDef,
+    F: FnOnce(D::Mat) -> M + Send + 'static,
+    M: Send + 'static,
+{
+    type Mat = M;
+    type Stream = D::Stream;
+
+    fn build(self, scope: &Scope) -> (D::Stream, M) {
+        let (stream, mat) = self.0.build(scope);
+        (stream, self.1(mat))
+    }
+}

@@ -1,5 +1,6 @@
 use std::marker::PhantomData;
 
+use super::compose::MapMat;
 use crate::{
     engine::{Scope, Start},
     picture::Draw,
@@ -28,6 +29,23 @@ pub trait RunnableDef: Draw + Send + 'static {
 }
 
 impl<D: RunnableDef> Runnable<D> {
+    /// Changes the materialized value.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let counting = Source::from_iter(1..=3).to_mat(Sink::count(), Keep::right);
+    /// assert_eq!(counting.map_mat(Completion::cancel_on_drop).run().await?, 3);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias = "mapMaterializedValue")]
+    pub fn map_mat<F, M>(self, f: F) -> Runnable<MapMat<D, F>>
+    where
+        F: FnOnce(D::Mat) -> M + Send + 'static,
+    {
+        Runnable::from_def(MapMat(self.def, f))
+    }
+
     /// Starts the stream, and returns its materialized value. The stream goes on if that is
     /// dropped.
     ///

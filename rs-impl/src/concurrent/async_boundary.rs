@@ -23,7 +23,7 @@ impl<T: Send + 'static> Logic<T> for AsyncBoundary {
     ) -> Result<Step, Error> {
         input.pull_up_to(cx, self.buffer);
         cx.share_window(self.buffer, input.len().min(cx.demand()));
-        input.emit(cx);
+        input.pass_on(cx);
         Ok(input.outcome())
     }
 

@@ -138,11 +138,11 @@ impl<T: Send + 'static> Inlet<T> {
         self.refill(window);
     }
 
-    /// Passes elements on, and asks upstream for what downstream wants. True if any passed.
+    /// Asks upstream for what downstream wants, and [passes it on](Self::pass_on). True if any passed.
     #[inline]
     pub fn relay(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> bool {
         self.pull_up_to(cx, cx.appetite());
-        self.emit(cx)
+        self.pass_on(cx)
     }
 
     /// Like `pull_up_to`, and asks even for one element, so that it comes to hold all of `window`.
@@ -189,9 +189,9 @@ impl<T: Send + 'static> Inlet<T> {
         true
     }
 
-    /// Passes on as many elements as may be emitted. True if any passed.
+    /// Emits as many elements as are wanted. True if any passed.
     #[inline]
-    pub fn emit(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> bool {
+    pub fn pass_on(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> bool {
         let before = self.items.len();
         cx.emit_from(&mut self.items);
         self.items.len() < before

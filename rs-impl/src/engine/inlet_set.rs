@@ -124,7 +124,7 @@ impl<T: Send + 'static> InletSet<T> {
             let waiting = inlet.len();
             match share {
                 Some(share) => cx.emit(&mut inlet.take(share - self.used)),
-                None => inlet.emit(cx),
+                None => inlet.pass_on(cx),
             };
             self.used += waiting - inlet.len();
             self.visit(cx, index);
@@ -139,7 +139,7 @@ impl<T: Send + 'static> InletSet<T> {
 
     /// Emits from one stream, out of turn.
     pub fn emit_from(&mut self, cx: &mut Context<'_, impl Subscriber<T>>, index: usize) {
-        if !self.slots[index].inlet.emit(cx) {
+        if !self.slots[index].inlet.pass_on(cx) {
             return;
         }
         self.visit(cx, index);

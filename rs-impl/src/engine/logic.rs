@@ -102,7 +102,7 @@ impl<T: Send + 'static> Logic<T> for Relay {
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
         input.pull_up_to(cx, cx.demand());
-        input.emit(cx);
+        input.pass_on(cx);
         Ok(input.outcome())
     }
 }

@@ -180,7 +180,7 @@ impl<T: Send + 'static> Stage for Emitter<T> {
         let wanted = if self.port.is_exact() { cx.demand() } else { cx.appetite() };
         self.inlet.pull_up_to(cx, wanted.max(ahead).min(self.most));
         let waiting = self.inlet.len();
-        if self.inlet.emit(cx) {
+        if self.inlet.pass_on(cx) {
             self.port.delivered(waiting - self.inlet.len());
         }
         Ok(self.inlet.outcome())

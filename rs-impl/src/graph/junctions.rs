@@ -170,8 +170,8 @@ impl Graph {
     }
 }
 
-/// Junctions with several inputs. Each is the [operator](crate::CombineOps) of the same name, and
-/// emits, backpressures and ends as that does.
+/// Junctions with several inputs. Each emits, backpressures and ends as the
+/// [operator](crate::CombineOps) that it is named after.
 impl Graph {
     /// [Merges](crate::CombineOps::merge) its inputs.
     ///

@@ -127,7 +127,7 @@ impl Graph {
     /// ```
     /// # use rs_impl::prelude::*;
     /// # #[tokio::main] async fn main() -> Result<(), Error> {
-    /// let (sender, numbers) = Source::maybe().pre_materialize();
+    /// let (numbers, sender) = Source::maybe().pre_materialize();
     /// let graph = Graph::build_once(|g| g.add(numbers.to_mat(Sink::first(), Keep::right)))?;
     /// sender.send(7);
     /// assert_eq!(graph.run().await?, 7);

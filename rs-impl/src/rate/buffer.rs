@@ -33,7 +33,7 @@ impl<T: Send + 'static> Logic<T> for Buffer {
 
         // Nothing is dropped while there is demand.
         if backpressures || cx.demand() > 0 && buffer.is_empty() {
-            input.emit(cx);
+            input.pass_on(cx);
         } else if cx.demand() > 0 {
             cx.emit(&mut iter::from_fn(|| buffer.pop_front()));
         } else {

@@ -23,7 +23,7 @@ use crate::{
 /// # Ok(()) }
 /// ```
 #[derive(Clone, Default)]
-#[doc(alias("KillSwitches", "SharedKillSwitch", "UniqueKillSwitch"))]
+#[doc(alias("Cancellable", "KillSwitches", "SharedKillSwitch", "UniqueKillSwitch"))]
 pub struct KillSwitch(Arc<Switch>);
 
 pub type Killable<A> = Plan<A, Scoped<Witnessed<Switched>>, KillSwitch>;

@@ -79,23 +79,23 @@ impl<T: Send + 'static> Source<T> {
     /// ```
     /// # use rs_impl::prelude::*;
     /// # #[tokio::main] async fn main() -> Result<(), Error> {
-    /// let pages = Source::unfold_async(1, async |page| {
+    /// let pages = Source::try_unfold_async(1, async |page| {
     ///     Ok::<_, Error>((page < 3).then(|| (format!("page {page}"), page + 1)))
     /// });
     /// assert_eq!(pages.run_collect::<Vec<_>>().await?, ["page 1", "page 2"]);
     /// # Ok(()) }
     /// ```
-    #[doc(alias("unfoldAsync", "try_unfold"))]
-    pub fn unfold_async<S, E, F, Fut>(state: S, f: F) -> Awaiting<T, (S, F)>
+    #[doc(alias("unfoldAsync", "unfold_async", "try_unfold"))]
+    pub fn try_unfold_async<S, E, F, Fut>(state: S, f: F) -> Awaiting<T, (S, F)>
     where
         S: Send + 'static,
         E: Into<Box<dyn std::error::Error + Send + Sync>> + 'static,
         F: FnMut(S) -> Fut + Send + 'static,
         Fut: Future<Output = Result<Option<(T, S)>, E>> + Send + 'static,
     {
-        Source::from_def(Plan::new("unfold_async", (state, f), |(state, f), scope| {
+        Source::from_def(Plan::new("try_unfold_async", (state, f), |(state, f), scope| {
             let items = stream::try_unfold(state, f).map_err(Error::new);
-            (Polled::on_demand(items, Home::Task("Source::unfold_async"), scope), ())
+            (Polled::on_demand(items, Home::Task("Source::try_unfold_async"), scope), ())
         }))
     }
 

@@ -15,4 +15,3 @@ pub use ended::{Never, silent};
 pub use from_iter::{FromIter, iterating};
 pub use future::MaybeSender;
 pub use queue::{OfferError, Permit, QueueSender};
-pub use tick::Ticker;

@@ -15,13 +15,13 @@ type Ticks<T> = Operated<Scoped<Tick<T>>, Scoped<Witnessed<Switched>>>;
 
 impl<T: Clone + Send + 'static> Source<T> {
     /// Emits `item` after `first`, and then at every `interval` from that. Materializes a
-    /// [`Ticker`]. It runs on a Tokio task.
+    /// [`KillSwitch`]. It runs on a Tokio task.
     ///
     /// A tick that finds no demand waits for it. Those that fall due meanwhile are skipped.
     ///
     /// - **Emits** when a tick is due.
-    /// - **Completes** when the ticker is cancelled.
-    /// - **Fails** never.
+    /// - **Completes** when the switch is shut down.
+    /// - **Fails** when it aborts.
     ///
     /// ```
     /// # use rs_impl::prelude::*;
@@ -29,9 +29,9 @@ impl<T: Clone + Send + 'static> Source<T> {
     /// # #[tokio::main(flavor = "current_thread", start_paused = true)]
     /// # async fn main() -> Result<(), Error> {
     /// let ticks = Source::tick(Duration::ZERO, Duration::from_secs(2), ());
-    /// let (ticker, count) = ticks.to_mat(Sink::count(), Keep::both).run();
+    /// let (switch, count) = ticks.to_mat(Sink::count(), Keep::both).run();
     /// tokio::time::sleep(Duration::from_secs(5)).await;
-    /// ticker.cancel();
+    /// switch.shutdown();
     /// assert_eq!(count.await?, 3);
     /// # Ok(()) }
     /// ```
@@ -45,7 +45,7 @@ impl<T: Clone + Send + 'static> Source<T> {
         first: Duration,
         interval: Duration,
         item: T,
-    ) -> Source<T, Plan<(Duration, Duration, T), Ticks<T>, Ticker>> {
+    ) -> Source<T, Plan<(Duration, Duration, T), Ticks<T>, KillSwitch>> {
         assert!(!interval.is_zero(), "`Source::tick` needs an interval longer than 0");
         Source::from_def(Plan::new(
             "tick",
@@ -53,21 +53,9 @@ impl<T: Clone + Send + 'static> Source<T> {
             |(first, interval, item), scope| {
                 let tick = Tick { first, interval, item, due: None, alarm: Alarm::default() };
                 let (stop, switch) = KillSwitch::new().build(scope);
-                (Operated(Scoped(tick, scope.clone()), stop), Ticker(switch))
+                (Operated(Scoped(tick, scope.clone()), stop), switch)
             },
         ))
-    }
-}
-
-/// Stops a [`Source::tick`]. Dropping it does not.
-#[derive(Clone, Debug)]
-#[doc(alias = "Cancellable")]
-pub struct Ticker(KillSwitch);
-
-impl Ticker {
-    /// Completes the stream of ticks.
-    pub fn cancel(&self) {
-        self.0.shutdown();
     }
 }
 

@@ -13,7 +13,7 @@ impl<T: Send + 'static> Inlet<T> {
     #[doc(alias("AsyncCallback", "getAsyncCallback"))]
     #[track_caller]
     pub fn callback(size: usize) -> (QueueSender<T>, Self) {
-        let (sender, messages) = Source::queue(size, Overflow::Backpressure).pre_materialize();
+        let (messages, sender) = Source::queue(size, Overflow::Backpressure).pre_materialize();
         (sender, Self::from_publisher(messages))
     }
 }

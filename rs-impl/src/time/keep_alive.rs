@@ -23,7 +23,7 @@ impl<T: Send + 'static, F: FnMut() -> T + Send + 'static> Logic<T> for KeepAlive
     ) -> Result<Step, Error> {
         // Reading ahead, so that late demand gets an element and not a filler.
         input.pull_up_to(cx, cx.demand().max(1));
-        if input.emit(cx) {
+        if input.pass_on(cx) {
             alarm.clear();
         } else if !input.has_ended() && alarm.has_waited(cx, self.idle) && cx.demand() > 0 {
             cx.emit_held(&mut Some((self.filler)()));

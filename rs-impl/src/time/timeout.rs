@@ -34,7 +34,7 @@ impl<T: Send + 'static> Logic<T> for Timeout {
         let wanted = cx.demand();
         input.pull_up_to(cx, cx.appetite().max(reads_ahead.into()));
         let has_element = input.len() > 0;
-        input.emit(cx);
+        input.pass_on(cx);
         if input.is_drained() {
             return Ok(input.outcome());
         }

@@ -101,7 +101,7 @@ async fn the_largest_size_reserves_nothing() {
         flow().throttle_with(Rate::new(u64::MAX, Duration::MAX).burst(u64::MAX), |_| 1).boxed(),
     ];
     for (row, flow) in flows.into_iter().enumerate() {
-        let (queue, items) = Source::queue(most, Overflow::Fail).pre_materialize();
+        let (items, queue) = Source::queue(most, Overflow::Fail).pre_materialize();
         (0..100).for_each(|x| queue.try_offer(x).unwrap());
         queue.complete();
         let stream = items.via(flow).to_mat(Sink::queue(most), Keep::right);

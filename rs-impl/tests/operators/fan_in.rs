@@ -91,7 +91,7 @@ async fn coupled_halves_end_together() {
     let ends = [(Source::<u64>::empty(), Status::Completed), (Source::failed("no"), failed("no"))];
     for (ended, status) in ends {
         for (input, output) in [(ended.clone(), Source::never()), (Source::never(), ended)] {
-            let ((sink, ()), source) = input.via_mat(flow(output), Keep::right).pre_materialize();
+            let (source, (sink, ())) = input.via_mat(flow(output), Keep::right).pre_materialize();
             assert_eq!(outcome(source).await.1, status);
             assert_eq!(in_time(sink).await.is_ok(), status == Status::Completed);
         }
@@ -104,7 +104,7 @@ async fn coupled_halves_end_together() {
 async fn plain_halves_end_on_their_own() {
     let tap = Tap::default();
     let flow = Flow::from_sink_and_source(Sink::count(), Source::single(7));
-    let ((count, ()), source) = tap.source().via_mat(flow, Keep::right).pre_materialize();
+    let (source, (count, ())) = tap.source().via_mat(flow, Keep::right).pre_materialize();
     assert_eq!(outcome(source).await, (vec![7], Status::Completed));
     settle().await;
     tap.send(0..3);

@@ -95,7 +95,7 @@ async fn errors_name_the_path_and_keep_the_original() {
 async fn the_target_is_untouched_until_there_is_something_to_write() -> Result<(), Error> {
     let (_folder, path) = scratch();
     fs::write(&path, "precious")?;
-    let (unrun, sink) = Sink::<Bytes>::file(&path).pre_materialize();
+    let (sink, unrun) = Sink::<Bytes>::file(&path).pre_materialize();
     drop(sink);
     assert_eq!(unrun.await.unwrap_err().kind(), ErrorKind::Abandoned);
 

@@ -131,7 +131,7 @@ async fn a_merge_hub_keeps_each_producers_order() {
 
 #[tokio::test]
 async fn a_producer_that_fails_only_leaves() {
-    let (hub, merged) = Source::merge_hub(4).pre_materialize();
+    let (merged, hub) = Source::merge_hub(4).pre_materialize();
     let broken = Source::single(1).concat(Source::failed("no")).run_with(hub.clone());
     let (vanishing, cancelled) = (Tap::default(), Source::never().run_with(hub.clone()));
     let vanished = vanishing.source().run_with(hub.clone());
@@ -147,7 +147,7 @@ async fn a_producer_that_fails_only_leaves() {
 #[tokio::test]
 async fn producers_learn_why_the_hub_has_stopped() {
     for (cause, expected) in [(None, "the stream was cancelled"), (Some("full"), "full")] {
-        let (hub, merged) = Source::merge_hub(4).pre_materialize();
+        let (merged, hub) = Source::merge_hub(4).pre_materialize();
         let (subscription, tap) = (Probe::on(merged).subscription(), Tap::default());
         let early = tap.source().run_with(hub.clone());
         cause.map_or_else(|| subscription.cancel(), |it| subscription.cancel_with(Error::new(it)));

@@ -9,7 +9,7 @@ async fn a_switch_ends_a_stream_behind_the_elements_that_have_passed() {
     for Case { name, flow, .. } in every_operator() {
         for aborts in [false, true] {
             let (switch, (sender, passed)) = (KillSwitch::new(), std::sync::mpsc::channel());
-            let (watched, source) =
+            let (source, watched) =
                 Source::from_iter(0..).watch_termination(Keep::right).pre_materialize();
             let source = source.via(switch.flow()).inspect(move |&x| sender.send(x).unwrap());
             let probe = Probe::on(source.via(flow.clone()));
@@ -58,7 +58,7 @@ async fn a_shared_switch_ends_present_and_later_streams_as_it_was_first_used() {
 #[tokio::test(start_paused = true)]
 async fn a_single_switch_ends_only_its_own_run() {
     let source = Source::<u64>::never().via_mat(KillSwitch::single(), Keep::right);
-    let [(first, a), (_second, b)] = [(); 2].map(|()| source.clone().pre_materialize());
+    let [(a, first), (b, _second)] = [(); 2].map(|()| source.clone().pre_materialize());
     let (a, b) = (Probe::on(a), Probe::on(b));
     first.shutdown();
     assert_eq!((a.status(), b.status()), (Status::Completed, Status::Open));
@@ -75,7 +75,7 @@ async fn a_watcher_learns_how_the_stream_ended() {
         (|_source, sink| sink.cancel_with(Error::new("full")), Some(ErrorKind::User)),
     ];
     for (end, kind) in ends {
-        let ((sender, watched), source) =
+        let (source, (sender, watched)) =
             Source::maybe().watch_termination(Keep::both).pre_materialize();
         end(sender, &*Probe::on(source).subscription());
         assert_eq!(in_time(watched).await.err().map(|error| error.kind()), kind);

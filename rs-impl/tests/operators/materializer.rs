@@ -45,7 +45,7 @@ fn endless_sources() -> Vec<(&'static str, BoxCloneSource<u64>)> {
         ("never", never().boxed_clone()),
         ("repeat", Source::repeat(0).throttle(1, SECOND / 100).boxed_clone()),
         ("tick", Source::tick(SECOND, SECOND, 0).map_mat(drop).boxed_clone()),
-        ("unfold_async", Source::unfold_async((), wait).boxed_clone()),
+        ("try_unfold_async", Source::try_unfold_async((), wait).boxed_clone()),
         (
             "from_blocking_iter",
             Source::from_blocking_iter(0..).throttle(1, SECOND / 100).boxed_clone(),

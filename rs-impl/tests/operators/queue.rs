@@ -8,7 +8,7 @@ use rs_impl::prelude::*;
 use crate::support::{Probe, Status, failed, in_time, one_thread, settle};
 
 fn start(size: usize, overflow: Overflow) -> (QueueSender<u64>, Probe<u64>) {
-    let (queue, source) = Source::queue(size, overflow).pre_materialize();
+    let (source, queue) = Source::queue(size, overflow).pre_materialize();
     (queue, Probe::on(source))
 }
 
@@ -89,7 +89,7 @@ fn an_offer_is_answered_when_the_runtime_stops_or_the_stream_never_runs() {
     let runtime = one_thread();
     let (stopped, _probe) = runtime.block_on(async { start(1, Overflow::Backpressure) });
     drop(runtime);
-    let (unused, _) = Source::queue(1, Overflow::Backpressure).pre_materialize();
+    let (_, unused) = Source::queue(1, Overflow::Backpressure).pre_materialize();
     for (queue, kind) in [(stopped, ErrorKind::Abandoned), (unused, ErrorKind::Cancelled)] {
         let answer = queue.offer(0).now_or_never().unwrap();
         assert_eq!(Error::from(answer.unwrap_err()).kind(), kind);
@@ -148,7 +148,7 @@ async fn a_permit_for_a_queue_that_has_closed_hands_its_element_back() {
 
 #[tokio::test(start_paused = true)]
 async fn a_cancel_drops_the_elements_although_a_sender_lives_on() {
-    let (token, (queue, source)) =
+    let (token, (source, queue)) =
         (Arc::new(()), Source::queue(3, Overflow::Fail).pre_materialize());
     let probe = Probe::on(source);
     queue.try_offer(token.clone()).unwrap();
@@ -159,7 +159,7 @@ async fn a_cancel_drops_the_elements_although_a_sender_lives_on() {
 
 #[tokio::test(start_paused = true)]
 async fn a_stream_may_offer_to_its_own_queue() {
-    let (queue, source) = Source::queue(1, Overflow::Fail).pre_materialize();
+    let (source, queue) = Source::queue(1, Overflow::Fail).pre_materialize();
     queue.try_offer(0).unwrap();
     let again =
         move |&x: &u64| if x < 99 { queue.try_offer(x + 1).unwrap() } else { queue.complete() };

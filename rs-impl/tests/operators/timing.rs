@@ -14,7 +14,7 @@ fn ms(millis: u64) -> Duration {
 /// Emits each number at that millisecond, and completes at the last one.
 fn at(times: &[u64]) -> BoxSource<u64> {
     let (start, (&end, times)) = (Instant::now(), times.split_last().unwrap());
-    let (queue, source) = Source::queue(99, Overflow::Fail).pre_materialize();
+    let (source, queue) = Source::queue(99, Overflow::Fail).pre_materialize();
     let times = times.to_vec();
     tokio::spawn(async move {
         for time in times {
@@ -140,9 +140,9 @@ async fn time_without_demand_counts_against_downstream_and_not_against_upstream(
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_ticker_completes_its_stream() {
-    let (ticker, count) = Source::tick(ms(0), ms(10), ()).to_mat(Sink::count(), Keep::both).run();
+async fn the_switch_of_a_tick_completes_its_stream() {
+    let (switch, count) = Source::tick(ms(0), ms(10), ()).to_mat(Sink::count(), Keep::both).run();
     sleep(ms(25)).await;
-    ticker.cancel();
+    switch.shutdown();
     assert_eq!(count.await.unwrap(), 3);
 }

@@ -185,10 +185,10 @@ impl Oracle {
     /// A bridge stops a breach that the traits cannot carry, and names it in an error. On live
     /// traffic, that error may come from anywhere upstream.
     fn reported(&self, error: &Error) -> Option<Breach> {
-        let is_a_report = self.plot.answers && error.kind() == ErrorKind::Protocol;
+        let is_a_report = self.plot.is_staged && error.kind() == ErrorKind::Protocol;
         let text = is_a_report.then(|| error.to_string())?;
         let (deed, number) = text.strip_suffix(')')?.rsplit_once(" (rule ")?;
-        let rule = Rule::ALL.iter().find(|rule| rule.number() == number)?;
+        let rule = Rule::SPEC.iter().find(|rule| rule.number() == number)?;
         Some(Breach::new(*rule, deed))
     }
 

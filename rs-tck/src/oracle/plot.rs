@@ -9,17 +9,25 @@ pub struct Plot {
     pub answers: bool,
     /// Whether it is the output of a processor whose input fails.
     pub relays_failure: bool,
+    /// Whether the kit made all of it, so that a breach that an error names is the subject's.
+    pub is_staged: bool,
 }
 
 impl Plot {
-    pub const UNKNOWN: Self =
-        Self { may_complete: true, may_fail: true, answers: false, ..Self::ENDLESS };
+    pub const UNKNOWN: Self = Self {
+        may_complete: true,
+        may_fail: true,
+        answers: false,
+        is_staged: false,
+        ..Self::ENDLESS
+    };
     pub const ENDLESS: Self = Self {
         length: None,
         may_complete: false,
         may_fail: false,
         answers: true,
         relays_failure: false,
+        is_staged: true,
     };
 
     pub fn completes(length: Option<u64>) -> Self {

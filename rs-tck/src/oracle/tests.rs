@@ -95,6 +95,7 @@ fn an_end_is_held_to_the_plot() {
         (of(1), &[ask(0), invalid()], ""),
         (of(1), &[invalid()], "1.5 3.9"),
         (of(1), &[act(Cancel), failed(ErrorKind::Protocol)], "1.7"),
+        (Plot { answers: false, ..of(1) }, &[failed(ErrorKind::Protocol)], "1.7"),
         (Plot::UNKNOWN, &[failed(ErrorKind::Protocol)], ""),
         (of(1), &[Dropped], "R1"),
         (of(0), &[Dropped], "R1 1.5"),

@@ -42,8 +42,10 @@ pub fn all(subject: Subject) -> Vec<Check> {
         script("wake::when_the_far_end_leaves", &[WakeUp], a_waiting_sink_hears_that_nobody_reads),
         script("failure::is_passed_on", &[PassesFailure], a_failure_is_passed_on)
             .requiring(subject.is_adaptor, "only an adaptor has an inner sink to fail"),
-        script("buffer::is_bounded", &[BoundedBuffer], the_buffer_is_bounded)
-            .requiring(subject.max_held < 1 << 22, "`max_held` sets no bound that it could reach"),
+        script("buffer::is_bounded", &[BoundedBuffer], the_buffer_is_bounded).requiring(
+            subject.max_read_ahead < 1 << 22,
+            "`max_read_ahead` sets no bound that it could reach",
+        ),
         script("dropping::releases_everything", &[DropReleases], a_drop_releases_everything),
     ]
 }
@@ -116,7 +118,7 @@ fn a_failure_is_passed_on(stage: &Stage, subject: &Subject) -> Played {
 }
 
 fn the_buffer_is_bounded(stage: &Stage, subject: &Subject) -> Played {
-    let limit = subject.max_held;
+    let limit = subject.max_read_ahead;
     if Writing::open(stage, subject, Manner::Wait)?.fill(limit)? {
         return Ok(());
     }
@@ -126,7 +128,7 @@ fn the_buffer_is_bounded(stage: &Stage, subject: &Subject) -> Played {
     );
     stage.fail(
         "poll_ready is still ready",
-        breach.or_help("if it is meant to be unbounded, see `max_held`"),
+        breach.or_help("if it is meant to be unbounded, see `max_read_ahead`"),
     )
 }
 

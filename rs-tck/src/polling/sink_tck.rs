@@ -41,7 +41,7 @@ pub struct SinkTck<R: Pollable> {
     make: Make<R>,
     expectation: Option<Expectation<R::Item>>,
     is_adaptor: bool,
-    max_held: u64,
+    max_read_ahead: u64,
     settings: Settings,
 }
 
@@ -88,7 +88,7 @@ impl<R: Pollable> SinkTck<R> {
             make,
             expectation: None,
             is_adaptor: false,
-            max_held: ANY_BUFFER,
+            max_read_ahead: ANY_BUFFER,
             settings: Settings::new("the sink"),
         }
     }
@@ -111,8 +111,8 @@ impl<R: Pollable> SinkTck<R> {
     }
 
     /// Says how many elements it may take while nothing reads them. The default is 70,000.
-    pub fn max_held(mut self, elements: u64) -> Self {
-        self.max_held = elements;
+    pub fn max_read_ahead(mut self, elements: u64) -> Self {
+        self.max_read_ahead = elements;
         self
     }
 
@@ -124,7 +124,7 @@ impl<R: Pollable> SinkTck<R> {
     ///
     /// If one of the kit's environment variables has a value that cannot be used.
     pub fn run(self) -> Report {
-        let Self { make, expectation, is_adaptor, max_held, settings } = self;
+        let Self { make, expectation, is_adaptor, max_read_ahead, settings } = self;
         let make = Box::new(move |plumbing, scene: &Arc<Scene>| {
             let ((sink, far_end), expectation) = (make(plumbing, scene), expectation.clone());
             (
@@ -133,7 +133,11 @@ impl<R: Pollable> SinkTck<R> {
                     as _,
             )
         });
-        run_suite(Suite::Sink, &settings, sink_checks::all(Subject { make, is_adaptor, max_held }))
+        run_suite(
+            Suite::Sink,
+            &settings,
+            sink_checks::all(Subject { make, is_adaptor, max_read_ahead }),
+        )
     }
 }
 

@@ -47,7 +47,7 @@ pub type Make<R> = Box<dyn Fn(Plumbing, &Arc<Scene>) -> (Box<dyn Writer>, R) + S
 pub struct Subject {
     pub make: Make<Box<dyn Reader>>,
     pub is_adaptor: bool,
-    pub max_held: u64,
+    pub max_read_ahead: u64,
 }
 
 pub struct Writing<'a> {

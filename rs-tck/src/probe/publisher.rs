@@ -166,7 +166,11 @@ impl<T: Send + 'static> TestPublisher<T> {
 
     /// Ends the stream with `on_error`.
     #[track_caller]
-    pub fn fail(&mut self, error: Error) -> impl Future<Output = ()> {
+    pub fn fail(
+        &mut self,
+        error: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> impl Future<Output = ()> {
+        let error = Error::new(error);
         let event = Event::Failed(error.clone());
         self.end(Location::caller(), event, Signal::Error, |subscriber| subscriber.on_error(error))
     }

@@ -83,8 +83,11 @@ impl<T: Send + 'static> TestSubscriber<T> {
     }
 
     /// Cancels with a cause.
-    pub fn cancel_with(&mut self, cause: Error) -> &mut Self {
-        self.call(Call(Action::CancelWith, Some(cause)))
+    pub fn cancel_with(
+        &mut self,
+        cause: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> &mut Self {
+        self.call(Call(Action::CancelWith, Some(Error::new(cause))))
     }
 
     /// Drops the handle to the subscription, which is not a cancel. Later calls do nothing.

@@ -39,7 +39,7 @@ impl Halves {
 
     fn plot(&self, case: &Case) -> Plot {
         if case.has(Step::Failing) {
-            return Plot { answers: true, relays_failure: true, ..Plot::UNKNOWN };
+            return Plot { may_fail: true, relays_failure: true, ..Plot::completes(None) };
         }
         let length = self.claims.outputs.as_ref().map(|outputs| outputs(case.length));
         Plot { may_fail: self.claims.may_fail, ..Plot::completes(length) }

@@ -64,7 +64,7 @@ impl<T: 'static, P: Processor<T, Output: 'static> + 'static> ProcessorTck<T, P> 
     }
 
     /// Makes each input out of an element that the kit counts, to find those that leak (rule R4).
-    pub fn counted(mut self, element: impl Fn(Element) -> T + Send + Sync + 'static) -> Self {
+    pub fn counting(mut self, element: impl Fn(Element) -> T + Send + Sync + 'static) -> Self {
         self.element = Arc::new(element);
         self.profile.counts_elements = true;
         self

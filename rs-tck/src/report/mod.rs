@@ -97,7 +97,7 @@ impl Report {
             Suite::Stream | Suite::Sink => {
                 self.is_broken(*rule) || self.checks.iter().any(|it| it.rules.contains(rule))
             }
-            _ => Rule::ALL.contains(rule),
+            _ => Rule::SPEC.contains(rule),
         })
     }
 

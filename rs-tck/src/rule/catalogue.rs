@@ -9,7 +9,7 @@ macro_rules! catalogue {
         /// use rs_tck::Rule;
         ///
         /// assert_eq!(Rule::LargeDemand.to_string(), "3.17");
-        /// assert_eq!(Rule::ALL.len(), 48);
+        /// assert_eq!(Rule::SPEC.len(), 48);
         /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
@@ -19,7 +19,7 @@ macro_rules! catalogue {
 
         impl Rule {
             /// Every rule of the specification, in its order.
-            pub const ALL: &[Self] = Self::EVERY.split_at(Self::WakeUp as usize).0;
+            pub const SPEC: &[Self] = Self::EVERY.split_at(Self::WakeUp as usize).0;
 
             /// The rules that only a `Stream` or a `Sink` can break, from P1 on.
             pub const POLLING: &[Self] = Self::EVERY.split_at(Self::WakeUp as usize).1;

@@ -71,7 +71,7 @@ impl<T: 'static> SubscriberTck<T> {
     }
 
     /// Makes each element out of one that the kit counts, to find those that leak (rule R4).
-    pub fn counted(mut self, element: impl Fn(Element) -> T + Send + Sync + 'static) -> Self {
+    pub fn counting(mut self, element: impl Fn(Element) -> T + Send + Sync + 'static) -> Self {
         self.fixture.element = Arc::new(element);
         self.counted = true;
         self

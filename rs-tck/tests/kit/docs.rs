@@ -13,7 +13,7 @@ fn assert_quoted(page: &str, text: &str) {
 
 #[test]
 fn the_table_of_rules_is_the_catalogue() {
-    for rules in [Rule::ALL, Rule::POLLING] {
+    for rules in [Rule::SPEC, Rule::POLLING] {
         let mut table = "| rule | what it asks | settled by |\n|---|---|---|\n".to_owned();
         for rule in rules {
             writeln!(table, "| {rule} | {} | {} |", rule.asks(), rule.method()).unwrap();

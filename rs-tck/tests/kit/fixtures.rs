@@ -300,3 +300,11 @@ fn read_ahead_is_measured_and_held_to_its_limit() {
     assert!(report.is_conformant() && report.to_string().contains("elements ahead"), "{report}");
     assert_eq!(tck().max_read_ahead(0).run().broken_rules(), [Rule::BothSides]);
 }
+
+#[test]
+fn a_replay_is_not_checked_without_the_stream_that_it_needs() {
+    for step in [Failing, Stalling] {
+        let report = PublisherTck::new(Count).replay(1, &[step]);
+        assert!(matches!(report.checks()[0].verdict, Verdict::NotChecked(_)), "{report}");
+    }
+}

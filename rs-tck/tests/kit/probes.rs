@@ -32,7 +32,7 @@ async fn two_probes_play_a_whole_stream() {
     upstream.send_batch([2, 3]).await;
     assert_eq!((downstream.receive().await, upstream.demand()), (1, 0));
     downstream.expect_each([2, 3]).await;
-    upstream.fail(Error::new("lost")).await;
+    upstream.fail("lost").await;
     assert_eq!(downstream.expect_error().await.to_string(), "lost");
 }
 
@@ -40,7 +40,7 @@ async fn two_probes_play_a_whole_stream() {
 async fn calls_wait_for_the_subscription_and_a_cancel_keeps_its_cause() {
     let ((mut downstream, subscriber), (mut upstream, publisher)) =
         (TestSubscriber::<u8>::new(), TestPublisher::new());
-    downstream.request(2).cancel_with(Error::new("enough"));
+    downstream.request(2).cancel_with("enough");
     publisher.subscribe(subscriber);
     assert_eq!(upstream.expect_request().await, 2);
     assert_eq!(upstream.expect_cancel().await.unwrap().to_string(), "enough");

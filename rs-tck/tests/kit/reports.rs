@@ -16,7 +16,7 @@ fn failing() -> Report {
 #[test]
 fn every_rule_is_accounted_for() {
     let report = PublisherTck::new(Count).only("cancel::twice").run();
-    for &rule in Rule::ALL {
+    for &rule in Rule::SPEC {
         match (rule.method(), report.status(rule)) {
             (Method::Types | Method::Construction, status) => assert_eq!(status, Status::Proved),
             (Method::Permission, status) => assert_eq!(status, Status::Permitted),

@@ -62,13 +62,13 @@ fn publisher_report(specimen: &PublisherSpecimen, depth: f64, time_scale: f64) -
 
 fn subscriber_report(specimen: &SubscriberSpecimen, depth: f64, time_scale: f64) -> Report {
     let make = specimen.make.clone();
-    let tck = SubscriberTck::with_owner(move || make(), Element::new).counted(|element| element);
+    let tck = SubscriberTck::with_owner(move || make(), Element::new).counting(|element| element);
     tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
 }
 
 fn processor_report(specimen: &ProcessorSpecimen, depth: f64, time_scale: f64) -> Report {
     let build = specimen.make.build.clone();
-    let tck = ProcessorTck::new(move || build(), Element::new).counted(|element| element);
+    let tck = ProcessorTck::new(move || build(), Element::new).counting(|element| element);
     let tck = if specimen.make.identity { tck.identity() } else { tck };
     tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
 }

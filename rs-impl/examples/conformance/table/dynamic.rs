@@ -15,7 +15,7 @@ pub fn rows() -> Vec<Row> {
         "Sink::broadcast_hub" => identity(|_| one_consumer(Sink::broadcast_hub(4))),
         "Sink::partition_hub" => identity(|_| one_consumer(Sink::partition_hub(4, |_, _| 0))),
         "Source::merge_hub" => source_for_one(|items| {
-            let (hub, merged) = Source::merge_hub(4).pre_materialize();
+            let (merged, hub) = Source::merge_hub(4).pre_materialize();
             let produced = Source::from_iter(items).run_with(hub);
             // A producer's failure is in its own result.
             merged.concat(Source::try_future(produced).filter_map(|()| None))
@@ -56,6 +56,6 @@ fn is_third(element: &Element) -> bool {
 fn one_consumer(
     hub: Sink<Element, impl SinkDef<Element, Mat = HubSource<Element>>>,
 ) -> BoxFlow<Element, Element> {
-    let (consumer, hub) = hub.pre_materialize();
+    let (hub, consumer) = hub.pre_materialize();
     Flow::from_sink_and_source(hub, consumer).map_mat(drop).boxed()
 }

@@ -58,7 +58,7 @@ pub fn rows() -> Vec<Row> {
         "switch_map (inner stream)" =>
             source(|items| Source::single(items).switch_map(Source::from_iter)),
         "Flow::from_sink_and_source" => identity(|_| {
-            let (publisher, sink) = Sink::as_publisher().pre_materialize();
+            let (sink, publisher) = Sink::as_publisher().pre_materialize();
             Flow::from_sink_and_source(sink, Source::from_publisher(publisher))
         }),
         "Flow::from_sink_and_source_coupled (output)" => source(|items| {

@@ -122,7 +122,7 @@ fn preferring(g: &mut Graph) -> Inputs {
 
 /// What comes out of the sink that `make` puts inside another.
 fn through<K: SinkDef<Element>>(make: impl FnOnce(BoxSink<Element>) -> Sink<Element, K>) -> Pipe {
-    let (publisher, sink) = Sink::as_publisher().pre_materialize();
+    let (sink, publisher) = Sink::as_publisher().pre_materialize();
     Flow::from_sink_and_source(make(sink.boxed()), Source::from_publisher(publisher))
         .map_mat(drop)
         .boxed()

@@ -39,7 +39,7 @@ pub fn rows() -> Vec<Row> {
         ),
         "Sink::pre_materialize" => sink(
             || {
-                let (count, sink) = Sink::count().pre_materialize();
+                let (sink, count) = Sink::count().pre_materialize();
                 sink.map_mat(|()| count)
             },
             Some,
@@ -57,5 +57,5 @@ fn up_to(last: Element) -> Option<u64> {
 
 fn count_received(queue: QueueReceiver<Element>) -> Completion<u64> {
     let next = async |mut queue: QueueReceiver<_>| queue.next().await.map(|it| Some((it?, queue)));
-    count(Source::unfold_async(queue, next))
+    count(Source::try_unfold_async(queue, next))
 }

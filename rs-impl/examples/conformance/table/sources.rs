@@ -36,8 +36,8 @@ pub fn rows() -> Vec<Row> {
                 .endless()
                 .unicast(),
         "Source::unfold" => source(|items| Source::unfold(items, next)),
-        "Source::unfold_async" =>
-            source(|items| Source::unfold_async(items, |it| ready(ok(next(it))))),
+        "Source::try_unfold_async" =>
+            source(|items| Source::try_unfold_async(items, |it| ready(ok(next(it))))),
         "Source::paginate" => source(|items| Source::paginate(items, |it| ready(ok(page(it)))))
             .stalling(|_| Source::paginate((), |()| pending::<Result<(Option<_>, _), Error>>())),
         "Source::future" => single(|element| Source::future(ready(element))),
@@ -73,7 +73,7 @@ pub fn rows() -> Vec<Row> {
             Source::merge_all([Source::empty().boxed_clone(), items])
         }),
         "Source::pre_materialize" =>
-            source_for_one(|items| Source::from_iter(items).pre_materialize().1),
+            source_for_one(|items| Source::from_iter(items).pre_materialize().0),
         "Source::watch_termination" =>
             source(|items| Source::from_iter(items).watch_termination(Keep::none)),
         "Source::retry" => source(|items| {

@@ -16,8 +16,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
         let stops = |case: Case| [Cancel, Request(0)].map(|stop| case.clone().with([Do(stop)]));
         waiting.into_iter().flat_map(stops).collect()
     });
-    let reason = "it needs a stream that waits for ever; see `stalling`";
-    let while_it_waits = while_it_waits.requiring(book.profile().can_stall, reason);
+    let while_it_waits = book.if_it_can_stall(while_it_waits);
     let mut checks = vec![
         book.script("cancel::at_once", &[CancelStops, CancelReleases], 0..=10, |n| {
             cases![n;

@@ -41,14 +41,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             let then_calls = |case: Case| case.with([Settle]).with(calls.map(Do)).with([Quiet]);
             ends.into_iter().map(then_calls).collect()
         }),
-        releases.requiring(
-            profile.counts_elements,
-            if profile.is_processor {
-                "it needs the kit's elements; see `counted`"
-            } else {
-                "it needs the kit's elements; see `counting`"
-            },
-        ),
+        releases.requiring(profile.counts_elements, "it needs the kit's elements; see `counting`"),
         in_order.requiring(
             profile.knows_elements,
             if profile.is_processor {

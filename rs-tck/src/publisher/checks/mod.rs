@@ -38,10 +38,11 @@ pub fn all(subject: Arc<dyn Subject>) -> Vec<Check> {
 /// The check that a user's own schedule makes.
 pub fn replay(subject: Arc<dyn Subject>, case: Case) -> Check {
     let book = Book(subject);
-    let failing = case.has(Step::Failing);
+    let (failing, stalling) = (case.has(Step::Failing), case.has(Step::Stalling));
     let rules = &[Rule::WithinDemand, Rule::SubscribeFirst];
     let check = book.script("replay", rules, 0..=case.length, |_| vec![case]);
-    if failing { book.if_it_can_fail(check) } else { check }
+    let check = if failing { book.if_it_can_fail(check) } else { check };
+    if stalling { book.if_it_can_stall(check) } else { check }
 }
 
 /// Makes checks of one subject.
@@ -86,6 +87,11 @@ impl Book {
 
     fn if_it_can_fail(&self, check: Check) -> Check {
         check.requiring(self.profile().can_fail, "it needs a stream that fails; see `failing`")
+    }
+
+    fn if_it_can_stall(&self, check: Check) -> Check {
+        let reason = "it needs a stream that waits for ever; see `stalling`";
+        check.requiring(self.profile().can_stall, reason)
     }
 }
 

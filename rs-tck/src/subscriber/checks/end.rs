@@ -45,7 +45,7 @@ pub fn owners_checks(subject: &Arc<dyn Subject>, counted: bool) -> Vec<Check> {
     vec![
         Check::script("ending::in_a_silent_drop", &[NoSilentDrop], subject, silent_drop),
         Check::script("elements::in_a_batch_with_no_lock", &[Batches], subject, no_lock_in_batch),
-        releases.requiring(counted, "it needs the kit's elements; see `counted`"),
+        releases.requiring(counted, "it needs the kit's elements; see `counting`"),
     ]
 }
 

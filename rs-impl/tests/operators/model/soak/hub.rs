@@ -17,7 +17,7 @@ impl HubKind {
     pub fn ports(self, width: usize, buffer: usize, token: &Token) -> Ports {
         let hub = Hub::new(buffer).start_after(width);
         let serve = |sink: BoxSink<Item, HubSource<Item>>| {
-            let (source, sink) = sink.pre_materialize();
+            let (sink, source) = sink.pre_materialize();
             (vec![sink.boxed()], (0..width).map(|_| source.clone().boxed()).collect())
         };
         match self {
@@ -27,7 +27,7 @@ impl HubKind {
                 serve(Sink::partition_hub(hub, move |count, x| read(x) % count).boxed())
             }
             Self::Merge => {
-                let (sink, source) = Source::merge_hub(buffer).pre_materialize();
+                let (source, sink) = Source::merge_hub(buffer).pre_materialize();
                 let producer = |_| sink.clone().map_mat(drop).boxed();
                 ((0..width).map(producer).collect(), vec![source.boxed()])
             }
