@@ -48,5 +48,5 @@ fn destination<T: Send + 'static, S: Sender<T>>(
         }
         Ok((sender, end))
     });
-    Destination { sink, gone: Some(gone), on_failure: None }
+    Destination { gone: Some(gone), ..Destination::new(sink) }
 }

@@ -12,12 +12,15 @@ use tokio::io::{AsyncBufRead, AsyncRead, AsyncWrite};
 use tokio_util::io::{CopyToBytes, ReaderStream, SinkWriter, StreamReader};
 
 use crate::{
-    sink::{from_sink, to_sink},
+    forward::Destination,
+    sink::to_sink,
     stream::{from_try_stream, to_stream},
 };
 
 /// The most that one read takes.
 const CHUNK: usize = 64 * 1024;
+/// Chunks that wait for a writer take memory, and leave the cache.
+const READ_AHEAD: usize = 4 * CHUNK;
 
 /// Emits what `reader` has, in chunks of up to 64 KiB, and reads only while there is demand.
 ///
@@ -56,8 +59,9 @@ pub fn to_reader<P: Publisher<Item: Into<Bytes>>>(publisher: P) -> impl AsyncBuf
     }))
 }
 
-/// Writes each chunk to `writer`, as [`from_sink`] would: it flushes when idle, and shuts the
-/// writer down only if the stream completes. Give it a `BufWriter` if the chunks are small.
+/// Writes each chunk to `writer`, as [`from_sink`](crate::sink::from_sink) would: it flushes when
+/// idle, and shuts the writer down only if the stream completes. It reads about 256 KiB ahead at
+/// most. Give it a `BufWriter` if the chunks are small.
 ///
 /// ```
 /// # use rs_impl::prelude::*;
@@ -77,7 +81,10 @@ pub fn from_writer<T>(
 where
     T: Into<Bytes> + Send + 'static,
 {
-    from_sink(Writing { writer: Box::pin(writer), chunk: Bytes::new() })
+    let writing = Writing { writer: Box::pin(writer), chunk: Bytes::new(), expected: CHUNK };
+    let mut destination = Destination::new(SinkExt::<T>::sink_map_err(writing, Error::new));
+    destination.window = |sink| (READ_AHEAD / sink.get_ref().expected).max(2);
+    Sink::from_stage(|input| destination.into_stage(input))
 }
 
 /// Gives `subscriber` a chunk for each write, as [`to_sink`] would. A shutdown completes the stream,
@@ -103,6 +110,8 @@ fn to_io(error: Error) -> io::Error {
 struct Writing<W> {
     writer: Pin<Box<W>>,
     chunk: Bytes,
+    /// The size to expect of a chunk. It rises at once, and falls by halves.
+    expected: usize,
 }
 
 impl<W: AsyncWrite> Writing<W> {
@@ -126,6 +135,7 @@ impl<T: Into<Bytes>, W: AsyncWrite> futures_util::Sink<T> for Writing<W> {
 
     fn start_send(mut self: Pin<&mut Self>, chunk: T) -> io::Result<()> {
         self.chunk = chunk.into();
+        self.expected = self.chunk.len().max(self.expected.div_ceil(2));
         Ok(())
     }
 

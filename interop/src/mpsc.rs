@@ -68,7 +68,10 @@ pub fn to_receiver<P: Publisher>(
 
 impl<T: Send + 'static> channel::Sender<T> for Sender<T> {
     async fn deliver(&self, item: T) -> bool {
-        self.send(item).await.is_ok()
+        match self.try_send(item) {
+            Err(mpsc::error::TrySendError::Full(item)) => self.send(item).await.is_ok(),
+            sent => sent.is_ok(),
+        }
     }
 
     async fn deserted(&self) {

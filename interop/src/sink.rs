@@ -34,8 +34,7 @@ where
         + Send
         + 'static,
 {
-    let destination =
-        Destination { sink: sink.sink_map_err(Error::new), gone: None, on_failure: None };
+    let destination = Destination::new(sink.sink_map_err(Error::new));
     Sink::from_stage(|input| destination.into_stage(input))
 }
 

@@ -70,3 +70,15 @@ async fn a_closed_pipe_of_the_system_fails_the_result_and_cancels_upstream() {
     let open = || tokio::net::unix::pipe::pipe().unwrap().0;
     assert_writes_fail(open, std::io::ErrorKind::BrokenPipe).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_writer_that_stalls_holds_few_large_chunks() {
+    const CHUNK: usize = 64 << 10;
+    let ((writer, _unread), (made, count)) = (duplex(300 * CHUNK), std::sync::mpsc::channel());
+    let chunks = Source::repeat(Bytes::from(vec![0; CHUNK])).inspect(move |_| _ = made.send(()));
+    let _writing = chunks.run_with(from_writer(writer)).cancel_on_drop();
+    // A paused clock moves only once every task is idle.
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    let held = count.try_iter().count() - 300;
+    assert!(held <= 5, "{held}");
+}

@@ -113,11 +113,23 @@ impl<T: Send + 'static> Inlet<T> {
         self.pull_at_least(cx, 1);
     }
 
-    /// The window grows to the stream's read-ahead while the stage keeps up, which makes the
-    /// hand-overs few. It shrinks while elements wait, so that a slow stage gets fresh ones from
-    /// an upstream that drops or conflates. It is never less than what the stage has room for.
+    /// Like [`pull`](Self::pull), and reads ahead by `most` at most: for large elements.
+    #[inline]
+    pub fn pull_at_most<S>(&mut self, cx: &mut Context<'_, S>, most: usize) {
+        self.pull_between(cx, 1, most);
+    }
+
+    /// Like `pull`, for a stage that has room for `wanted` elements.
     #[inline]
     pub(crate) fn pull_at_least<S>(&mut self, cx: &mut Context<'_, S>, wanted: usize) {
+        self.pull_between(cx, wanted, usize::MAX);
+    }
+
+    /// The window grows to the stream's read-ahead while the stage keeps up, which makes the
+    /// hand-overs few. It shrinks while elements wait, so that a slow stage gets fresh ones from
+    /// an upstream that drops or conflates.
+    #[inline]
+    fn pull_between<S>(&mut self, cx: &mut Context<'_, S>, wanted: usize, most: usize) {
         let left = self.items.len();
         if self.pulled.saturating_sub(left) > self.window / 2 {
             self.window = self.window.saturating_mul(2);
@@ -125,7 +137,7 @@ impl<T: Send + 'static> Inlet<T> {
             self.window /= 2;
         }
         let least = if self.is_feedback() { FEEDBACK_WINDOW } else { wanted.clamp(1, MAX_BATCH) };
-        self.window = self.window.min(cx.scope.read_ahead()).max(least);
+        self.window = self.window.min(most).min(cx.scope.read_ahead()).max(least);
         self.pull_up_to(cx, self.window);
     }
 
