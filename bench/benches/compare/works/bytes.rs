@@ -1,65 +1,110 @@
-//! What a bridge adds to the bare stream or body.
+//! The bridges that carry bytes. An element is a chunk, and the result is the number of bytes.
 
-use std::{convert::Infallible, future::ready, hint::black_box};
+use std::{convert::Infallible, future::ready, iter};
 
 use axum::{Router, body::Body, extract::Path, routing::get};
-use futures::{StreamExt, stream};
+use futures::{TryStreamExt, stream};
 use rs_impl::prelude::*;
 use rs_interop::{
     http::to_body,
-    mpsc,
-    stream::{from_stream, to_stream},
+    io::{from_reader, from_writer},
+    tcp,
 };
-use tokio::net::TcpListener;
-use tokio_stream::wrappers::ReceiverStream;
+use tokio::{
+    io::{self, AsyncReadExt, AsyncWriteExt},
+    net::{TcpListener, TcpStream},
+};
+use tokio_util::io::ReaderStream;
 
-use super::queue;
 use crate::{
-    element::{Element, Form, add, mix},
-    sides::{Role, Side, folding},
-    work::{LONG, Runtime, Work},
+    sides::Side,
+    work::{Runtime, Work},
 };
 
-const SLOTS: usize = 256;
-
-/// A filter between two streams.
-pub fn streams<E: Element, F: Form>() -> Vec<Side> {
-    let items = |n| crate::element::stream::<E, F>(E::below(n));
-    let ours = Side::ours(move |n| {
-        let kept = to_stream(F::source(from_stream(items(n))).filter(E::is_kept));
-        kept.fold(0, |sum, item| ready(mix(sum, item.unwrap().key())))
-    });
-    folding::<F, _>(mix)
-        .and([ours])
-        .stream("futures", move |n| items(n).filter(|it| ready(it.is_kept())))
-        .plain(|n| E::below(n).filter(E::is_kept))
-        .into()
-}
-
-pub fn channel<E: Element, F: Form>() -> Vec<Side> {
-    folding::<F, _>(add)
-        .ours(|n| mpsc::from_receiver(queue::channel::<E>(n, 1, SLOTS)))
-        .stream("tokio-stream", |n| ReceiverStream::new(queue::channel::<E>(n, 1, SLOTS)))
-        .into()
-}
+const SMALL: usize = 1 << 10;
+const LARGE: usize = 64 << 10;
 
 pub fn singles() -> Vec<Work> {
-    let numbers = |n| stream::iter(0..n).map(black_box::<u64>);
-    let total = |sum, x| ready(mix(sum, x));
-    let round_trip = vec![
-        Side::ours(move |n| to_stream(from_stream(numbers(n))).map(Result::unwrap).fold(0, total)),
-        Side::task("the bare stream", Role::Limit, move |n| numbers(n).fold(0, total)),
-    ];
     vec![
-        Work::single("a Stream, there and back", "u64", LONG, round_trip),
-        Work::single("HTTP body, chunks of 64 KiB", "Bytes", 4_000, bodies(64 << 10)),
-        Work::single("HTTP body, chunks of 1 KiB", "Bytes", 100_000, bodies(1 << 10)),
+        Work::single("HTTP body, chunks of 64 KiB", "Bytes", 4_000, bodies(LARGE)),
+        Work::single("HTTP body, chunks of 1 KiB", "Bytes", 100_000, bodies(SMALL)),
+        Work::single("from a reader, 64 KiB", "Bytes", 4_000, readers()),
+        Work::single("to a writer, chunks of 1 KiB", "Bytes", 100_000, writers()),
+        Work::single("TCP echo, chunks of 64 KiB", "Bytes", 2_000, echoes()),
     ]
+}
+
+fn chunks(size: usize, count: u64) -> impl Iterator<Item = Bytes> {
+    iter::repeat_n(Bytes::from(vec![7; size]), count as usize)
+}
+
+fn readers() -> Vec<Side> {
+    let reader = |count| io::repeat(7).take(count * LARGE as u64);
+    let add = |length, chunk: Bytes| length + chunk.len() as u64;
+    vec![
+        Side::ours(move |count| async move {
+            from_reader(reader(count)).run_fold(0, add).await.unwrap()
+        }),
+        Side::peer("tokio-util", move |count| async move {
+            let chunks = ReaderStream::with_capacity(reader(count), LARGE);
+            chunks.try_fold(0, |length, chunk| ready(Ok(add(length, chunk)))).await.unwrap()
+        }),
+    ]
+}
+
+/// Through a pipe in memory, to another task.
+fn writers() -> Vec<Side> {
+    let pipe = || {
+        let (writer, mut reader) = io::duplex(LARGE);
+        (writer, tokio::spawn(async move { io::copy(&mut reader, &mut io::sink()).await }))
+    };
+    vec![
+        Side::ours(move |count| async move {
+            let (writer, length) = pipe();
+            Source::from_iter(chunks(SMALL, count)).run_with(from_writer(writer)).await.unwrap();
+            length.await.unwrap().unwrap()
+        }),
+        Side::peer("a loop that writes", move |count| async move {
+            let (writer, length) = pipe();
+            write(writer, chunks(SMALL, count)).await;
+            length.await.unwrap().unwrap()
+        }),
+    ]
+}
+
+async fn write(mut writer: impl AsyncWriteExt + Unpin, chunks: impl Iterator<Item = Bytes>) {
+    for chunk in chunks {
+        writer.write_all(&chunk).await.unwrap();
+    }
+    writer.shutdown().await.unwrap();
+}
+
+/// Over loopback. Only the server differs.
+fn echoes() -> Vec<Side> {
+    let copy = |connection: TcpStream| {
+        tokio::spawn(async move {
+            let (reader, mut writer) = connection.into_split();
+            io::copy_buf(&mut io::BufReader::with_capacity(LARGE, reader), &mut writer).await
+        });
+    };
+    vec![
+        Side::ours(|count| echo(count, |it| drop(tcp::serve(it, Flow::<Bytes>::new())))),
+        Side::peer("tokio copy_buf", move |count| echo(count, copy)),
+    ]
+}
+
+async fn echo(count: u64, serve: fn(TcpStream)) -> u64 {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+    serve(listener.accept().await.unwrap().0);
+    let (reader, writer) = client.into_split();
+    tokio::spawn(write(writer, chunks(LARGE, count)));
+    io::copy_buf(&mut io::BufReader::with_capacity(LARGE, reader), &mut io::sink()).await.unwrap()
 }
 
 /// A download over loopback. Only the server's body differs.
 fn bodies(size: usize) -> Vec<Side> {
-    let chunks = move |count| std::iter::repeat_n(Bytes::from(vec![7; size]), count);
+    let chunks = move |count| chunks(size, count);
     let ours = move |Path(count)| ready(Body::new(to_body(Source::from_iter(chunks(count)))));
     let bare = move |Path(count)| {
         ready(Body::from_stream(stream::iter(chunks(count).map(Ok::<_, Infallible>))))

@@ -71,6 +71,18 @@ pub fn balance_and_merge<E: Element, F: Form>() -> Vec<Side> {
     })
 }
 
+/// A partition into two, of which one is thrown away.
+pub fn divert_to<E: Element, F: Form>() -> Vec<Side> {
+    let is_diverted = |item: &E| !item.is_kept();
+    folding::<F, _>(add)
+        .ours(move |n| source::<E, F>(E::below(n)).divert_to(Sink::ignore(), is_diverted))
+        .datum(move |n| {
+            datum::Source::from_iter(0..n).map(E::new).divert_to(datum::Sink::ignore(), is_diverted)
+        })
+        .plain(|n| E::below(n).filter(E::is_kept))
+        .into()
+}
+
 /// Each group is mapped. With a fold for each, datum-core 0.11.3 did not finish.
 pub fn group_by<E: Element, F: Form>(keys: u64) -> Vec<Side> {
     let (key, most) = (move |item: &E| item.key() % keys, keys as usize);

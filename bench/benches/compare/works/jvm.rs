@@ -6,6 +6,7 @@ mod jvm_host;
 use std::{
     cell::Cell,
     error::Error,
+    ffi::CString,
     sync::{LazyLock, Once},
 };
 
@@ -13,18 +14,20 @@ use futures::executor::block_on;
 use jvm_host::Host;
 use rs_impl::prelude::*;
 use rs_interop::jvm::{
-    self,
+    self, JavaPublisher,
     jni::{
         Env, EnvUnowned, JValue, NativeMethod, jni_sig, jni_str,
         objects::{JClass, JObject},
+        strings::JNIStr,
         sys::jvalue,
     },
 };
 
 use crate::{
-    element::mix,
+    element::{Element, mix},
     rx_java::WARM_UPS,
     sides::{Role, Side, UNBOUNDED},
+    windowed::in_windows,
     work::{LONG, Work},
 };
 
@@ -40,15 +43,25 @@ pub fn singles() -> Vec<Work> {
     let side = |name, role, run: fn(&mut Env<'_>, u64) -> Sum| {
         let (run, warm_up) = (move |n| HOST.with(|env| run(env, n)), Once::new());
         Side::blocking(name, role, move |n| {
-            warm_up.call_once(|| (0..WARM_UPS).for_each(|_| _ = run(LONG)));
+            warm_up.call_once(|| (0..WARM_UPS).for_each(|_| _ = run(n)));
             run(n)
         })
     };
-    let work = |name, ours, bare| {
-        let ours = side("rs-interop", Role::Ours(UNBOUNDED), ours);
-        Work::single(name, "u64", LONG, vec![ours, side("a JNI call for each", Role::Peer, bare)])
-    };
-    vec![work("to Java", to_java, bare_to_java), work("from Java", from_java, bare_from_java)]
+    let ours = |run| side("rs-interop", Role::Ours(UNBOUNDED), run);
+    let bare = |run| side("a JNI call for each", Role::Peer, run);
+    let on_demand = vec![
+        ours(|env, n| from_java_in_windows(env, n, UNBOUNDED)),
+        side("request(16)", Role::Ours(16), |env, n| from_java_in_windows(env, n, 16)),
+        side("request(1)", Role::Ours(1), |env, n| from_java_in_windows(env, n, 1)),
+        bare(bare_from_java),
+    ];
+    let strings = vec![ours(strings_to_java), bare(bare_strings_to_java)];
+    vec![
+        Work::single("to Java", "u64", LONG, vec![ours(to_java), bare(bare_to_java)]),
+        Work::single("from Java", "u64", LONG, vec![ours(from_java), bare(bare_from_java)]),
+        Work::single("from Java, on demand", "u64", LONG / 10, on_demand),
+        Work::single("strings to Java", "String", LONG / 10, strings),
+    ]
 }
 
 fn sum_of(env: &mut Env<'_>, ends: &JObject<'_>) -> Sum {
@@ -74,13 +87,50 @@ fn bare_to_java(env: &mut Env<'_>, n: u64) -> Sum {
     sum_of(env, &ends)
 }
 
-fn from_java(env: &mut Env<'_>, n: u64) -> Sum {
+fn strings_to_java(env: &mut Env<'_>, n: u64) -> Sum {
+    let ends = env.new_object(jni_str!("Ends$OfStrings"), jni_sig!("()V"), &[])?;
+    Source::from_iter(String::below(n)).subscribe(jvm::from_subscriber::<String>(env, &ends)?);
+    sum_of(env, &ends)
+}
+
+#[expect(unsafe_code, reason = "the safe calls look the method up each time, and recode the text")]
+fn bare_strings_to_java(env: &mut Env<'_>, n: u64) -> Sum {
+    let ends = env.new_object(jni_str!("Ends$OfStrings"), jni_sig!("()V"), &[])?;
+    let (name, signature) = (jni_str!("onNext"), jni_sig!("(Ljava/lang/String;)V"));
+    let on_next = env.get_method_id(jni_str!("Ends$OfStrings"), name, signature)?.into_raw();
+    let raw = env.get_raw();
+    for text in String::below(n) {
+        let text = CString::new(text)?;
+        // SAFETY: the text is ASCII, and `onNext` is a method of `ends` that takes one string,
+        // returns nothing and never throws.
+        unsafe {
+            let l = ((**raw).v1_1.NewStringUTF)(raw, text.as_ptr());
+            ((**raw).v1_1.CallVoidMethodA)(raw, ends.as_raw(), on_next, &jvalue { l });
+            ((**raw).v1_1.DeleteLocalRef)(raw, l);
+        }
+    }
+    sum_of(env, &ends)
+}
+
+fn numbers(
+    env: &mut Env<'_>,
+    method: &JNIStr,
+    n: u64,
+) -> Result<JavaPublisher<i64>, Box<dyn Error>> {
     let (signature, length) =
         (jni_sig!("(J)Ljava/util/concurrent/Flow$Publisher;"), [JValue::Long(n as i64)]);
-    let numbers =
-        env.call_static_method(jni_str!("Ends"), jni_str!("count"), signature, &length)?;
-    let numbers = Source::from_publisher(jvm::from_publisher::<i64>(env, &numbers.l()?)?);
+    let numbers = env.call_static_method(jni_str!("Ends"), method, signature, &length)?;
+    Ok(jvm::from_publisher(env, &numbers.l()?)?)
+}
+
+fn from_java(env: &mut Env<'_>, n: u64) -> Sum {
+    let numbers = Source::from_publisher(numbers(env, jni_str!("count"), n)?);
     Ok(block_on(numbers.run_fold(0, |sum, x| mix(sum, x as u64)))?)
+}
+
+fn from_java_in_windows(env: &mut Env<'_>, n: u64, window: u64) -> Sum {
+    let numbers = numbers(env, jni_str!("countOnDemand"), n)?;
+    Ok(block_on(in_windows(window, numbers, |sum, x| mix(sum, x as u64))))
 }
 
 #[expect(unsafe_code, reason = "the JVM cannot check a native method's signature")]

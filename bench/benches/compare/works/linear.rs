@@ -112,6 +112,21 @@ pub fn buffer<E: Element, F: Form>() -> Vec<Side> {
         .into()
 }
 
+/// The rate is never reached.
+pub fn throttle<E: Element, F: Form>() -> Vec<Side> {
+    let (rate, period) = (1_000 * LONG, Duration::from_secs(1));
+    folding::<F, _>(mix)
+        .ours(move |n| {
+            source::<E, F>(E::below(n)).throttle_with(Rate::new(rate, period).burst(rate), |_| 1)
+        })
+        .datum(move |n| {
+            let items = datum::Source::from_iter(0..n).map(E::new);
+            items.throttle(rate, period, rate as i32, datum::ThrottleMode::Shaping)
+        })
+        .plain(E::below)
+        .into()
+}
+
 /// Nothing fails.
 pub fn recover<E: Element, F: Form>() -> Vec<Side> {
     let checked = Ok::<E, Infallible>;

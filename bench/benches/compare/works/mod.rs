@@ -2,6 +2,8 @@
 
 mod boundary;
 mod bridges;
+mod bytes;
+mod channels;
 mod checker;
 mod concurrent;
 mod fan_in;
@@ -38,6 +40,7 @@ pub fn all() -> Vec<Work> {
         "grouped_within": linear::grouped_within(),
         "idle_timeout": linear::idle_timeout(),
         "buffer": linear::buffer(),
+        "throttle": linear::throttle(),
         "recover": linear::recover(),
         "boundary of 256": boundary::trivial(256),
         "boundary of 16": boundary::trivial(16),
@@ -51,13 +54,16 @@ pub fn all() -> Vec<Work> {
         "flat_map_merge, streams of 1,000": fan_in::flat_map_merge(1_000),
         "diamond": graphs::diamond(),
         "balance, map and merge": graphs::balance_and_merge(),
+        "divert_to": graphs::divert_to(),
         "group_by, 8 keys": graphs::group_by(8),
         "broadcast hub": hubs::broadcast(),
         "merge hub": hubs::merge(),
         "queue, one producer": queue::from(1),
         "queue, four producers": queue::from(4),
         "from and to a Stream": bridges::streams(),
-        "from a Tokio channel": bridges::channel(),
+        "into a futures Sink": bridges::sinks(),
+        "from a Tokio channel": channels::from_mpsc(),
+        "to a Tokio channel": channels::to_mpsc(),
     };
     let singles = [
         boundary::singles,
@@ -65,6 +71,8 @@ pub fn all() -> Vec<Work> {
         hubs::singles,
         lines::singles,
         bridges::singles,
+        channels::singles,
+        bytes::singles,
         #[cfg(feature = "jvm")]
         jvm::singles,
         linear::singles,
