@@ -9,7 +9,7 @@ use std::{
 
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
-use super::{Context, Scope, Scoped, Stage, Step, pace::Pace};
+use super::{Context, Junction, Outlet, Scope, Scoped, Sockets, Stage, Step, pace::Pace};
 
 thread_local! {
     pub static NOW: Cell<Instant> = Cell::new(Instant::now());
@@ -171,16 +171,46 @@ impl Subscriber<()> for Nibbling {
     fn on_complete(self) {}
 }
 
+/// The engine's types work only inside a model, even on one thread.
+fn at_length(scenario: impl Fn() + Send + Sync + 'static) {
+    let mut model = loom::model::Builder::new();
+    model.max_branches = 1 << 16;
+    model.check(scenario);
+}
+
 #[test]
 fn the_appetite_of_a_subscriber_that_asks_again_grows_to_a_batch_and_ends_with_its_demand() {
     for (nanos, most) in [(1, 256), (1_000, 20), (90_000, 2)] {
-        let mut model = loom::model::Builder::new();
-        model.max_branches = 1 << 16;
-        model.check(move || {
+        at_length(move || {
             let (appetite, said) = mpsc::channel();
             Scoped(Hungry(nanos, appetite), Scope::default()).subscribe(Nibbling(3_000, None));
             let said = Vec::from_iter(said.try_iter());
             assert_eq!((said[0], said.iter().max(), said.last()), (1, Some(&most), Some(&0)));
+        });
+    }
+}
+
+/// Notes the demand of its outlet in each step.
+struct Feeding(Outlet<()>, mpsc::Sender<usize>);
+
+impl Junction for Feeding {
+    fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
+        self.1.send(self.0.demand(cx)).unwrap();
+        self.0.emit(cx, &mut iter::repeat(()));
+        Ok(Step::Wait)
+    }
+}
+
+#[test]
+fn an_outlet_is_asked_for_more_than_was_requested_unless_it_is_exact() {
+    for is_exact in [false, true] {
+        at_length(move || {
+            let (mut sockets, (demand, said)) = (Sockets::default(), mpsc::channel());
+            let (outlet, emitter) = sockets.outlet();
+            is_exact.then(|| outlet.port().mark_as_exact());
+            emitter.within(&Scope::default()).subscribe(Nibbling(40, None));
+            sockets.start(Box::new(Feeding(outlet, demand)), Scope::default());
+            assert_eq!(said.try_iter().max() == Some(1), is_exact);
         });
     }
 }

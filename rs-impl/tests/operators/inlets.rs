@@ -50,6 +50,31 @@ async fn the_window_doubles_while_a_stage_keeps_up_and_halves_while_it_takes_not
     }
 }
 
+/// Emits how many elements each pull has brought.
+struct Bounded(Inlet<u64>);
+
+impl Stage for Bounded {
+    type Item = Vec<usize>;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Vec<usize>>>) -> Result<Step, Error> {
+        let lengths = Vec::from_iter([5, 5, 5, 5, 5, 2].map(|most| {
+            self.0.pull_at_most(cx, most);
+            self.0.by_ref().count()
+        }));
+        cx.emit(&mut iter::once(lengths));
+        Ok(Step::Complete)
+    }
+}
+
+#[tokio::test]
+async fn the_window_grows_no_further_than_a_stage_says() {
+    let tap = Tap::default();
+    tap.send(0..99);
+    let input = Inlet::from_publisher(tap.clone());
+    let stage = Source::from_stage(|| Bounded(input));
+    assert_eq!(outcome(stage).await.0, [[1, 2, 4, 5, 5, 2]]);
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_batch_longer_than_our_own_is_read_to_its_first_none() {
     let tap = Tap::default();

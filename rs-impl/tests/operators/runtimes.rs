@@ -120,3 +120,15 @@ fn an_inner_stream_finds_the_runtime_when_a_thread_outside_starts_it() {
     tap.end(Ok(()));
     assert_eq!((probe.wait_for_end(), probe.take()), (Status::Completed, vec![7]));
 }
+
+#[test]
+fn a_boundary_fails_when_the_runtime_of_its_foreign_upstream_shuts_down() {
+    let (upstream, downstream, tap) = (two_threads(), two_threads(), Tap::default());
+    let _inside = downstream.enter();
+    let probe = Probe::on(tap.source().on_runtime(upstream.handle().clone()));
+    probe.request(1);
+    tap.send([7]);
+    assert_eq!(probe.wait_for(1), [7]);
+    upstream.shutdown_background();
+    assert_eq!(probe.wait_for_end().kind(), Some(ErrorKind::Abandoned));
+}
