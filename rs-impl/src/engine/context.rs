@@ -1,14 +1,21 @@
 //! A stage's view of its driver during one step.
 
 use std::{
-    fmt, iter, mem,
+    fmt, iter,
     pin::Pin,
     task::{self, Poll, Waker},
 };
 
 use rs_api::{Error, Subscriber};
 
-use super::{Queue, Scope, control::Control, decoy::Decoys, guarded, pace::Pace, reentry};
+use super::{
+    Queue, Scope,
+    batch::{Batch, Each, Lent},
+    control::Control,
+    decoy::Decoys,
+    pace::Pace,
+    reentry,
+};
 
 /// The driver, without its type.
 pub trait Host {
@@ -238,75 +245,5 @@ impl<'a, S> Context<'a, S> {
 impl<S> fmt::Debug for Context<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Context").field("demand", &self.allowance).finish_non_exhaustive()
-    }
-}
-
-struct Each<'a, T, F> {
-    first: Option<T>,
-    next: &'a mut F,
-}
-
-impl<T, F: FnMut() -> Option<T>> Iterator for Each<'_, T, F> {
-    type Item = T;
-
-    #[inline]
-    fn next(&mut self) -> Option<T> {
-        if self.first.is_some() { self.first.take() } else { (self.next)() }
-    }
-}
-
-/// R2: finite, within demand, and never unwinding.
-struct Batch<'a, I> {
-    items: &'a mut I,
-    left: usize,
-    /// What was left when the items ended.
-    unused: usize,
-    /// Borrowed, because a batch with something to drop would not be kept in registers.
-    panic: &'a mut Option<Error>,
-}
-
-impl<I: Iterator> Iterator for Batch<'_, I> {
-    type Item = I::Item;
-
-    #[inline]
-    fn next(&mut self) -> Option<I::Item> {
-        if self.left == 0 {
-            return None;
-        }
-        match guarded(|| self.items.next()) {
-            Ok(Some(item)) => {
-                self.left -= 1;
-                Some(item)
-            }
-            end => {
-                self.unused = mem::take(&mut self.left);
-                if let Err(panic) = end {
-                    *self.panic = Some(panic);
-                }
-                None
-            }
-        }
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (0, Some(self.left))
-    }
-}
-
-/// Like `&mut I`, whose `fold` is not inlined, which leaves the whole loop to work on memory.
-struct Lent<'a, I>(&'a mut I);
-
-impl<I: Iterator> Iterator for Lent<'_, I> {
-    type Item = I::Item;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<I::Item> {
-        self.0.next()
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
     }
 }

@@ -86,7 +86,9 @@ impl<T: Send + 'static> InletSet<T> {
             }
             None => {
                 let (feeder, inlet) = Inlet::new();
-                (self.seat(cx, inlet), feeder)
+                let index = self.seat(cx, inlet);
+                self.pull(cx, index);
+                (index, feeder)
             }
         };
         let slot = &mut self.slots[index];

@@ -10,6 +10,7 @@
 //! Every atomic and lock of the crate is in this module.
 
 mod adaptor;
+mod batch;
 mod channel;
 mod context;
 mod control;

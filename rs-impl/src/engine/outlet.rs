@@ -140,7 +140,7 @@ impl<T> fmt::Debug for Outlet<T> {
     }
 }
 
-/// Passes on what an [`Outlet`] sends, and asks it only for what the subscriber wants.
+/// Passes on what an [`Outlet`] sends, and asks it for what the subscriber wants.
 pub struct Emitter<T> {
     inlet: Inlet<T>,
     port: Arc<Port>,
