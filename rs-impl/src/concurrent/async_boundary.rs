@@ -22,7 +22,7 @@ impl<T: Send + 'static> Logic<T> for AsyncBoundary {
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
         input.pull_up_to(cx, self.buffer);
-        cx.share_window(self.buffer, input.len().min(cx.demand()));
+        cx.share_window(self.buffer, input.len().min(cx.appetite()));
         input.pass_on(cx);
         Ok(input.outcome())
     }

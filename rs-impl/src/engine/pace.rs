@@ -12,6 +12,11 @@ const FIRST_BATCH: usize = 4;
 const BATCH_TIME: Duration = Duration::from_micros(20);
 /// Work that is worth waking another thread for.
 pub const LONG: Duration = Duration::from_micros(4);
+/// Elements of which so many make long work take 80 ns. It costs as much to bring one from another
+/// core, if it is on the heap.
+const CHEAP: usize = 50;
+/// The most that are taken to make long work, so that a change to slow elements is soon believed.
+const QUICK: usize = 256;
 /// How long a stage may keep a thread from other tasks.
 const BUDGET: Duration = Duration::from_micros(200);
 
@@ -55,7 +60,7 @@ impl Pace {
             lap_start: None,
             spent: Duration::ZERO,
             batch_time: BATCH_TIME,
-            long: usize::MAX,
+            long: QUICK,
         }
     }
 
@@ -77,7 +82,7 @@ impl Pace {
     /// Whether this many elements would take long enough to be worth waking another thread.
     #[inline]
     pub fn is_long(&self, elements: usize) -> bool {
-        elements > self.long
+        self.long < CHEAP && elements > self.long
     }
 
     /// Counts a step. False once the budget is spent.
@@ -127,8 +132,11 @@ impl Pace {
             self.batch_time = (time * 5 / 2).clamp(BATCH_TIME, BUDGET);
         }
         self.batch = fitting(self.emitted, time, self.batch_time).clamp(1, self.largest);
-        let is_slow = self.batch < self.largest;
-        self.long = if is_slow { fitting(self.emitted, time, LONG) } else { usize::MAX };
+        // Code that may block has a thread to itself, with no task waiting behind it.
+        if self.largest > 1 {
+            // It falls by halves: a lap that wakes a thread looks slow, and long work wakes threads.
+            self.long = fitting(self.emitted, time, LONG).clamp(self.long / 2, QUICK);
+        }
     }
 }
 

@@ -37,10 +37,26 @@ fn a_batch_takes_twenty_microseconds() {
     assert_eq!([0, 19, 100, 7_000, 90_000].map(|it| paced(it).credit()), [1_024, 1_024, 200, 2, 1]);
 }
 
+/// The fewest elements that are long work, after each of some laps of such elements.
+fn long_work(pace: &mut Pace, nanos: &[usize]) -> Vec<Option<usize>> {
+    Vec::from_iter(nanos.iter().map(|&nanos| {
+        lap(pace, nanos);
+        (0..=1_024).find(|&count| pace.is_long(count))
+    }))
+}
+
 #[test]
-fn four_microseconds_of_slow_elements_are_long_work() {
-    assert_eq!([39, 40, 41].map(|count| paced(100).is_long(count)), [false, false, true]);
-    assert!(!paced(19).is_long(1_024) && !Pace::new().is_long(1_024));
+fn four_microseconds_are_long_work_unless_the_elements_are_cheap() {
+    for (nanos, fewest) in [(19, None), (80, None), (81, Some(50)), (100, Some(41))] {
+        assert_eq!(long_work(&mut Pace::new(), &[nanos; 9])[8], fewest);
+    }
+    assert_eq!(long_work(&mut Pace::one_by_one(), &[9_000; 20])[19], None);
+}
+
+#[test]
+fn it_takes_several_slow_laps_to_make_long_work_and_one_fast_lap_to_end_it() {
+    let after_each = long_work(&mut paced(1), &[400, 400, 400, 400, 400, 400, 1]);
+    assert_eq!(after_each, [None, None, Some(33), Some(17), Some(11), Some(11), None]);
 }
 
 #[test]
@@ -102,7 +118,7 @@ fn a_timed_lap_that_emits_nothing_is_timed_again() {
     assert_eq!(pace.credit(), 50);
 }
 
-/// Says in its third step how much it may emit, when it shares a window of 16.
+/// Says in its ninth step how much it may emit, when it shares a window of 16.
 struct Sharing {
     nanos: usize,
     waiting: usize,
@@ -115,7 +131,7 @@ impl Stage for Sharing {
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<()>>) -> Result<Step, Error> {
         self.steps += 1;
-        if self.steps == 3 {
+        if self.steps == 9 {
             cx.share_window(16, self.waiting);
             self.demand.send(cx.demand()).unwrap();
             return Ok(Step::Complete);
