@@ -101,6 +101,7 @@ impl<T: Send + 'static> Logic<T> for Relay {
         input: &mut Inlet<T>,
         cx: &mut Context<'_, impl Subscriber<T>>,
     ) -> Result<Step, Error> {
+        // Not `relay`: a conversion to a trait must take no element that was not requested.
         input.pull_up_to(cx, cx.demand());
         input.pass_on(cx);
         Ok(input.outcome())

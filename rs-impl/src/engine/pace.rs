@@ -12,10 +12,10 @@ const FIRST_BATCH: usize = 4;
 const BATCH_TIME: Duration = Duration::from_micros(20);
 /// Work that is worth waking another thread for.
 pub const LONG: Duration = Duration::from_micros(4);
-/// Elements of which so many make long work take 80 ns. It costs as much to bring one from another
-/// core, if it is on the heap.
+/// Elements are cheap if so many fit in [`LONG`], at 80 ns each. They stay on one core: to fetch and
+/// free one that another core has allocated takes as long.
 const CHEAP: usize = 50;
-/// The most that are taken to make long work, so that a change to slow elements is soon believed.
+/// The cap on how many are thought to fit in [`LONG`]. From here, three slow laps are believed.
 const QUICK: usize = 256;
 /// How long a stage may keep a thread from other tasks.
 const BUDGET: Duration = Duration::from_micros(200);
