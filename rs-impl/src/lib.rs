@@ -58,54 +58,41 @@
 #![expect(clippy::type_complexity, reason = "a blueprint's type spells out its stages")]
 
 mod blueprint;
-mod bytes;
-mod concurrent;
 mod engine;
-mod failure;
-mod fan_in;
-mod fan_out;
-mod gather;
 mod graph;
-mod hub;
-mod nested;
-mod operators;
-mod picture;
-mod rate;
+mod operator;
 mod running;
-mod select;
 mod sink;
 mod source;
 pub mod stage;
-mod substream;
-mod time;
-mod transform;
 
-pub use ::bytes::Bytes;
 pub use blueprint::{
     BidiFlow, BoxCloneFlow, BoxCloneRunnable, BoxCloneSink, BoxCloneSource, BoxFlow, BoxRunnable,
-    BoxSink, BoxSource, Flow, FlowDef, Keep, Runnable, RunnableDef, Sink, SinkDef, Source,
-    SourceDef,
+    BoxSink, BoxSource, Flow, FlowDef, Keep, Operators, Runnable, RunnableDef, Sink, SinkDef,
+    Source, SourceDef,
 };
-pub use bytes::{ByteOps, Framing, Gzip};
-pub use concurrent::AsyncOps;
-pub use engine::{Directive, Overflow};
-pub use failure::{Backoff, FailureOps};
-pub use fan_in::CombineOps;
-pub use fan_out::BranchOps;
-pub use gather::GatherOps;
+pub use bytes::Bytes;
+pub use engine::Directive;
 pub use graph::{Graph, Input, Mat, Mats, Output, PortNames, Shape};
-pub use hub::{Hub, HubSink, HubSource};
-pub use operators::Operators;
-pub use rate::{Rate, RateOps};
+pub use operator::{
+    bytes::{ByteOps, Framing, Gzip},
+    concurrent::AsyncOps,
+    failure::{Backoff, FailureOps},
+    fan_in::CombineOps,
+    fan_out::BranchOps,
+    group::GatherOps,
+    hub::{Hub, HubSink, HubSource},
+    rate::{Rate, RateOps},
+    select::SelectOps,
+    substream::{Substream, SubstreamOps},
+    time::TimeOps,
+    transform::TransformOps,
+};
 #[doc(no_inline)]
 pub use rs_api::{Error, ErrorKind};
-pub use running::{Attributes, KillSwitch, Materializer};
-pub use select::SelectOps;
-pub use sink::{Completion, QueueReceiver};
-pub use source::{MaybeSender, OfferError, Permit, QueueSender};
-pub use substream::{Substream, SubstreamOps};
-pub use time::TimeOps;
-pub use transform::TransformOps;
+pub use running::{Attributes, Completion, KillSwitch, Materializer};
+pub use sink::QueueReceiver;
+pub use source::{MaybeSender, OfferError, Overflow, Permit, QueueSender};
 
 /// Everything that a pipeline needs, for `use rs_impl::prelude::*`.
 pub mod prelude {

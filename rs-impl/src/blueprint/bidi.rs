@@ -7,9 +7,9 @@ use super::{
 };
 use crate::{
     TransformOps,
+    blueprint::picture::{Draw, Picture},
     engine::{Identity, Inline},
-    picture::{Draw, Picture},
-    transform::Map,
+    operator::transform::Map,
 };
 
 /// One layer of a protocol: a flow on the way out, and a flow on the way back.

@@ -4,8 +4,8 @@ use rs_api::{BoxPublisher, BoxSubscriber};
 
 use super::{Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef};
 use crate::{
+    blueprint::picture::{Draw, Picture},
     engine::{BoxOperator, Scope, Starter},
-    picture::{Draw, Picture},
 };
 
 /// Any [`Source`] of `T` with the materialized value `M`. Made by [`Source::boxed`].

@@ -4,8 +4,8 @@ use rs_api::{Publisher, Subscriber};
 
 use super::{FlowDef, Keep, RunnableDef, SinkDef, SourceDef};
 use crate::{
+    blueprint::picture::Label,
     engine::{Chain, Deferred, Operated, Operator, Scope, Scoped},
-    picture::Label,
 };
 
 /// A part that needs no building, and has no materialized value.

@@ -4,7 +4,7 @@ use super::{
     Flow, Runnable, Sink, Source,
     compose::{Append, Before, Join, MapMat, Plan, Ready, Then},
 };
-use crate::picture::{Draw, Picture};
+use crate::blueprint::picture::{Draw, Picture};
 
 impl<P> Draw for Ready<P> {
     fn draw(&self, picture: &mut Picture) {

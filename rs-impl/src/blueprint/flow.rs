@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     Operators,
+    blueprint::picture::{Draw, Label},
     engine::{Feeder, Identity, Inlet, Operated, Operator, Scope},
-    picture::{Draw, Label},
 };
 
 /// A blueprint with one input of type `I` and one output of type `O`.

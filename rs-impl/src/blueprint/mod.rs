@@ -35,6 +35,8 @@ mod compose;
 mod drawing;
 mod flow;
 mod keep;
+mod operators;
+pub mod picture;
 mod runnable;
 mod sink;
 mod source;
@@ -47,6 +49,7 @@ pub use boxed::{
 pub use compose::{Before, Join, Plan, Ready, Then};
 pub use flow::{Flow, FlowDef};
 pub use keep::Keep;
+pub use operators::{Operators, at_least_one};
 pub use runnable::{Runnable, RunnableDef};
 pub use sink::{Sink, SinkDef};
 pub use source::{Source, SourceDef};

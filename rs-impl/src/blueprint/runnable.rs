@@ -2,8 +2,8 @@ use std::marker::PhantomData;
 
 use super::compose::MapMat;
 use crate::{
+    blueprint::picture::Draw,
     engine::{Scope, Start},
-    picture::Draw,
 };
 
 /// A blueprint of a whole stream, from source to sink.

@@ -3,7 +3,7 @@ use std::marker::PhantomData;
 use rs_api::Subscriber;
 
 use super::compose::{MapMat, Ready};
-use crate::{engine::Scope, picture::Draw};
+use crate::{blueprint::picture::Draw, engine::Scope};
 
 /// A blueprint with one input, of elements of type `T`.
 ///

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     Operators,
+    blueprint::picture::{Draw, Label},
     engine::Scope,
-    picture::{Draw, Label},
 };
 
 /// A blueprint with one output, of elements of type `T`.

@@ -9,72 +9,60 @@
 //!
 //! Every atomic and lock of the crate is in this module.
 
-mod adaptor;
-mod batch;
-mod channel;
-mod context;
-mod control;
-mod decoy;
-mod door;
 mod driver;
-mod future_set;
-mod inlet;
-mod inlet_set;
 mod inline;
-mod junction;
-mod logic;
-mod mailbox;
+mod input;
 #[cfg(test)]
 mod models;
-mod news;
 mod operator;
-mod outlet;
-mod pace;
-mod port;
-mod pump;
-mod queue;
-mod reader;
-mod reentry;
+mod output;
 mod scope;
-mod stage;
-mod switch;
-mod sync;
-mod task;
-#[cfg(test)]
-mod timing;
-mod turn;
-mod upstream;
-mod witness;
+pub mod sync;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rs_api::Error;
 
-pub use adaptor::{Adapted, Adaptor};
-pub use channel::{Channel, Overflow};
-pub use context::Context;
-pub use door::{Door, Entrance, Guest};
-pub use future_set::FutureSet;
-pub use inlet::Inlet;
-pub use inlet_set::{InletSet, Streams};
-pub use inline::{Inline, Transform, Verdict};
-pub use junction::{Junction, Sockets, Through};
-pub use logic::{Logic, Staged};
-pub use mailbox::Feeder;
-pub use news::News;
+pub use driver::{
+    adaptor::{Adapted, Adaptor},
+    alarm::{Alarm, after},
+    batch::{Batch, Each, Lent},
+    context::{AnyDriver, Context, Tally},
+    control::{Control, Halt},
+    decoy::{self, Decoys},
+    logic::{Logic, Staged},
+    ready_set::News,
+    reentry,
+    run::Driver,
+    run_state::Turn,
+    stage::{Fed, Home, Intake, Stage, Step},
+    task::{self, Pause, Work, no_runtime, shut_down},
+    time_budget::{LONG, MAX_BATCH, Pace},
+};
+pub use inline::{
+    termination::{Ending, Tap, Witness, Witnessed, Witnessing},
+    transform::{Inline, Transform, Verdict},
+};
+pub use input::{
+    inlet::Inlet,
+    inlet_set::{InletSet, Streams},
+    mailbox::{AnyMailbox, Feeder, Mailbox},
+    pump,
+    queue::{Front, Queue, transfer},
+    upstream::{Link, Upstream},
+};
 pub use operator::{
     BoxOperator, Chain, Deferred, Identity, Operated, Operator, Scoped, Start, Starter, Starting,
 };
-pub use outlet::{Emitter, Emitting, Outlet};
-pub use port::Port;
-pub use queue::Queue;
-pub use reader::Reader;
-pub use scope::{Directive, Host, Scope, Settings, SinkScope, is_recoverable};
-pub use stage::{Fed, Home, Intake, Stage, Step};
-pub use switch::{Member, Membership, Shutdown, Switch};
-pub use task::{no_runtime, shut_down};
-pub use upstream::Upstream;
-pub use witness::{Ending, Tap, Witness, Witnessed, Witnessing};
+pub use output::{
+    junction::{Junction, Sockets, Through},
+    outlet::{Emitter, Emitting, Outlet},
+    port::Port,
+};
+pub use scope::{
+    settings::{Directive, Host, Scope, Settings, SinkScope, is_recoverable},
+    switch::{Member, Membership, Shutdown, Switch},
+};
 
 /// Runs a user's code, and turns its panic into an error.
 ///

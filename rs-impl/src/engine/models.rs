@@ -10,13 +10,10 @@ use std::{
 use loom::{future::block_on, model::Builder, thread};
 use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 
-use super::{
-    Context, Feeder, Inlet, Junction, Outlet, Scope, Scoped, Sockets, Stage, Step,
-    driver::Driver,
-    logic::{Flowing, Relay},
-    news::News,
-    task,
-    turn::Turn,
+use super::driver::logic::{Flowing, Relay};
+use crate::engine::{
+    Context, Driver, Feeder, Inlet, Junction, News, Outlet, Scope, Scoped, Sockets, Stage, Step,
+    Turn, task,
 };
 
 /// What the two ends of a stream saw. Behind the standard mutex, which loom does not see, so that

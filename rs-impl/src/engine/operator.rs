@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rs_api::{BoxSubscriber, Error, Publisher, Subscriber, Subscription};
 
-use super::Scope;
+use crate::engine::Scope;
 
 /// One step of a stream, ready to run.
 pub trait Operator<I>: Send + 'static {

@@ -15,7 +15,7 @@ pub use imp::{
 #[inline]
 pub fn now() -> Instant {
     #[cfg(test)]
-    return super::timing::NOW.get();
+    return super::driver::timing::NOW.get();
     #[cfg(not(test))]
     Instant::now()
 }

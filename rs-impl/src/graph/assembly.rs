@@ -7,8 +7,8 @@ use tokio::sync::oneshot;
 use super::{Graph, Placed, Shape, loops::Loops};
 use crate::{
     RunnableDef,
+    blueprint::picture::{Draw, Picture, Role},
     engine::{Port, Scope, Start, Starter},
-    picture::{Draw, Picture, Role},
 };
 
 /// The definition of a graph of any shape.

@@ -3,7 +3,7 @@
 use rs_api::Error;
 
 use super::{Placed, Shape, assembly::Assembly, loops::Loops};
-use crate::picture::{Edge, Picture, Role};
+use crate::blueprint::picture::{Edge, Picture, Role};
 
 impl<S: Shape> Assembly<S> {
     pub(super) fn check(&self) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use petgraph::{algo::kosaraju_scc, graph::DiGraph};
 
-use crate::picture::{Edge, Picture};
+use crate::blueprint::picture::{Edge, Picture};
 
 /// The picture's *components*: nodes that can all reach each other. A node in no loop is alone in
 /// one. They are numbered from downstream up.

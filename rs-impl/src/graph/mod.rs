@@ -2,7 +2,6 @@
 
 mod assembly;
 mod check;
-mod junctions;
 mod loops;
 mod mat;
 mod port;
@@ -16,7 +15,7 @@ pub use port::{Input, JunctionPorts, Output, PortNames};
 use rs_api::Error;
 pub use shape::Shape;
 
-use crate::{Runnable, RunnableDef, engine::Junction, picture::Role};
+use crate::{Runnable, RunnableDef, blueprint::picture::Role, engine::Junction};
 
 /// Wires junctions together with streams.
 ///
@@ -194,7 +193,7 @@ impl Graph {
     }
 
     #[track_caller]
-    fn place<J: Junction, R>(
+    pub(crate) fn place<J: Junction, R>(
         &mut self,
         name: impl Into<Cow<'static, str>>,
         role: Role,

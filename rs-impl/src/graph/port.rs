@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::{
     Sink, SinkDef, Source, SourceDef,
+    blueprint::picture::{Draw, Picture, PortName},
     engine::{Emitter, Emitting, Feeder, Inlet, Outlet, Scope, Sockets},
-    picture::{Draw, Picture, PortName},
 };
 
 /// An input of a junction: a [`Sink`] that one stream of its graph must end in.

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
+    blueprint::picture::Draw,
     engine::{Scope, Start, Starter, Starting},
-    fan_in::Halves,
-    picture::Draw,
+    operator::fan_in::Halves,
 };
 
 /// What the closure of [`Graph::build`](super::Graph::build) returns: the ends that stay open, and

@@ -6,9 +6,9 @@ use tracing::Level;
 
 use crate::{
     Directive, Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
-    concurrent::AsyncBoundary,
+    blueprint::picture::{Draw, Picture},
     engine::{Chain, Deferred, Host, Operated, Operator, Scope, Scoped, Settings, Staged},
-    picture::{Draw, Picture},
+    operator::concurrent::AsyncBoundary,
 };
 
 /// Settings for a *section*: everything that this blueprint has so far, and the streams that those

@@ -5,8 +5,8 @@ use tokio::runtime::Handle;
 
 use crate::{
     Runnable, RunnableDef,
+    blueprint::at_least_one,
     engine::{Host, Scope, Shutdown},
-    operators::at_least_one,
 };
 
 /// Runs streams with settings in common, and can shut them all down. Clones share the streams.

@@ -6,7 +6,7 @@ use crate::{
     Completion, Flow, FlowDef, Source, SourceDef,
     blueprint::{Join, Plan},
     engine::{Ending, Scope, Scoped, Tap, Witness, Witnessed},
-    sink::{Promise, cancelled},
+    running::{Promise, cancelled},
 };
 
 type Watch = Plan<(), Scoped<Witnessed<Promise<()>>>, Completion<()>>;

@@ -4,11 +4,11 @@ use std::{iter, sync::Arc};
 
 use rs_api::{Error, Subscriber, Subscription};
 
-use super::completion::{Completion, Promise};
 use crate::{
-    SinkDef,
+    Completion, SinkDef,
+    blueprint::picture::{Draw, Label, Picture},
     engine::{Scope, SinkScope, guarded},
-    picture::{Draw, Label, Picture},
+    running::Promise,
 };
 
 /// What such a sink does with its elements. A panic fails the stream.

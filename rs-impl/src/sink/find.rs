@@ -7,7 +7,7 @@ use crate::{
     Sink,
     blueprint::Before,
     engine::{Inline, Transform, Verdict},
-    select::Take,
+    operator::select::Take,
 };
 
 impl<T> Sink<T> {

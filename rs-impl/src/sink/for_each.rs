@@ -4,11 +4,13 @@ use super::consumer::{Consume, Consumer};
 use crate::{
     Sink,
     blueprint::Before,
-    concurrent::{MapAsync, Plain},
     engine::{Inline, Staged, Witnessed},
+    operator::{
+        concurrent::{MapAsync, Plain},
+        select::Take,
+        transform::Map,
+    },
     running::OnEnd,
-    select::Take,
-    transform::Map,
 };
 
 type Ignoring<T, Op> = Sink<T, Before<Op, Consume<Ignore>>>;

@@ -5,7 +5,7 @@ use crate::{
     Completion, Sink, SinkDef,
     blueprint::Before,
     engine::{Context, Home, Inlet, Logic, Staged, Step},
-    nested::{self, Nested},
+    operator::nested::{self, Nested},
 };
 
 impl<T: Send + 'static> Sink<T> {

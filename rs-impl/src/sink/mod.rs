@@ -1,7 +1,6 @@
 //! Where streams end.
 
 mod collect;
-mod completion;
 mod consumer;
 mod find;
 mod fold;
@@ -10,6 +9,5 @@ mod lazy;
 mod queue;
 mod reduce;
 
-pub use completion::{Completion, Promise, cancelled};
 pub use queue::QueueReceiver;
 pub use reduce::{Last, last, required};

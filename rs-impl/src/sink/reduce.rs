@@ -1,7 +1,7 @@
 use rs_api::{Error, ErrorKind};
 
 use super::consumer::{Consume, Consumer};
-use crate::{Keep, Sink, picture::Label};
+use crate::{Keep, Sink, blueprint::picture::Label};
 
 /// The sink that makes a result `R` of its last element, if it has one.
 pub type Last<T, R> = Consume<Reduce<T, fn(T, T) -> T, R>>;

@@ -6,9 +6,8 @@ use rs_api::{Error, Subscriber};
 
 use crate::{
     Source,
-    blueprint::Plan,
+    blueprint::{Plan, picture::Label},
     engine::{Context, Scoped, Stage, Step},
-    picture::Label,
 };
 
 /// The end, if there is to be one.

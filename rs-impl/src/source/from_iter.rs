@@ -2,8 +2,8 @@ use rs_api::{Error, Subscriber};
 
 use crate::{
     Source, SourceDef,
+    blueprint::picture::{Draw, Label, Picture},
     engine::{Context, Scope, Scoped, Stage, Step, guarded},
-    picture::{Draw, Label, Picture},
 };
 
 impl<T: Send + 'static> Source<T> {

@@ -3,9 +3,8 @@ use rs_api::{Error, Publisher, Subscriber};
 use super::Never;
 use crate::{
     Operators, Source,
-    blueprint::Then,
+    blueprint::{Then, picture::Label},
     engine::{Context, Inlet, Logic, Staged, Step},
-    picture::Label,
     source::silent,
 };
 

@@ -14,4 +14,4 @@ mod tick;
 pub use ended::{Never, silent};
 pub use from_iter::{FromIter, iterating};
 pub use future::MaybeSender;
-pub use queue::{OfferError, Permit, QueueSender};
+pub use queue::{OfferError, Overflow, Permit, QueueSender};

@@ -6,9 +6,8 @@ use tokio::time::Instant;
 use crate::{
     KillSwitch, Source,
     blueprint::Plan,
-    engine::{Context, Home, Operated, Scoped, Stage, Step, Witnessed},
+    engine::{Alarm, Context, Home, Operated, Scoped, Stage, Step, Witnessed, after},
     running::Switched,
-    time::{Alarm, after},
 };
 
 type Ticks<T> = Operated<Scoped<Tick<T>>, Scoped<Witnessed<Switched>>>;

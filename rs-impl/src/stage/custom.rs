@@ -6,11 +6,10 @@ use rs_api::{Error, Publisher, Subscriber};
 
 use crate::{
     Completion, Flow, Keep, Sink, Source,
-    blueprint::{Join, Plan},
+    blueprint::{Join, Plan, picture::Label},
     engine::{
         Context, Fed, Feeder, Home, Inlet, Intake, Operator, Scope, Scoped, Stage, Step, guarded,
     },
-    picture::Label,
     sink::{Last, last, required},
 };
 

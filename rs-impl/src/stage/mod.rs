@@ -36,7 +36,6 @@ mod callback;
 mod custom;
 
 pub use crate::{
-    engine::{Context, Home, Inlet, Junction, Outlet, Stage, Step},
+    engine::{Alarm, Context, Home, Inlet, Junction, Outlet, Stage, Step},
     graph::JunctionPorts,
-    time::Alarm,
 };

@@ -1,0 +1,242 @@
+//! A stage's view of its driver during one step.
+
+use std::{
+    fmt, iter,
+    pin::Pin,
+    task::{self, Poll, Waker},
+};
+
+use rs_api::{Error, Subscriber};
+
+use crate::engine::{Batch, Control, Decoys, Each, Lent, Pace, Queue, Scope, reentry};
+
+/// The driver, without its type.
+pub trait AnyDriver {
+    fn waker(&self) -> Waker;
+}
+
+/// A stage's view of its driver during one step, and its output. It emits only what was requested,
+/// whatever the stage offers.
+pub struct Context<'a, S = ()> {
+    pub(crate) driver: &'a dyn AnyDriver,
+    pub(crate) control: &'a Control,
+    pub(crate) scope: &'a Scope,
+    pub(crate) waker: &'a mut Option<Waker>,
+    pub(crate) pace: &'a Pace,
+    pub(crate) decoys: &'a mut Decoys,
+    pub(crate) subscriber: &'a mut S,
+    pub(crate) allowance: usize,
+    /// The demand when the step began.
+    pub(crate) demand: u64,
+    /// The most that the step may emit, whatever is requested during it.
+    pub(crate) credit: usize,
+    /// What the subscriber has requested inside signals, since it last ran out of demand.
+    pub(crate) streak: u64,
+    pub(crate) tally: Tally,
+}
+
+/// What a step did.
+#[derive(Default)]
+pub struct Tally {
+    pub emitted: usize,
+    /// Whether it emitted to an outlet.
+    pub redirected: bool,
+    /// What fails the stage after the step, such as the panic of an iterator that it emitted.
+    pub failure: Option<Error>,
+    /// Left true by a panic of the subscriber.
+    pub signalling: bool,
+}
+
+impl<'a, S> Context<'a, S> {
+    pub(crate) fn scope(&self) -> &'a Scope {
+        self.scope
+    }
+
+    /// Whether sources are to end: in a graceful shutdown, or because the graph has failed.
+    pub(crate) fn is_draining(&self) -> bool {
+        self.control.is_draining()
+    }
+
+    /// Fails the stage when this step is over.
+    pub(crate) fn fail(&mut self, error: Error) {
+        self.tally.failure.get_or_insert(error);
+        (self.allowance, self.credit) = (0, 0);
+    }
+
+    /// For a stage that shares `window` elements with another task. If they are long work, it does
+    /// a part of them in each step, so that both tasks can be busy at once.
+    #[inline]
+    pub(crate) fn share_window(&mut self, window: usize, waiting: usize) {
+        let part = window / 4 + 1;
+        // Elements that come one by one are no reason to keep two cores awake.
+        if waiting >= part.max(2) && self.pace.is_long(window) {
+            self.decoys.work_beside();
+            self.credit = self.credit.min(part);
+            self.allowance = self.allowance.min(self.credit);
+        }
+    }
+
+    /// Runs `step` with another output, and says how many elements it emitted there.
+    #[inline]
+    pub(crate) fn redirect<O, R>(
+        &mut self,
+        subscriber: &mut O,
+        allowance: usize,
+        step: impl FnOnce(&mut Context<'_, O>) -> R,
+    ) -> (R, usize) {
+        let Self { driver, control, scope, pace, .. } = *self;
+        let (waker, decoys, tally) = (&mut *self.waker, &mut *self.decoys, Tally::default());
+        let (demand, credit) = (allowance as u64, allowance);
+        let mut cx = Context {
+            driver,
+            control,
+            scope,
+            waker,
+            pace,
+            decoys,
+            subscriber,
+            allowance,
+            demand,
+            credit,
+            streak: 0,
+            tally,
+        };
+        let result = step(&mut cx);
+        let Tally { emitted, redirected, failure, .. } = cx.tally;
+        self.tally.redirected |= redirected || emitted > 0;
+        failure.into_iter().for_each(|error| self.fail(error));
+        (result, emitted)
+    }
+
+    /// How many elements this step may still emit.
+    #[inline]
+    pub fn demand(&self) -> usize {
+        self.allowance
+    }
+
+    /// How many elements are worth having at hand: the demand, or more for a subscriber that keeps
+    /// asking again inside `on_next`. Otherwise each of its elements would be a hand-over.
+    #[inline]
+    pub(crate) fn appetite(&self) -> usize {
+        let expected = (self.streak / 4).min(self.credit as u64) as usize;
+        self.allowance.max(expected.min(self.scope.read_ahead()))
+    }
+
+    /// Brings about another step when it is woken, from any thread. That step may run inside the
+    /// call to `wake`, so hold no lock there that the stage takes.
+    pub fn waker(&mut self) -> &Waker {
+        self.waker.get_or_insert_with(|| self.driver.waker())
+    }
+
+    /// The future's output, if it is ready. Otherwise it brings about another step when it is.
+    pub(crate) fn poll<F: Future + ?Sized>(&mut self, future: Pin<&mut F>) -> Option<F::Output> {
+        match future.poll(&mut task::Context::from_waker(self.waker())) {
+            Poll::Ready(output) => Some(output),
+            Poll::Pending => None,
+        }
+    }
+
+    /// Takes as many of `items` as may be emitted, and emits them. True if they ran out.
+    #[inline]
+    pub fn emit<I>(&mut self, items: &mut I) -> bool
+    where
+        I: Iterator,
+        S: Subscriber<I::Item>,
+    {
+        loop {
+            let at_most = items.size_hint().1.unwrap_or(usize::MAX);
+            if at_most == 0 || self.allowance == 0 {
+                return at_most == 0;
+            }
+            if let Some(ran_out) = self.emit_batch(items, at_most) {
+                return ran_out;
+            }
+        }
+    }
+
+    /// Whether the items ran out. `None` if the demand did first.
+    #[inline]
+    fn emit_batch<I>(&mut self, items: &mut I, at_most: usize) -> Option<bool>
+    where
+        I: Iterator,
+        S: Subscriber<I::Item>,
+    {
+        if self.pace.is_long(at_most.min(self.allowance)) {
+            self.decoys.share_woken();
+        }
+        let mut panic = None;
+        let mut batch = Batch { items, left: self.allowance, unused: 0, panic: &mut panic };
+        self.tally.signalling = true;
+        self.subscriber.on_next_batch(Lent(&mut batch));
+        self.tally.signalling = false;
+
+        let Batch { left, unused, .. } = batch;
+        self.tally.emitted += self.allowance - left - unused;
+        if let Some(panic) = panic {
+            self.fail(panic);
+        } else if self.control.is_halted() {
+            (self.allowance, self.credit) = (0, 0);
+        } else {
+            // What the subscriber has just requested needs no other step.
+            let demand = self.demand.saturating_add(reentry::requested());
+            self.allowance = demand.min(self.credit as u64) as usize - self.tally.emitted;
+            return (left + unused > 0).then_some(unused > 0);
+        }
+        Some(false)
+    }
+
+    /// Emits from `next` while there is demand, until it gives `None`. No batch is empty.
+    #[inline]
+    pub fn emit_each<T>(&mut self, mut next: impl FnMut() -> Option<T>)
+    where
+        S: Subscriber<T>,
+    {
+        if self.allowance > 0 {
+            self.emit_held_then(&mut next(), next);
+        }
+    }
+
+    /// If there is an element in `held` and it is wanted, emits it and goes on with `next`.
+    #[inline]
+    pub(crate) fn emit_held_then<T>(
+        &mut self,
+        held: &mut Option<T>,
+        mut next: impl FnMut() -> Option<T>,
+    ) where
+        S: Subscriber<T>,
+    {
+        while self.allowance > 0 && held.is_some() {
+            let mut items = Each { first: held.take(), next: &mut next };
+            if self.emit_batch(&mut items, usize::MAX).is_none() && self.allowance > 0 {
+                *held = next();
+            }
+        }
+    }
+
+    /// Emits the element in `held`, if there is one and it is wanted. True if `held` is now empty.
+    #[inline]
+    pub fn emit_held<T>(&mut self, held: &mut Option<T>) -> bool
+    where
+        S: Subscriber<T>,
+    {
+        if let Some(item) = held.take_if(|_| self.allowance > 0) {
+            self.emit(&mut iter::once(item));
+        }
+        held.is_none()
+    }
+
+    /// Emits from the front of a queue.
+    #[inline(never)]
+    pub(crate) fn emit_from<T>(&mut self, queue: &mut Queue<T>)
+    where
+        S: Subscriber<T>,
+    {
+        queue.with_front(|front| self.emit(front));
+    }
+}
+
+impl<S> fmt::Debug for Context<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("demand", &self.allowance).finish_non_exhaustive()
+    }
+}

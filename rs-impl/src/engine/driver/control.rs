@@ -1,0 +1,116 @@
+//! What other threads may tell a stage while it runs: more demand, or stop.
+
+use std::sync::Weak;
+
+use rs_api::{Error, Subscription};
+
+use crate::engine::sync::{AtomicBool, AtomicU64, Mutex, Ordering::*};
+
+/// Why a stage stops before its time.
+#[derive(Clone)]
+pub enum Halt {
+    /// The subscriber gets no signal.
+    Cancel(Option<Error>),
+    /// The subscriber gets this error.
+    Fail(Error),
+}
+
+impl Halt {
+    pub fn cancel(&self, upstream: &dyn Subscription) {
+        match self {
+            Self::Cancel(None) => upstream.cancel(),
+            Self::Cancel(Some(cause)) | Self::Fail(cause) => upstream.cancel_with(cause.clone()),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Control {
+    requested: AtomicU64,
+    halted: AtomicBool,
+    draining: AtomicBool,
+    ties: Mutex<Ties>,
+}
+
+#[derive(Default)]
+struct Ties {
+    halt: Option<Halt>,
+    /// The failure of the graph that the stage is part of.
+    failure: Option<Error>,
+    upstreams: Vec<Weak<dyn Subscription>>,
+}
+
+impl Control {
+    #[inline]
+    pub fn request(&self, n: u64) {
+        // 3.17: saturate. No stream is long enough to use up `u64::MAX`.
+        _ = self.requested.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(n)));
+    }
+
+    /// What has been requested since the last call.
+    #[inline]
+    pub fn take_requested(&self) -> u64 {
+        // The turn orders these accesses: every request is followed by a note.
+        if self.requested.load(Relaxed) == 0 { 0 } else { self.requested.swap(0, Relaxed) }
+    }
+
+    /// Stops the stage. The first reason stands.
+    ///
+    /// Upstream is cancelled from here and not by the stage, which may be inside a `request` that
+    /// only this cancel can end.
+    pub fn halt(&self, halt: Halt) {
+        let mut ties = self.ties.lock();
+        let halt = ties.halt.get_or_insert(halt).clone();
+        let upstreams = ties.upstreams.clone();
+        drop(ties);
+        upstreams.iter().filter_map(Weak::upgrade).for_each(|upstream| halt.cancel(&*upstream));
+        // Last, or another thread could drop the stage, whose inlets would cancel with no cause.
+        self.halted.store(true, Release);
+    }
+
+    /// Stops the stage with no signal to its subscriber, even if it had failed before.
+    pub fn silence(&self, cause: Error) {
+        let halt = Halt::Cancel(Some(cause));
+        self.ties.lock().halt = Some(halt.clone());
+        self.halt(halt);
+    }
+
+    pub fn reason(&self) -> Option<Halt> {
+        if self.is_halted() { self.ties.lock().halt.clone() } else { None }
+    }
+
+    #[inline]
+    pub fn is_halted(&self) -> bool {
+        self.halted.load(Acquire)
+    }
+
+    /// Says that sources are to end so: the stream's materializer is shutting down gracefully, or
+    /// its graph has failed. From then on that failure takes the place of a completion.
+    pub fn drain(&self, end: Result<(), Error>) {
+        let mut ties = self.ties.lock();
+        ties.failure = ties.failure.take().or(end.err());
+        self.draining.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub fn drained(&self) -> Option<Result<(), Error>> {
+        self.is_draining().then(|| self.ties.lock().failure.clone().map_or(Ok(()), Err))
+    }
+
+    #[inline]
+    pub fn is_draining(&self) -> bool {
+        self.draining.load(Relaxed)
+    }
+
+    /// Has `upstream` cancelled when the stage halts, with the same cause.
+    pub fn tie(&self, upstream: Weak<dyn Subscription>) {
+        let mut ties = self.ties.lock();
+        if ties.upstreams.len() == ties.upstreams.capacity() {
+            // A stage may read any number of streams, one after another.
+            ties.upstreams.retain(|upstream| upstream.strong_count() > 0);
+        }
+        let Some(halt) = ties.halt.clone() else { return ties.upstreams.push(upstream) };
+        drop(ties);
+        upstream.upgrade().inspect(|upstream| halt.cancel(&**upstream));
+    }
+}

@@ -1,0 +1,244 @@
+//! How batches are sized, on a clock that the tests move.
+
+use std::{
+    cell::Cell,
+    iter,
+    sync::{Arc, mpsc},
+    time::{Duration, Instant},
+};
+
+use rs_api::{Error, Publisher, Subscriber, Subscription};
+
+use crate::engine::{Context, Junction, Outlet, Pace, Scope, Scoped, Sockets, Stage, Step};
+
+thread_local! {
+    pub static NOW: Cell<Instant> = Cell::new(Instant::now());
+}
+
+fn pass(nanos: usize) {
+    NOW.set(NOW.get() + Duration::from_nanos(nanos as u64));
+}
+
+/// Uses up a lap on elements of so many nanoseconds each. False once the budget is spent.
+fn lap(pace: &mut Pace, nanos: usize) -> bool {
+    pass(pace.credit() * nanos);
+    pace.step(pace.credit())
+}
+
+/// A pace after its first timed lap.
+fn paced(nanos: usize) -> Pace {
+    let mut pace = Pace::new();
+    (0..2).for_each(|_| _ = lap(&mut pace, nanos));
+    pace
+}
+
+#[test]
+fn a_batch_takes_twenty_microseconds() {
+    assert_eq!([0, 19, 100, 7_000, 90_000].map(|it| paced(it).credit()), [1_024, 1_024, 200, 2, 1]);
+}
+
+/// The fewest elements that are long work, after each of some laps of such elements.
+fn long_work(pace: &mut Pace, nanos: &[usize]) -> Vec<Option<usize>> {
+    Vec::from_iter(nanos.iter().map(|&nanos| {
+        lap(pace, nanos);
+        (0..=1_024).find(|&count| pace.is_long(count))
+    }))
+}
+
+#[test]
+fn four_microseconds_are_long_work_unless_the_elements_are_cheap() {
+    for (nanos, fewest) in [(19, None), (80, None), (81, Some(50)), (100, Some(41))] {
+        assert_eq!(long_work(&mut Pace::new(), &[nanos; 9])[8], fewest);
+    }
+    assert_eq!(long_work(&mut Pace::one_by_one(), &[9_000; 20])[19], None);
+}
+
+#[test]
+fn it_takes_several_slow_laps_to_make_long_work_and_one_fast_lap_to_end_it() {
+    let after_each = long_work(&mut paced(1), &[400, 400, 400, 400, 400, 400, 1]);
+    assert_eq!(after_each, [None, None, Some(33), Some(17), Some(11), Some(11), None]);
+}
+
+#[test]
+fn the_budget_is_ten_batches() {
+    let mut pace = paced(100);
+    pace.resume();
+    assert_eq!(iter::repeat_with(|| lap(&mut pace, 100)).position(|fits| !fits), Some(9));
+}
+
+#[test]
+fn a_batch_of_one_grows_if_the_time_is_not_that_of_its_elements() {
+    let mut pace = paced(30_000);
+    let batches = [(); 3].map(|()| {
+        pass(30_000);
+        pace.step(pace.credit());
+        pace.credit()
+    });
+    assert_eq!(batches, [2, 5, 12]);
+}
+
+#[test]
+fn steps_that_emit_nothing_only_shrink_a_batch() {
+    for (nanos, batch) in [(1, 200), (400, 50)] {
+        let mut pace = paced(100);
+        pass(200 * nanos);
+        (0..200).for_each(|_| _ = pace.step(0));
+        assert_eq!(pace.credit(), batch);
+    }
+}
+
+#[test]
+fn the_time_of_a_pause_is_not_counted() {
+    let mut pace = paced(100);
+    pass(10 * 200);
+    pace.step(10);
+    pace.pause();
+    assert_eq!(pace.credit(), 100);
+
+    // The lap after a pause is not timed, until half of it is gone.
+    for (emitted, credit) in [(49, 51), (1, 100)] {
+        pace.step(emitted);
+        pace.pause();
+        pass(1_000_000);
+        pace.resume();
+        assert_eq!(pace.credit(), credit);
+    }
+    lap(&mut pace, 400);
+    assert_eq!(pace.credit(), 50);
+}
+
+#[test]
+fn a_timed_lap_that_emits_nothing_is_timed_again() {
+    let mut pace = paced(100);
+    pass(1_000_000);
+    pace.pause();
+    pace.resume();
+    assert_eq!(pace.credit(), 200);
+    lap(&mut pace, 400);
+    assert_eq!(pace.credit(), 50);
+}
+
+/// Says in its ninth step how much it may emit, when it shares a window of 16.
+struct Sharing {
+    nanos: usize,
+    waiting: usize,
+    steps: u8,
+    demand: mpsc::Sender<usize>,
+}
+
+impl Stage for Sharing {
+    type Item = ();
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<()>>) -> Result<Step, Error> {
+        self.steps += 1;
+        if self.steps == 9 {
+            cx.share_window(16, self.waiting);
+            self.demand.send(cx.demand()).unwrap();
+            return Ok(Step::Complete);
+        }
+        cx.emit(&mut iter::repeat_with(|| pass(self.nanos)));
+        Ok(Step::Wait)
+    }
+}
+
+struct Greedy;
+
+impl Subscriber<()> for Greedy {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        subscription.request(u64::MAX);
+    }
+
+    fn on_next(&mut self, (): ()) {}
+
+    fn on_error(self, _: Error) {}
+
+    fn on_complete(self) {}
+}
+
+/// Notes its appetite in each step.
+struct Hungry(usize, mpsc::Sender<usize>);
+
+impl Stage for Hungry {
+    type Item = ();
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<()>>) -> Result<Step, Error> {
+        self.1.send(cx.appetite()).unwrap();
+        cx.emit(&mut iter::repeat_with(|| pass(self.0)));
+        Ok(Step::Wait)
+    }
+}
+
+/// Requests so many elements, each inside the signal before it.
+struct Nibbling(usize, Option<Arc<dyn Subscription>>);
+
+impl Subscriber<()> for Nibbling {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        self.1.insert(subscription).request(1);
+    }
+
+    fn on_next(&mut self, (): ()) {
+        self.0 -= 1;
+        self.1.take_if(|_| self.0 == 0);
+        self.1.as_ref().inspect(|subscription| subscription.request(1));
+    }
+
+    fn on_error(self, _: Error) {}
+
+    fn on_complete(self) {}
+}
+
+/// The engine's types work only inside a model, even on one thread.
+fn at_length(scenario: impl Fn() + Send + Sync + 'static) {
+    let mut model = loom::model::Builder::new();
+    model.max_branches = 1 << 16;
+    model.check(scenario);
+}
+
+#[test]
+fn the_appetite_of_a_subscriber_that_asks_again_grows_to_a_batch_and_ends_with_its_demand() {
+    for (nanos, most) in [(1, 256), (1_000, 20), (90_000, 2)] {
+        at_length(move || {
+            let (appetite, said) = mpsc::channel();
+            Scoped(Hungry(nanos, appetite), Scope::default()).subscribe(Nibbling(3_000, None));
+            let said = Vec::from_iter(said.try_iter());
+            assert_eq!((said[0], said.iter().max(), said.last()), (1, Some(&most), Some(&0)));
+        });
+    }
+}
+
+/// Notes the demand of its outlet in each step.
+struct Feeding(Outlet<()>, mpsc::Sender<usize>);
+
+impl Junction for Feeding {
+    fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
+        self.1.send(self.0.demand(cx)).unwrap();
+        self.0.emit(cx, &mut iter::repeat(()));
+        Ok(Step::Wait)
+    }
+}
+
+#[test]
+fn an_outlet_is_asked_for_more_than_was_requested_unless_it_is_exact() {
+    for is_exact in [false, true] {
+        at_length(move || {
+            let (mut sockets, (demand, said)) = (Sockets::default(), mpsc::channel());
+            let (outlet, emitter) = sockets.outlet();
+            is_exact.then(|| outlet.port().mark_as_exact());
+            emitter.within(&Scope::default()).subscribe(Nibbling(40, None));
+            sockets.start(Box::new(Feeding(outlet, demand)), Scope::default());
+            assert_eq!(said.try_iter().max() == Some(1), is_exact);
+        });
+    }
+}
+
+#[test]
+fn a_window_of_costly_elements_is_done_in_parts() {
+    for (nanos, waiting, expected) in [(400, 16, 5), (400, 4, 50), (100, 16, 200)] {
+        loom::model(move || {
+            let (demand, said) = mpsc::channel();
+            Scoped(Sharing { nanos, waiting, steps: 0, demand }, Scope::default())
+                .subscribe(Greedy);
+            assert_eq!(said.try_recv(), Ok(expected));
+        });
+    }
+}

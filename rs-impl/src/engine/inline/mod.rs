@@ -1,0 +1,4 @@
+//! Operators that wrap the downstream subscriber.
+
+pub mod termination;
+pub mod transform;

@@ -1,0 +1,212 @@
+//! The one subscriber behind every inline operator that looks only at how a stream ends.
+
+use std::{
+    sync::{Arc, OnceLock},
+    thread,
+};
+
+use rs_api::{Error, ErrorKind, Subscriber, Subscription};
+
+use crate::engine::{Halt, Member, Operator, Scope, Scoped, guarded};
+
+/// How a stream ended, as seen from one point of it.
+#[derive(Clone, Debug)]
+pub enum Ending {
+    /// Upstream completed.
+    Completed,
+    /// Upstream failed, or went away.
+    Failed(Error),
+    /// Downstream cancelled, perhaps with a cause.
+    Cancelled(Option<Error>),
+}
+
+impl Ending {
+    /// A cancel with no cause is no failure.
+    pub(crate) fn into_result(self) -> Result<(), Error> {
+        match self {
+            Self::Completed | Self::Cancelled(None) => Ok(()),
+            Self::Failed(error) | Self::Cancelled(Some(error)) => Err(error),
+        }
+    }
+}
+
+pub trait Witness: Sized + Send + 'static {
+    /// What it keeps until the end has been signalled.
+    type Guard: Default + Send + 'static;
+
+    /// Called when the stream starts. Stopping `tap` cancels upstream, and ends the stream behind
+    /// the elements that are on their way.
+    fn start(&mut self, _tap: &Arc<Tap>, _: &Scope) -> Self::Guard {
+        Self::Guard::default()
+    }
+
+    /// Called once, before downstream hears of the end. It may change a failure.
+    fn end(self, ending: &mut Ending, scope: &Scope);
+}
+
+/// A [`Witness`] as an operator.
+#[derive(Clone)]
+pub struct Witnessed<W>(pub W);
+
+impl<T: Send + 'static, W: Witness> Operator<T> for Scoped<Witnessed<W>> {
+    type Item = T;
+    type Input<S: Subscriber<T>> = Witnessing<W, S>;
+
+    fn wrap<S: Subscriber<T>>(self, downstream: S) -> Witnessing<W, S> {
+        let Self(Witnessed(witness), scope) = self;
+        Witnessing {
+            witness: Some(witness),
+            downstream: Some(downstream),
+            scope,
+            tap: None,
+            guard: W::Guard::default(),
+            in_signal: false,
+            signal_end: |downstream, end| match end {
+                Ok(()) => downstream.on_complete(),
+                Err(error) => downstream.on_error(error),
+            },
+        }
+    }
+}
+
+/// The subscription that downstream gets. It remembers who stopped the stream first.
+pub struct Tap {
+    upstream: Arc<dyn Subscription>,
+    stopped: OnceLock<Ending>,
+}
+
+impl Tap {
+    /// For a handle from outside: its cancel fails the stream here, so that downstream hears of it.
+    pub fn as_switch(self: &Arc<Self>, cause: Error) -> Arc<dyn Subscription> {
+        struct Handle(Arc<Tap>, Error);
+
+        impl Subscription for Handle {
+            fn request(&self, _: u64) {}
+
+            fn cancel(&self) {
+                self.0.stop(Err(self.1.clone()));
+            }
+        }
+        Arc::new(Handle(self.clone(), cause))
+    }
+
+    fn halt(&self, ending: Ending) {
+        let cause = ending.clone().into_result().err();
+        if self.stopped.set(ending).is_ok() {
+            Halt::Cancel(cause).cancel(&*self.upstream);
+        }
+    }
+}
+
+impl Member for Tap {
+    /// Upstream answers by dropping its subscriber (3.13), and the end is signalled from there.
+    /// That way no signal can overlap it, and elements pay nothing.
+    fn stop(&self, end: Result<(), Error>) {
+        self.halt(end.map_or_else(Ending::Failed, |()| Ending::Completed));
+    }
+}
+
+impl Subscription for Tap {
+    fn request(&self, n: u64) {
+        self.upstream.request(n);
+    }
+
+    fn cancel(&self) {
+        self.halt(Ending::Cancelled(None));
+    }
+
+    fn cancel_with(&self, cause: Error) {
+        self.halt(Ending::Cancelled(Some(cause)));
+    }
+}
+
+pub struct Witnessing<W: Witness, S> {
+    // Not one `Option` of both: each level of nesting counts against the recursion limit.
+    witness: Option<W>,
+    downstream: Option<S>,
+    scope: Scope,
+    tap: Option<Arc<Tap>>,
+    guard: W::Guard,
+    /// Still set if downstream has panicked.
+    in_signal: bool,
+    /// `Drop` cannot name the type of the elements.
+    signal_end: fn(S, Result<(), Error>),
+}
+
+impl<W: Witness, S> Witnessing<W, S> {
+    #[inline]
+    fn signal(&mut self, signal: impl FnOnce(&mut S)) {
+        if let Some(downstream) = &mut self.downstream {
+            self.in_signal = true;
+            signal(downstream);
+            self.in_signal = false;
+        }
+    }
+
+    /// `None` means that upstream has dropped this subscriber.
+    fn finish(&mut self, signalled: Option<Ending>) {
+        let Some((witness, downstream)) = self.witness.take().zip(self.downstream.take()) else {
+            return;
+        };
+        let stopped = self.tap.as_ref().and_then(|tap| tap.stopped.get().cloned());
+        if let Some((tap, ending)) = self.tap.as_ref().zip(signalled.clone()) {
+            // 2.3: the witness may throw a switch that this point is a member of.
+            _ = tap.stopped.set(ending);
+        }
+        let panicked = || Error::with_kind(ErrorKind::Panic, "a subscriber panicked");
+        let ending = match signalled {
+            // A stop does not hide a failure.
+            Some(Ending::Failed(_)) => signalled,
+            _ if self.in_signal => Some(Ending::Cancelled(Some(panicked()))),
+            _ => stopped.or(signalled),
+        };
+        let silent = ending.is_none() || thread::panicking();
+        let mut ending = ending.unwrap_or_else(|| Ending::Failed(Error::abandoned()));
+        if let Err(panic) = guarded(|| witness.end(&mut ending, &self.scope))
+            && !matches!(ending, Ending::Cancelled(_))
+        {
+            ending = Ending::Failed(self.scope.blame(panic));
+        }
+        if !silent && !matches!(ending, Ending::Cancelled(_)) {
+            (self.signal_end)(downstream, ending.into_result());
+        }
+    }
+}
+
+impl<T, W: Witness, S: Subscriber<T>> Subscriber<T> for Witnessing<W, S> {
+    fn on_subscribe(&mut self, upstream: Arc<dyn Subscription>) {
+        let (None, Some(witness)) = (&self.tap, &mut self.witness) else {
+            return upstream.cancel(); // 2.5
+        };
+        let tap = self.tap.insert(Arc::new(Tap { upstream, stopped: OnceLock::new() })).clone();
+        self.guard = witness.start(&tap, &self.scope);
+        self.signal(|downstream| downstream.on_subscribe(tap));
+    }
+
+    #[inline]
+    fn on_next(&mut self, item: T) {
+        self.signal(|downstream| downstream.on_next(item));
+    }
+
+    #[inline]
+    fn on_next_batch(&mut self, items: impl Iterator<Item = T>) {
+        self.signal(|downstream| downstream.on_next_batch(items));
+    }
+
+    fn on_error(mut self, error: Error) {
+        self.finish(Some(Ending::Failed(error)));
+    }
+
+    fn on_complete(mut self) {
+        self.finish(Some(Ending::Completed));
+    }
+}
+
+impl<W: Witness, S> Drop for Witnessing<W, S> {
+    fn drop(&mut self) {
+        // 3.15: this may be inside a `cancel`, which must not unwind.
+        if let Err(panic) = guarded(|| self.finish(None)) {
+            tracing::error!(error = %panic, "a subscriber panicked at the end of its stream");
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! The one subscriber behind every operator that answers each element at once.
+
+use std::sync::Arc;
+
+use rs_api::{Error, Subscriber, Subscription};
+
+use crate::engine::{
+    Halt, Operator, Scope, Scoped, guarded,
+    sync::{AtomicU64, Ordering::Relaxed},
+};
+
+/// What an inline operator does with an element. An error or a panic is supervised, and by default
+/// fails the stream at that element.
+pub trait Transform<I>: Send + 'static {
+    type Item: Send + 'static;
+
+    fn apply(&mut self, item: I) -> Result<Verdict<Self::Item>, Error>;
+
+    /// Called when the stream starts.
+    fn start(&mut self, _: &Scope) {}
+
+    /// The most elements that it will ever emit. Upstream is not asked for more.
+    fn limit(&self) -> Option<u64> {
+        None
+    }
+}
+
+pub enum Verdict<T> {
+    Emit(T),
+    /// Emit nothing, and request another element in this one's place.
+    Skip,
+    /// Emit this, then cancel upstream and complete.
+    Last(T),
+    /// Cancel upstream and end so, with no supervision.
+    End(Result<(), Error>),
+}
+
+/// A [`Transform`] as an operator.
+#[derive(Clone)]
+pub struct Inline<X>(pub X);
+
+impl<I, X: Transform<I>> Operator<I> for Scoped<Inline<X>> {
+    type Item = X::Item;
+    type Input<S: Subscriber<X::Item>> = Transforming<X, S>;
+
+    fn wrap<S: Subscriber<X::Item>>(self, downstream: S) -> Transforming<X, S> {
+        let Self(Inline(transform), scope) = self;
+        Transforming {
+            transform: Scoped(transform, scope),
+            downstream: Some(downstream),
+            upstream: None,
+        }
+    }
+}
+
+pub struct Transforming<X, S> {
+    transform: Scoped<X>,
+    /// Gone once the transform has ended the stream.
+    downstream: Option<S>,
+    upstream: Option<Arc<dyn Subscription>>,
+}
+
+/// What a transform leaves to be done after a signal.
+#[derive(Default)]
+struct Sequel {
+    skipped: u64,
+    end: Option<Result<(), Error>>,
+}
+
+impl Sequel {
+    #[inline]
+    fn apply<I, X: Transform<I>>(&mut self, transform: &mut Scoped<X>, item: I) -> Option<X::Item> {
+        let Scoped(transform, scope) = transform;
+        match guarded(|| transform.apply(item)) {
+            Ok(Ok(Verdict::Emit(item))) => return Some(item),
+            Ok(Ok(Verdict::Last(item))) => {
+                self.end = Some(Ok(()));
+                return Some(item);
+            }
+            Ok(Ok(Verdict::Skip)) => self.skipped += 1,
+            Ok(Ok(Verdict::End(end))) => self.end = Some(end),
+            Ok(Err(error)) | Err(error) => match scope.supervise(error) {
+                Ok(_) => self.skipped += 1,
+                Err(error) => self.end = Some(Err(error)),
+            },
+        }
+        None
+    }
+}
+
+impl<X, S> Transforming<X, S> {
+    #[inline]
+    fn follow<T>(&mut self, sequel: Sequel)
+    where
+        S: Subscriber<T>,
+    {
+        match (sequel.end, &self.upstream) {
+            (Some(end), _) => self.end_early(end),
+            (None, Some(upstream)) if sequel.skipped > 0 => upstream.request(sequel.skipped),
+            (None, _) => {}
+        }
+    }
+
+    #[cold]
+    fn end_early<T>(&mut self, end: Result<(), Error>)
+    where
+        S: Subscriber<T>,
+    {
+        let end = end.map_err(|error| self.transform.1.blame(error));
+        if let Some(upstream) = &self.upstream {
+            Halt::Cancel(end.clone().err()).cancel(&**upstream);
+        }
+        match (self.downstream.take(), end) {
+            (Some(downstream), Ok(())) => downstream.on_complete(),
+            (Some(downstream), Err(error)) => downstream.on_error(error),
+            (None, _) => {}
+        }
+    }
+}
+
+impl<I, X: Transform<I>, S: Subscriber<X::Item>> Subscriber<I> for Transforming<X, S> {
+    fn on_subscribe(&mut self, upstream: Arc<dyn Subscription>) {
+        let (None, Some(downstream)) = (&self.upstream, &mut self.downstream) else {
+            return upstream.cancel(); // 2.5
+        };
+        self.upstream = Some(upstream.clone());
+        let Scoped(transform, scope) = &mut self.transform;
+        transform.start(scope);
+        let Some(limit) = transform.limit() else { return downstream.on_subscribe(upstream) };
+        downstream.on_subscribe(Arc::new(Limited { upstream, left: AtomicU64::new(limit) }));
+        if limit == 0 {
+            self.end_early(Ok(()));
+        }
+    }
+
+    #[inline]
+    fn on_next(&mut self, item: I) {
+        let Some(downstream) = &mut self.downstream else { return };
+        let mut sequel = Sequel::default();
+        if let Some(item) = sequel.apply(&mut self.transform, item) {
+            downstream.on_next(item);
+        }
+        self.follow(sequel);
+    }
+
+    #[inline]
+    fn on_next_batch(&mut self, items: impl Iterator<Item = I>) {
+        let Some(downstream) = &mut self.downstream else { return };
+        let mut sequel = Sequel::default();
+        let transform = &mut self.transform;
+        downstream.on_next_batch(Batch { items, transform, sequel: &mut sequel });
+        self.follow(sequel);
+    }
+
+    fn on_error(self, error: Error) {
+        if let Some(downstream) = self.downstream {
+            downstream.on_error(error);
+        }
+    }
+
+    fn on_complete(self) {
+        if let Some(downstream) = self.downstream {
+            downstream.on_complete();
+        }
+    }
+}
+
+/// A named struct, because a closure here would carry the downstream type in its name, and so
+/// double the name at every operator of a chain.
+struct Batch<'a, It, X> {
+    items: It,
+    transform: &'a mut Scoped<X>,
+    sequel: &'a mut Sequel,
+}
+
+impl<It: Iterator, X: Transform<It::Item>> Iterator for Batch<'_, It, X> {
+    type Item = X::Item;
+
+    #[inline]
+    fn next(&mut self) -> Option<X::Item> {
+        while self.sequel.end.is_none() {
+            if let Some(output) = self.sequel.apply(self.transform, self.items.next()?) {
+                return Some(output);
+            }
+        }
+        None
+    }
+
+    /// The loop is upstream's, and each operator only adds to its body. With `next` alone, every
+    /// operator that may skip nests one more loop, at twice the time. This method is the
+    /// stable stand-in for `try_fold`: unlike `fold`, it can stop.
+    #[inline]
+    fn find_map<B, F: FnMut(X::Item) -> Option<B>>(&mut self, f: F) -> Option<B> {
+        if self.sequel.end.is_some() {
+            return None;
+        }
+        self.items.find_map(body(self.transform, self.sequel, f))?
+    }
+
+    #[inline]
+    fn fold<A, F: FnMut(A, X::Item) -> A>(mut self, initial: A, f: F) -> A {
+        let mut accumulator = Some(initial);
+        self.find_map(folding(&mut accumulator, f));
+        accumulator.expect("every call puts it back")
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (0, self.items.size_hint().1)
+    }
+}
+
+// The closures are made out here, so that their types do not name the iterator's.
+
+/// One turn of a batch's loop. `Some` leaves the loop, with what `f` has found, if anything.
+#[inline]
+fn body<I, X: Transform<I>, B>(
+    transform: &mut Scoped<X>,
+    sequel: &mut Sequel,
+    mut f: impl FnMut(X::Item) -> Option<B>,
+) -> impl FnMut(I) -> Option<Option<B>> {
+    move |item| {
+        let found = sequel.apply(transform, item).and_then(&mut f);
+        (found.is_some() || sequel.end.is_some()).then_some(found)
+    }
+}
+
+#[inline]
+fn folding<A, T>(
+    accumulator: &mut Option<A>,
+    mut f: impl FnMut(A, T) -> A,
+) -> impl FnMut(T) -> Option<()> {
+    move |item| {
+        *accumulator = accumulator.take().map(|so_far| f(so_far, item));
+        None
+    }
+}
+
+/// Passes on requests up to a total, so that upstream gives up no element that would be dropped.
+struct Limited {
+    upstream: Arc<dyn Subscription>,
+    left: AtomicU64,
+}
+
+impl Subscription for Limited {
+    fn request(&self, n: u64) {
+        let (Ok(left) | Err(left)) =
+            self.left.fetch_update(Relaxed, Relaxed, |left| Some(left.saturating_sub(n)));
+        // 3.9: a request for 0 is upstream's to answer.
+        if left > 0 || n == 0 {
+            self.upstream.request(n.min(left));
+        }
+    }
+
+    fn cancel(&self) {
+        self.upstream.cancel();
+    }
+
+    fn cancel_with(&self, cause: Error) {
+        self.upstream.cancel_with(cause);
+    }
+}

@@ -1,0 +1,222 @@
+//! Where upstream's signals wait for a stage. Whole batches change hands, by swapping buffers.
+
+use std::{mem, sync::Arc, task::Waker};
+
+use rs_api::{Error, ErrorKind, Subscriber, Subscription};
+
+use crate::engine::{Link, MAX_BATCH, Upstream, sync::Mutex, transfer};
+
+/// The subscription and the elements share a lock, so that one visit serves both.
+pub type Mailbox<T> = Upstream<Post<T>>;
+
+pub struct Post<T> {
+    pub link: Link,
+    /// Bounded by `allowed`, and so by the inlet's window.
+    pub items: Vec<T>,
+    /// The empty buffer of a feeder that has ended, for the next one.
+    pub spare: Vec<T>,
+    pub end: Option<Result<(), Error>>,
+    /// Requested and not yet delivered.
+    pub allowed: usize,
+    /// Takes nothing more: the end has come, or upstream has been cancelled.
+    pub closed: bool,
+    /// The stage will look again, so it need not be woken.
+    pub unread: bool,
+    pub waker: Option<Waker>,
+    /// Whether the inlet closes a loop.
+    pub is_feedback: bool,
+}
+
+impl<T> Mailbox<T> {
+    pub(crate) fn new() -> Self {
+        Self(Mutex::new(Post {
+            link: Link::Awaited { demand: 0 },
+            items: Vec::new(),
+            spare: Vec::new(),
+            end: None,
+            allowed: 0,
+            closed: false,
+            unread: false,
+            waker: None,
+            is_feedback: false,
+        }))
+    }
+
+    /// Cancels upstream, and ends the stream so behind the elements that wait.
+    pub(crate) fn shut(&self, end: Result<(), Error>) {
+        self.close(end.clone().err());
+        let waker = self.0.lock().finish(end);
+        waker.into_iter().for_each(Waker::wake);
+    }
+
+    /// Upstream's own end. After a cancel, how the stream ends is up to whoever cancelled.
+    fn end_with(&self, end: Result<(), Error>, spare: Vec<T>) {
+        let mut post = self.0.lock();
+        let Some(_subscription) = post.link.end() else { return };
+        post.spare = spare;
+        let waker = post.finish(end);
+        drop(post);
+        waker.into_iter().for_each(Waker::wake);
+    }
+}
+
+/// A mailbox, without the type of its elements.
+pub trait AnyMailbox: Subscription {
+    fn end(&self, end: Result<(), Error>);
+    fn mark_as_feedback(&self);
+}
+
+impl<T: Send> AnyMailbox for Mailbox<T> {
+    fn end(&self, end: Result<(), Error>) {
+        self.end_with(end, Vec::new());
+    }
+
+    fn mark_as_feedback(&self) {
+        self.0.lock().is_feedback = true;
+    }
+}
+
+impl<T> AsMut<Link> for Post<T> {
+    fn as_mut(&mut self) -> &mut Link {
+        &mut self.link
+    }
+}
+
+impl<T> Post<T> {
+    /// Ends the stream, and says whom to wake. The first end stands.
+    fn finish(&mut self, end: Result<(), Error>) -> Option<Waker> {
+        if mem::replace(&mut self.closed, true) {
+            return None;
+        }
+        self.end = Some(end);
+        self.mark_unread().cloned()
+    }
+
+    /// The waker to call once the lock is released, unless the stage is on its way already.
+    fn mark_unread(&mut self) -> Option<&Waker> {
+        self.waker.as_ref().filter(|_| !mem::replace(&mut self.unread, true))
+    }
+}
+
+/// Reads `items` to their end, or to the size of our own largest batch.
+#[inline(always)]
+fn read<T>(items: &mut impl Iterator<Item = T>, mut part: Vec<T>) -> Vec<T> {
+    // It grows out here, so that the inner loop makes no call and keeps all in registers.
+    while part.len() < MAX_BATCH {
+        let mut grown = with_room(part);
+        let room = grown.capacity().min(MAX_BATCH);
+        let is_full = grown.len() >= room || items.find_map(filling(&mut grown, room)).is_some();
+        part = grown;
+        if !is_full {
+            break;
+        }
+    }
+    part
+}
+
+/// By value and out of line, so that the caller's vector has no address.
+#[inline(never)]
+fn with_room<T>(mut part: Vec<T>) -> Vec<T> {
+    part.reserve(1);
+    part
+}
+
+#[inline]
+fn filling<T>(part: &mut Vec<T>, room: usize) -> impl FnMut(T) -> Option<()> {
+    move |item| {
+        // It shows the compiler that the push cannot grow the vector.
+        assert!(part.len() < part.capacity());
+        part.push(item);
+        (part.len() >= room).then_some(())
+    }
+}
+
+/// The subscriber that fills an [`Inlet`](super::Inlet).
+pub struct Feeder<T> {
+    mailbox: Arc<Mailbox<T>>,
+    /// R2: a batch is read into here, with no lock held.
+    batch: Vec<T>,
+    /// A copy of the mailbox's, to call with no lock held.
+    waker: Option<Waker>,
+    ended: bool,
+}
+
+impl<T> Feeder<T> {
+    pub(crate) fn new(mailbox: Arc<Mailbox<T>>) -> Self {
+        Self { mailbox, batch: Vec::new(), waker: None, ended: false }
+    }
+
+    /// The elements that the next `post` hands over.
+    #[inline]
+    pub(crate) fn gathered(&mut self) -> &mut Vec<T> {
+        &mut self.batch
+    }
+
+    /// Hands the batch over. False if the stream is cancelled.
+    pub(crate) fn post(&mut self) -> bool {
+        let mut post = self.mailbox.0.lock();
+        let (closed, flooded) = (post.closed, self.batch.len() > post.allowed);
+        if closed || flooded {
+            drop(post);
+            self.batch.clear();
+            if !closed {
+                let message = "upstream delivered more elements than were requested (rule 1.1)";
+                self.mailbox.shut(Err(Error::with_kind(ErrorKind::Protocol, message)));
+            }
+            return false;
+        }
+        post.allowed -= self.batch.len();
+        transfer(&mut self.batch, &mut post.items);
+        let waker = post.mark_unread().map(|waker| self.waker.get_or_insert_with(|| waker.clone()));
+        drop(post);
+        if let Some(waker) = waker {
+            waker.wake_by_ref();
+        }
+        true
+    }
+
+    fn end(&mut self, end: Result<(), Error>) {
+        self.ended = true;
+        self.batch.clear();
+        self.mailbox.end_with(end, mem::take(&mut self.batch));
+    }
+}
+
+impl<T: Send + 'static> Subscriber<T> for Feeder<T> {
+    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        self.mailbox.connect(subscription);
+    }
+
+    fn on_next(&mut self, item: T) {
+        self.batch.push(item);
+        self.post();
+    }
+
+    #[inline(always)] // Or the batch is read through pointers, at three times the cost.
+    fn on_next_batch(&mut self, mut items: impl Iterator<Item = T>) {
+        // In parts, so that a publisher that floods cannot fill the memory before it is noticed.
+        loop {
+            self.batch = read(&mut items, mem::take(&mut self.batch));
+            let read = self.batch.len();
+            if read == 0 || !self.post() || read < MAX_BATCH {
+                return;
+            }
+        }
+    }
+
+    fn on_error(mut self, error: Error) {
+        self.end(Err(error));
+    }
+
+    fn on_complete(mut self) {
+        self.end(Ok(()));
+    }
+}
+
+impl<T> Drop for Feeder<T> {
+    fn drop(&mut self) {
+        if !self.ended {
+            self.end(Err(Error::abandoned())); // R1
+        }
+    }
+}

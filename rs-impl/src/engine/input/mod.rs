@@ -1,0 +1,8 @@
+//! The inputs of a stage.
+
+pub mod inlet;
+pub mod inlet_set;
+pub mod mailbox;
+pub mod pump;
+pub mod queue;
+pub mod upstream;

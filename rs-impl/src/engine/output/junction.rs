@@ -1,0 +1,142 @@
+//! Stages with any number of outputs.
+
+use std::{convert::Infallible, mem, pin::pin, sync::Arc};
+
+use rs_api::{Error, Subscriber, Subscription};
+use tokio::{sync::mpsc::UnboundedReceiver, task::unconstrained};
+
+use crate::engine::{
+    Context, Emitter, Fed, Feeder, Inlet, Intake, Outlet, Port, Scope, Stage, Step,
+};
+
+/// Like a [`Stage`], with [`Outlet`]s in place of its one output.
+/// [`Graph::junction`](crate::Graph::junction) has an example.
+///
+/// It need only route elements. Its driver ends the outputs when it ends, stops it when they are
+/// all closed, and fails it when one is cancelled with a cause. A completion waits until every
+/// output has passed its elements on, so that a branch that fails on one still fails the others.
+pub trait Junction: Send + 'static {
+    /// Does a bounded amount of work, and does not block. An error or a panic fails every output.
+    fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error>;
+
+    /// Called before the drop, if it has failed.
+    fn halted(&mut self, _cause: &Error) {}
+}
+
+/// The ports of a junction that has not started.
+#[derive(Default)]
+pub struct Sockets {
+    pub inlets: Vec<Intake>,
+    pub outlets: Vec<Arc<Port>>,
+    /// The junction completes when any of these is closed.
+    pub vital: Vec<Arc<Port>>,
+    /// The junction opens outlets as it runs, and so knows best when it is no longer wanted.
+    pub has_further_outlets: bool,
+    /// The sinks behind the first outlet, if they must finish before the others complete.
+    pub awaited: Option<UnboundedReceiver<Error>>,
+}
+
+impl Sockets {
+    pub fn inlet<T: Send + 'static>(&mut self) -> (Feeder<T>, Inlet<T>) {
+        let (feeder, inlet) = Inlet::new();
+        self.inlets.push(inlet.intake());
+        (feeder, inlet)
+    }
+
+    pub fn outlet<T: Send + 'static>(&mut self) -> (Outlet<T>, Emitter<T>) {
+        let (outlet, emitter) = Outlet::new();
+        self.outlets.push(outlet.port().clone());
+        (outlet, emitter)
+    }
+
+    pub fn start(self, junction: Box<dyn Junction>, scope: Scope) {
+        let inlets = self.inlets.clone();
+        let running = Running { junction, sockets: self, is_attached: false, is_done: false };
+        Fed::start(running, &inlets, scope, Nobody);
+    }
+
+    fn complete<S>(&mut self, cx: &mut Context<'_, S>) -> Step {
+        if let (Some(sinks), [first, others @ ..]) = (&mut self.awaited, &self.outlets[..])
+            && !others.iter().all(|port| port.is_closed())
+        {
+            first.end(Ok(()));
+            // Tokio's budget would put off a wake-up that only this stage can use.
+            match cx.poll(pin!(unconstrained(sinks.recv()))) {
+                None => return Step::Wait,
+                Some(Some(error)) => return Step::Fail(error),
+                Some(None) => {}
+            }
+        }
+        self.outlets.iter().for_each(|port| port.end(Ok(())));
+        Step::Complete
+    }
+
+    fn is_unwanted(&self) -> bool {
+        let has_only_these = !self.has_further_outlets && !self.outlets.is_empty();
+        self.vital.iter().any(|port| port.is_closed())
+            || has_only_these && self.outlets.iter().all(|port| port.is_closed())
+    }
+}
+
+struct Running {
+    junction: Box<dyn Junction>,
+    sockets: Sockets,
+    is_attached: bool,
+    /// It only waits for its outputs to pass their elements on.
+    is_done: bool,
+}
+
+impl Stage for Running {
+    type Item = Infallible;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Infallible>>) -> Result<Step, Error> {
+        let Sockets { inlets, outlets, .. } = &self.sockets;
+        if !mem::replace(&mut self.is_attached, true) {
+            outlets.iter().for_each(|port| port.listen(cx.waker().clone()));
+        }
+        self.is_done |= self.sockets.is_unwanted() || inlets.is_empty() && cx.is_draining();
+        // Before the causes are read, so that no failure slips between the two.
+        let is_over = self.is_done && outlets.iter().all(|port| port.is_settled());
+        if let Some(cause) = outlets.iter().find_map(|port| port.cause()) {
+            return Ok(Step::Fail(cause));
+        }
+        if is_over {
+            return Ok(self.sockets.complete(cx));
+        }
+        if self.is_done {
+            return Ok(Step::Wait);
+        }
+        let step = cx.redirect(&mut (), 0, |cx| self.junction.step(cx)).0?;
+        self.is_done = matches!(step, Step::Complete);
+        Ok(if self.is_done { Step::Again } else { step })
+    }
+
+    fn halted(&mut self, cause: &Error) {
+        self.sockets.outlets.iter().for_each(|port| port.end(Err(cause.clone())));
+        self.junction.halted(cause);
+    }
+}
+
+/// A stage whose output is an outlet.
+pub struct Through<G: Stage>(pub G, pub Outlet<G::Item>);
+
+impl<G: Stage> Junction for Through<G> {
+    fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
+        self.1.lend(cx, |cx| self.0.step(cx))
+    }
+}
+
+/// A junction has told its outlets how it ended, so this has nothing to do.
+struct Nobody;
+
+impl Subscriber<Infallible> for Nobody {
+    fn on_subscribe(&mut self, _: Arc<dyn Subscription>) {}
+
+    fn on_next(&mut self, never: Infallible) {
+        match never {}
+    }
+
+    fn on_error(self, _: Error) {}
+
+    fn on_complete(self) {}
+}

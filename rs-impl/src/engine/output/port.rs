@@ -1,0 +1,153 @@
+//! What an outlet shares with its emitter.
+
+use std::{
+    sync::{Arc, Weak},
+    task::Waker,
+};
+
+use rs_api::{Error, Subscription};
+
+use crate::engine::{
+    AnyMailbox, Control, Halt, Intake,
+    sync::{AtomicBool, AtomicU64, Mutex, Ordering::Relaxed},
+};
+
+/// The subscription of an emitter.
+pub struct Port {
+    control: Control,
+    mailbox: Weak<dyn AnyMailbox>,
+    /// Only the junction reads and writes this.
+    sent: AtomicU64,
+    is_in_loop: AtomicBool,
+    is_exact: AtomicBool,
+    link: Mutex<Link>,
+}
+
+#[derive(Default)]
+struct Link {
+    junction: Option<Waker>,
+    is_claimed: bool,
+    delivered: u64,
+    /// Whether the junction waits for `delivered`.
+    is_watched: bool,
+    followers: Option<Arc<Followers>>,
+}
+
+/// Ports that end when the last holder of this does.
+struct Followers(Vec<Weak<Port>>);
+
+impl Port {
+    pub(crate) fn new(inlet: &Intake) -> Self {
+        let (control, sent, is_in_loop, is_exact, link) = Default::default();
+        Self { control, mailbox: Arc::downgrade(&inlet.0), sent, is_in_loop, is_exact, link }
+    }
+
+    /// Has `followers` end once all the `leaders` are closed, unless there are none.
+    pub fn follow(followers: &[Arc<Self>], leaders: &[Arc<Self>]) {
+        let followers = Arc::new(Followers(followers.iter().map(Arc::downgrade).collect()));
+        for leader in leaders {
+            leader.link.lock().followers = Some(followers.clone());
+        }
+        drop(followers);
+        leaders.iter().filter(|it| it.is_closed()).for_each(|it| it.release(Ok(())));
+    }
+
+    /// Has the emitter read ahead, which gives a loop room for its first elements.
+    pub fn mark_as_in_loop(&self) {
+        self.is_in_loop.store(true, Relaxed);
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.is_in_loop.load(Relaxed)
+    }
+
+    /// Has the emitter ask only for what was requested, since another output could take the rest.
+    pub fn mark_as_exact(&self) {
+        self.is_exact.store(true, Relaxed);
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.is_exact.load(Relaxed)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.control.is_halted()
+    }
+
+    /// Why its subscriber has cancelled, if it has and said why.
+    pub fn cause(&self) -> Option<Error> {
+        if let Halt::Cancel(cause) = self.control.reason()? { cause } else { None }
+    }
+
+    /// Whether something has subscribed to the emitter.
+    pub fn is_claimed(&self) -> bool {
+        self.link.lock().is_claimed
+    }
+
+    /// Whether the subscriber has been given all that was sent. Until then, the junction is woken
+    /// at each delivery.
+    pub fn is_settled(&self) -> bool {
+        let mut link = self.link.lock();
+        link.is_watched = true;
+        link.delivered == self.sent.load(Relaxed) || self.is_closed()
+    }
+
+    pub fn end(&self, end: Result<(), Error>) {
+        self.control.halt(Halt::Cancel(None));
+        self.mailbox.upgrade().inspect(|mailbox| mailbox.end(end.clone()));
+        self.release(end);
+    }
+
+    pub(crate) fn listen(&self, junction: Waker) {
+        self.link.lock().junction = Some(junction);
+    }
+
+    pub(crate) fn claim(&self) {
+        self.link.lock().is_claimed = true;
+    }
+
+    pub(crate) fn take_requested(&self) -> u64 {
+        self.control.take_requested()
+    }
+
+    pub(crate) fn sent(&self, count: usize) {
+        self.sent.store(self.sent.load(Relaxed) + count as u64, Relaxed);
+    }
+
+    pub(crate) fn delivered(&self, count: usize) {
+        let mut link = self.link.lock();
+        link.delivered += count as u64;
+        let junction = link.is_watched.then(|| link.junction.clone()).flatten();
+        drop(link);
+        junction.into_iter().for_each(Waker::wake);
+    }
+
+    /// Tells the junction and the followers that it is closed, and lets go of them.
+    fn release(&self, end: Result<(), Error>) {
+        let mut link = self.link.lock();
+        let (junction, followers) = (link.junction.take(), link.followers.take());
+        drop(link);
+        if let Some(Followers(followers)) = followers.and_then(Arc::into_inner) {
+            followers.iter().filter_map(Weak::upgrade).for_each(|port| port.end(end.clone()));
+        }
+        junction.into_iter().for_each(Waker::wake);
+    }
+}
+
+impl Subscription for Port {
+    fn request(&self, n: u64) {
+        self.control.request(n);
+        let junction = self.link.lock().junction.clone();
+        junction.into_iter().for_each(Waker::wake);
+    }
+
+    fn cancel(&self) {
+        self.control.halt(Halt::Cancel(None));
+        self.release(Ok(()));
+    }
+
+    fn cancel_with(&self, cause: Error) {
+        self.control.halt(Halt::Cancel(Some(cause.clone())));
+        self.release(Err(cause));
+    }
+}

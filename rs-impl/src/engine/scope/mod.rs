@@ -1,0 +1,4 @@
+//! What reaches a stream from outside: settings and shutdown.
+
+pub mod settings;
+pub mod switch;

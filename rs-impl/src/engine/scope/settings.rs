@@ -1,0 +1,285 @@
+//! The settings that a part of a stream runs under: its materializer's, and its sections'.
+
+use std::{
+    cell::Cell,
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use rs_api::{Error, ErrorKind, Publisher, Subscriber};
+use tokio::{
+    runtime::Handle,
+    sync::mpsc::{UnboundedSender, WeakUnboundedSender},
+};
+use tracing::{Level, Span};
+
+use crate::engine::{Home, Member, Membership, Shutdown, Switch, guarded};
+
+/// What a decider says about an element that has failed. See
+/// [`supervised`](crate::Attributes::supervised).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Directive {
+    /// Fail the stream.
+    Stop,
+    /// Drop the element, and go on.
+    Resume,
+    /// Drop the element, and go on from the operator's initial state.
+    Restart,
+}
+
+/// Where the stages run that do not need a task of their own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Host {
+    Caller,
+    Runtime,
+    BlockingPool,
+}
+
+/// `None` is the default, so that a plain stream allocates nothing for it.
+#[derive(Clone, Default)]
+pub struct Scope(Option<Arc<Settings>>);
+
+#[derive(Clone)]
+pub struct Settings {
+    pub name: Option<String>,
+    pub span: Span,
+    pub level: Level,
+    pub decider: Option<Arc<dyn Fn(&Error) -> Directive + Send + Sync>>,
+    pub runtime: Option<Handle>,
+    pub host: Host,
+    pub buffer: usize,
+    pub read_ahead: usize,
+    pub shutdown: Option<Arc<Shutdown>>,
+    /// Thrown by the first failure that reaches a sink of the graph.
+    pub graph: Option<Arc<Switch>>,
+    /// Whether the stream is part of a loop of its graph.
+    pub is_in_loop: bool,
+    /// Each sink keeps one of these until it has finished, and sends its failure.
+    pub sinks: Option<WeakUnboundedSender<Error>>,
+    /// How long a substream may hold up its stream before something subscribes to it.
+    pub substream_timeout: Duration,
+    /// Whether a graceful shutdown completes the sources.
+    drains: bool,
+}
+
+static DEFAULT: Settings = Settings {
+    name: None,
+    span: Span::none(),
+    level: Level::DEBUG,
+    decider: None,
+    runtime: None,
+    host: Host::Caller,
+    buffer: 64,
+    read_ahead: 256,
+    shutdown: None,
+    graph: None,
+    is_in_loop: false,
+    sinks: None,
+    substream_timeout: Duration::from_secs(5),
+    drains: true,
+};
+
+thread_local! {
+    /// The traits have no room for a scope, so a stage leaves it here while it subscribes.
+    static INHERITED: Cell<Scope> = Cell::default();
+}
+
+impl Scope {
+    /// That of the stage which is subscribing on this thread, if one is.
+    pub fn inherited() -> Self {
+        INHERITED.take()
+    }
+
+    /// For a source that was built ahead of its stream.
+    pub fn or_inherited(self) -> Self {
+        if self.0.is_some() { self } else { Self::inherited() }
+    }
+
+    /// Runs `job` where this section's stages run.
+    pub fn on_host(&self, job: impl FnOnce() + Send + 'static) {
+        match (self.get().host, self.runtime()) {
+            (Host::Runtime, Some(runtime)) => _ = runtime.spawn(async { job() }),
+            (Host::BlockingPool, Some(runtime)) => _ = runtime.spawn_blocking(job),
+            _ => job(),
+        }
+    }
+
+    /// Subscribes on behalf of a stage, which may be running on any thread. An error is a panic.
+    pub fn subscribe<P: Publisher>(
+        &self,
+        publisher: P,
+        subscriber: impl Subscriber<P::Item>,
+    ) -> Result<(), Error> {
+        let _inside = self.get().runtime.as_ref().map(Handle::enter);
+        let outer = INHERITED.replace(self.clone());
+        let result = guarded(|| publisher.subscribe(subscriber));
+        INHERITED.set(outer);
+        result
+    }
+
+    /// For a stream's own source, whose panic only its subscriber's drop can report (R1).
+    pub fn subscribe_or_log<P: Publisher>(
+        &self,
+        publisher: P,
+        subscriber: impl Subscriber<P::Item>,
+    ) {
+        if let Err(panic) = self.subscribe(publisher, subscriber) {
+            tracing::error!(parent: self.span(), error = %panic, "a publisher's `subscribe` panicked");
+        }
+    }
+
+    #[inline]
+    fn get(&self) -> &Settings {
+        self.0.as_deref().unwrap_or(&DEFAULT)
+    }
+
+    pub fn with(&self, change: impl FnOnce(&mut Settings)) -> Self {
+        let mut settings = self.get().clone();
+        change(&mut settings);
+        Self(Some(Arc::new(settings)))
+    }
+
+    /// Keeps the current runtime, for streams that start later.
+    pub fn pinned(self) -> Self {
+        match (&self.get().runtime, Handle::try_current()) {
+            (None, Ok(current)) => self.with(|settings| settings.runtime = Some(current)),
+            _ => self,
+        }
+    }
+
+    /// Borrows the runtime of `other`, if there is none here.
+    pub fn or_runtime_of(&self, other: &Self) -> Self {
+        match self.runtime() {
+            Some(_) => self.clone(),
+            None => self.with(|settings| settings.runtime = other.runtime()),
+        }
+    }
+
+    /// For streams that are the work on an element, or that a stage feeds itself.
+    pub fn inner(&self) -> Self {
+        self.with(|settings| {
+            (settings.drains, settings.graph, settings.sinks) = (false, None, None);
+            settings.is_in_loop = false;
+            if settings.host == Host::Runtime {
+                settings.host = Host::Caller;
+            }
+        })
+    }
+
+    /// How far an input is read ahead while its stage keeps up.
+    #[inline]
+    pub fn read_ahead(&self) -> usize {
+        self.get().read_ahead
+    }
+
+    /// How many elements are held where the user has named no size.
+    #[inline]
+    pub fn buffer(&self) -> usize {
+        self.get().buffer
+    }
+
+    #[inline]
+    pub fn span(&self) -> &Span {
+        &self.get().span
+    }
+
+    #[inline]
+    pub fn level(&self) -> Level {
+        self.get().level
+    }
+
+    pub fn runtime(&self) -> Option<Handle> {
+        self.get().runtime.clone().or_else(|| Handle::try_current().ok())
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.get().is_in_loop
+    }
+
+    pub fn may_block(&self) -> bool {
+        self.get().host == Host::BlockingPool
+    }
+
+    pub(crate) fn home(&self, preferred: Home) -> Home {
+        match (preferred, self.get().host) {
+            (Home::Caller, Host::Runtime) => Home::Task("on_runtime"),
+            (Home::Caller, Host::BlockingPool) => Home::Task("on_blocking_pool"),
+            _ => preferred,
+        }
+    }
+
+    /// Makes `member` one of the parts that the materializer shuts down and waits for, and that
+    /// the graph's failure reaches.
+    #[inline]
+    pub fn join<M: Member + 'static>(&self, member: impl Fn() -> Weak<M>) -> Option<Membership> {
+        let Settings { shutdown, graph, drains, .. } = self.get();
+        if shutdown.is_none() && graph.is_none() {
+            return None;
+        }
+        let run = shutdown.as_ref().map(|shutdown| shutdown.join(member(), *drains));
+        let graph = graph.as_ref().map(|graph| graph.join(member()));
+        run.into_iter().chain(graph).reduce(Membership::and)
+    }
+
+    /// For a sink to keep until it has finished.
+    pub fn sink(&self) -> SinkScope {
+        let watcher = self.get().sinks.as_ref().and_then(WeakUnboundedSender::upgrade);
+        SinkScope { scope: self.clone(), watcher }
+    }
+
+    pub fn has_materializer_of(&self, other: &Self) -> bool {
+        let shutdowns = self.get().shutdown.as_ref().zip(other.get().shutdown.as_ref());
+        shutdowns.is_some_and(|(ours, theirs)| Arc::ptr_eq(ours, theirs))
+    }
+
+    pub fn substream_timeout(&self) -> Duration {
+        self.get().substream_timeout
+    }
+
+    /// How to go on after an element has failed, or the error to stop with.
+    #[cold]
+    pub fn supervise(&self, error: Error) -> Result<Directive, Error> {
+        let decider = self.get().decider.as_ref().filter(|_| is_recoverable(&error));
+        match decider.map_or(Ok(Directive::Stop), |decide| guarded(|| decide(&error)))? {
+            Directive::Stop => Err(error),
+            directive => {
+                tracing::warn!(parent: self.span(), %error, ?directive, "an element was dropped");
+                Ok(directive)
+            }
+        }
+    }
+
+    /// Says that `error` arose in this section.
+    #[cold]
+    pub fn blame(&self, error: Error) -> Error {
+        match &self.get().name {
+            Some(name) if error.section().is_none() => {
+                tracing::debug!(parent: self.span(), %error, "the section failed");
+                error.in_section(name)
+            }
+            _ => error,
+        }
+    }
+}
+
+pub struct SinkScope {
+    pub scope: Scope,
+    watcher: Option<UnboundedSender<Error>>,
+}
+
+impl SinkScope {
+    /// Tells the sink's graph, and the operator that waits for it.
+    pub fn failed(&self, error: &Error) {
+        if let Some(graph) = &self.scope.get().graph {
+            graph.throw(Err(error.clone()));
+        }
+        if let Some(watcher) = &self.watcher {
+            _ = watcher.send(error.clone());
+        }
+    }
+}
+
+/// A subscriber's breach of rule 3.9 and an abort are not the stream's to handle.
+pub fn is_recoverable(error: &Error) -> bool {
+    !matches!(error.kind(), ErrorKind::InvalidDemand | ErrorKind::Aborted)
+}

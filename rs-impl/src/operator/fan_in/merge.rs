@@ -1,0 +1,100 @@
+use std::mem;
+
+use rs_api::{Error, Publisher, Subscriber};
+
+use super::{FanIn, FlatMapMerge, Inlets};
+use crate::{
+    Operators, Source,
+    blueprint::{Then, picture::Label},
+    engine::{Context, Inlet, InletSet, Staged, Step, Streams},
+    source::{FromIter, iterating},
+};
+
+impl<T: Send + 'static> Source<T> {
+    /// [Merges](crate::CombineOps::merge) any number of streams. With none, it completes at once.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let all = Source::merge_all([1, 2, 3].map(Source::single));
+    /// assert_eq!(all.run_fold(0, |sum, x| sum + x).await?, 6);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias("mergeAll", "select_all", "combine"))]
+    pub fn merge_all<P>(
+        streams: impl IntoIterator<Item = P>,
+    ) -> Source<T, Then<FromIter<Vec<P>>, Staged<FlatMapMerge<fn(P) -> P>>>>
+    where
+        P: Publisher<Item = T> + Send + 'static,
+    {
+        let merge = FlatMapMerge::of_sources(std::convert::identity as _);
+        iterating(Label::UNSEEN, Vec::from_iter(streams)).then("merge_all", Staged(merge))
+    }
+}
+
+/// Which input goes next, of those that have elements.
+#[derive(Clone)]
+pub enum Merge {
+    /// Each in turn emits what it has.
+    Fair,
+    /// The first, and otherwise as `Fair`.
+    FirstPreferred,
+    /// Each in turn emits so many.
+    Shares(Vec<usize>),
+}
+
+pub struct Merging<T> {
+    /// Until the first step.
+    unseated: Vec<Inlet<T>>,
+    inlets: InletSet<T>,
+    /// The inputs that close a loop.
+    feedback: Vec<usize>,
+}
+
+impl<T> From<Inlets<T>> for Merging<T> {
+    fn from(Inlets(unseated): Inlets<T>) -> Self {
+        Self { unseated, inlets: InletSet::of(Streams::Lasting), feedback: Vec::new() }
+    }
+}
+
+impl<T> From<(Inlet<T>, Inlet<T>)> for Merging<T> {
+    fn from(pair: (Inlet<T>, Inlet<T>)) -> Self {
+        Inlets::from(pair).into()
+    }
+}
+
+impl<T: Send + 'static> FanIn<T> for Merge {
+    type Item = T;
+    type Inlets = Merging<T>;
+
+    fn step(
+        &mut self,
+        Merging { unseated, inlets, feedback }: &mut Merging<T>,
+        cx: &mut Context<'_, impl Subscriber<T>>,
+    ) -> Result<Step, Error> {
+        if !unseated.is_empty() {
+            feedback.extend((0..unseated.len()).filter(|&index| unseated[index].is_feedback()));
+            inlets.adopt(cx, mem::take(unseated));
+        }
+        inlets.read_news(cx);
+
+        // A loop that took in new elements while it is crowded would fill up and stall.
+        let crowded = feedback.iter().copied().find(|&index| inlets.get(index).is_crowded());
+        match (crowded, self) {
+            (Some(index), _) => inlets.emit_from(cx, index),
+            (_, Self::FirstPreferred) if inlets.get(0).len() > 0 => inlets.emit_from(cx, 0),
+            (_, Self::Shares(shares)) => inlets.emit_in_turns(cx, shares),
+            _ => inlets.emit_in_turns(cx, &[]),
+        }
+
+        let open_loops = || feedback.iter().filter(|&&it| !inlets.get(it).is_drained()).count();
+        if cx.is_draining() && inlets.len() == open_loops() {
+            // A loop has no source that a graceful shutdown could complete.
+            inlets.shut(&Ok(()));
+        }
+        Ok(match inlets.len() {
+            0 => inlets.failure().cloned().map_or(Step::Complete, Step::Fail),
+            _ => Step::Wait,
+        })
+    }
+}

@@ -1,0 +1,113 @@
+use std::sync::Arc;
+
+use rs_api::{Publisher, Subscriber};
+
+use crate::{
+    Flow, FlowDef, Sink, SinkDef, Source, SourceDef,
+    blueprint::{
+        Before, Then,
+        picture::{Draw, Label, Picture},
+    },
+    engine::{BoxOperator, Operator, Scope, Switch, Witnessed},
+    running::Switched,
+};
+
+type Both<I, O, K, D> = Flow<I, O, SinkAndSource<K, D>>;
+
+impl<I: Send + 'static> Flow<I> {
+    /// A flow whose input goes to `sink`, and whose output comes from `source`. The two halves end
+    /// on their own. It materializes both their values.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let flow = Flow::from_sink_and_source(Sink::count(), Source::single("out"));
+    /// let stream = Source::from_iter(1..=3).via_mat(flow, Keep::right);
+    /// let ((count, ()), first) = stream.to_mat(Sink::first(), Keep::both).run();
+    /// assert_eq!((count.await?, first.await?), (3, "out"));
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias = "fromSinkAndSource")]
+    pub fn from_sink_and_source<O, K, D>(sink: Sink<I, K>, source: Source<O, D>) -> Both<I, O, K, D>
+    where
+        O: Send + 'static,
+        K: SinkDef<I>,
+        D: SourceDef<Item = O>,
+    {
+        Flow::from_def(SinkAndSource { sink: sink.def, source: source.def, is_coupled: false })
+    }
+
+    /// Like [`from_sink_and_source`](Self::from_sink_and_source), and when one half completes,
+    /// fails or is cancelled, the other ends likewise.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let flow = Flow::from_sink_and_source_coupled(Sink::ignore(), Source::<u8>::never());
+    /// assert!(Source::from_iter(1..=3).via(flow).run_collect::<Vec<_>>().await?.is_empty());
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias = "fromSinkAndSourceCoupled")]
+    pub fn from_sink_and_source_coupled<O, K, D>(
+        sink: Sink<I, K>,
+        source: Source<O, D>,
+    ) -> Both<I, O, K, D>
+    where
+        O: Send + 'static,
+        K: SinkDef<I>,
+        D: SourceDef<Item = O>,
+    {
+        Flow::from_def(SinkAndSource { sink: sink.def, source: source.def, is_coupled: true })
+    }
+}
+
+#[derive(Clone)]
+pub struct SinkAndSource<K, D> {
+    sink: K,
+    source: D,
+    is_coupled: bool,
+}
+
+impl<K: Draw, D: Draw> Draw for SinkAndSource<K, D> {
+    fn draw(&self, picture: &mut Picture) {
+        self.sink.draw(picture);
+        picture.cut();
+        self.source.draw(picture);
+    }
+}
+
+impl<I: Send + 'static, K: SinkDef<I>, D: SourceDef> FlowDef<I> for SinkAndSource<K, D> {
+    type Item = D::Item;
+    type Mat = (K::Mat, D::Mat);
+    type Operator = BoxOperator<I, D::Item>;
+
+    fn build(self, scope: &Scope) -> (Self::Operator, Self::Mat) {
+        if !self.is_coupled {
+            return build((self.sink, self.source), scope);
+        }
+        let coupling = Witnessed(Switched::coupling(Arc::<Switch>::default()));
+        let sink = Before(coupling.clone(), self.sink);
+        build((sink, Then(self.source, coupling, Label::UNSEEN)), scope)
+    }
+}
+
+fn build<I: 'static, K: SinkDef<I>, D: SourceDef>(
+    (sink, source): (K, D),
+    scope: &Scope,
+) -> (BoxOperator<I, D::Item>, (K::Mat, D::Mat)) {
+    let ((subscriber, left), (publisher, right)) = (sink.build(scope), source.build(scope));
+    (BoxOperator::new(Halves(subscriber, publisher)), (left, right))
+}
+
+/// A subscriber and a publisher as the two ends of an operator.
+pub struct Halves<K, P>(pub K, pub P);
+
+impl<I, K: Subscriber<I>, P: Publisher + Send + 'static> Operator<I> for Halves<K, P> {
+    type Item = P::Item;
+    type Input<S: Subscriber<P::Item>> = K;
+
+    fn wrap<S: Subscriber<P::Item>>(self, downstream: S) -> K {
+        self.1.subscribe(downstream);
+        self.0
+    }
+}
