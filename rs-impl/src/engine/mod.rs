@@ -1,7 +1,7 @@
 //! What every operator stands on. There are two kinds of operator:
 //!
 //! - An *inline* one wraps the downstream subscriber, so a chain of them compiles into one loop.
-//!   It is a [`Transform`] of each element, or a [`Witness`] of the stream's end.
+//!   It is a [`Transform`] of each element, or a [`TerminationHook`] of the stream's end.
 //! - A [`Stage`] holds elements or waits for something. It is a sequential state machine that
 //!   reads from [`Inlet`]s and writes to a [`Context`]; the driver does the rest. One with an
 //!   input is written as a [`Logic`], and as an [`Adaptor`] if that input is all that it waits for.
@@ -26,21 +26,21 @@ use rs_api::Error;
 pub use driver::{
     adaptor::{Adapted, Adaptor},
     alarm::{Alarm, after},
-    batch::{Batch, Each, Lent},
-    context::{AnyDriver, Context, Tally},
+    batch::{Bounded, Each, Lent},
+    context::{AnyDriver, Context, StepReport},
     control::{Control, Halt},
     decoy::{self, Decoys},
     logic::{Logic, Staged},
-    ready_set::News,
+    ready_set::ReadySet,
     reentry,
     run::Driver,
-    run_state::Turn,
-    stage::{Fed, Home, Intake, Stage, Step},
-    task::{self, Pause, Work, no_runtime, shut_down},
-    time_budget::{LONG, MAX_BATCH, Pace},
+    run_state::RunState,
+    stage::{Fed, Home, InletHandle, Stage, Step},
+    task::{self, Pause, Schedulable, no_runtime, shut_down},
+    time_budget::{LONG, MAX_BATCH, TimeBudget},
 };
 pub use inline::{
-    termination::{Ending, Tap, Witness, Witnessed, Witnessing},
+    termination::{Ending, HookSubscriber, Hooked, Stopper, TerminationHook},
     transform::{Inline, Transform, Verdict},
 };
 pub use input::{
@@ -55,12 +55,12 @@ pub use operator::{
     BoxOperator, Chain, Deferred, Identity, Operated, Operator, Scoped, Start, Starter, Starting,
 };
 pub use output::{
-    junction::{Junction, Sockets, Through},
+    junction::{Junction, Ports, Through},
     outlet::{Emitter, Emitting, Outlet},
     port::Port,
 };
 pub use scope::{
-    settings::{Directive, Host, Scope, Settings, SinkScope, is_recoverable},
+    settings::{Directive, Executor, Scope, Settings, SinkScope, is_recoverable},
     switch::{Member, Membership, Shutdown, Switch},
 };
 

@@ -12,8 +12,8 @@ use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 
 use super::driver::logic::{Flowing, Relay};
 use crate::engine::{
-    Context, Driver, Feeder, Inlet, Junction, News, Outlet, Scope, Scoped, Sockets, Stage, Step,
-    Turn, task,
+    Context, Driver, Feeder, Inlet, Junction, Outlet, Ports, ReadySet, RunState, Scope, Scoped,
+    Stage, Step, task,
 };
 
 /// What the two ends of a stream saw. Behind the standard mutex, which loom does not see, so that
@@ -235,7 +235,7 @@ fn a_sleeping_task_is_woken_for_every_signal() {
             feeder.on_next(0);
             feeder.on_complete();
         };
-        race(upstream, || block_on(task::resident(driver, false)));
+        race(upstream, || block_on(task::dedicated(driver, false)));
         let record = ends.close();
         assert_eq!((record.items, record.end), (vec![0], Some(Ok(()))));
     });
@@ -244,26 +244,26 @@ fn a_sleeping_task_is_woken_for_every_signal() {
 #[test]
 fn a_note_that_the_holder_has_seen_keeps_the_turn_taken() {
     model(|| {
-        let turn = Arc::new(Turn::taken());
+        let turn = Arc::new(RunState::taken());
         let other = turn.clone();
-        assert!(!turn.has_note());
-        race(move || _ = other.notify(), || assert!(!turn.has_note() || !turn.release()));
-        assert!(turn.has_note());
+        assert!(!turn.is_notified());
+        race(move || _ = other.notify(), || assert!(!turn.is_notified() || !turn.release()));
+        assert!(turn.is_notified());
     });
 }
 
 #[test]
 fn no_bell_goes_unheard() {
     model(|| {
-        let (mut news, mut heard) = (None::<(News, Vec<_>)>, Vec::new());
+        let (mut ready, mut heard) = (None::<(ReadySet, Vec<_>)>, Vec::new());
         let ringers = block_on(poll_fn(|cx| {
-            let (news, ringers) = news.get_or_insert_with(|| {
-                let mut news = News::default();
-                let bells = [news.bell(cx.waker()), news.bell(cx.waker())];
-                (news, bells.map(|bell| thread::spawn(|| bell.wake())).into())
+            let (ready, ringers) = ready.get_or_insert_with(|| {
+                let mut ready = ReadySet::default();
+                let bells = [ready.add_slot(cx.waker()), ready.add_slot(cx.waker())];
+                (ready, bells.map(|waker| thread::spawn(|| waker.wake())).into())
             });
-            news.collect();
-            heard.extend(std::iter::from_fn(|| news.next()));
+            ready.collect();
+            heard.extend(std::iter::from_fn(|| ready.next()));
             // If a wake-up is lost this waits for ever, which loom reports as a deadlock.
             if heard.len() < 2 { Poll::Pending } else { Poll::Ready(std::mem::take(ringers)) }
         }));
@@ -287,7 +287,7 @@ impl Junction for Twins {
 }
 
 fn twins() -> [Ends; 2] {
-    let (mut sockets, ends) = (Sockets::default(), <[Ends; 2]>::default());
+    let (mut sockets, ends) = (Ports::default(), <[Ends; 2]>::default());
     let outlets = ends.clone().map(|ends| {
         let (outlet, emitter) = sockets.outlet();
         emitter.within(&Scope::default()).subscribe(Downstream(ends));

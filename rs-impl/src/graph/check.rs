@@ -12,10 +12,10 @@ impl<S: Shape> Assembly<S> {
         if !open.is_empty() {
             return Err(Error::new(format!("not connected: {}", open.join("; "))));
         }
-        let survey = Survey { loops: Loops::of(&picture), picture: &picture, junctions };
-        survey
+        let analysis = Analysis { loops: Loops::of(&picture), picture: &picture, junctions };
+        analysis
             .stuck_loop()
-            .or_else(|| survey.cramped_loop())
+            .or_else(|| analysis.cramped_loop())
             .map_or(Ok(()), |fault| Err(Error::new(fault)))
     }
 }
@@ -30,13 +30,13 @@ fn open_ports(junction: &Placed, picture: &Picture) -> impl Iterator<Item = Stri
     )
 }
 
-struct Survey<'a> {
+struct Analysis<'a> {
     picture: &'a Picture,
     junctions: &'a [Placed],
     loops: Loops,
 }
 
-impl Survey<'_> {
+impl Analysis<'_> {
     /// A loop in which every part waits for another.
     fn stuck_loop(&self) -> Option<String> {
         let (edges, moves) = (&self.picture.edges, self.moving_nodes());

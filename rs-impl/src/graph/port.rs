@@ -5,7 +5,7 @@ use std::fmt;
 use crate::{
     Sink, SinkDef, Source, SourceDef,
     blueprint::picture::{Draw, Picture, PortName},
-    engine::{Emitter, Emitting, Feeder, Inlet, Outlet, Scope, Sockets},
+    engine::{Emitter, Emitting, Feeder, Inlet, Outlet, Ports, Scope},
 };
 
 /// An input of a junction: a [`Sink`] that one stream of its graph must end in.
@@ -53,12 +53,12 @@ impl<T: Send + 'static> SourceDef for OutputDef<T> {
 pub struct JunctionPorts {
     pub(super) inputs: Vec<PortName>,
     pub(super) outputs: Vec<PortName>,
-    pub(super) sockets: Sockets,
+    pub(super) sockets: Ports,
 }
 
 impl JunctionPorts {
     pub(super) fn new() -> Self {
-        Self { inputs: Vec::new(), outputs: Vec::new(), sockets: Sockets::default() }
+        Self { inputs: Vec::new(), outputs: Vec::new(), sockets: Ports::default() }
     }
 
     /// An input: the graph's end of it, and the junction's.

@@ -7,7 +7,7 @@ use tracing::Level;
 use crate::{
     Directive, Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
     blueprint::picture::{Draw, Picture},
-    engine::{Chain, Deferred, Host, Operated, Operator, Scope, Scoped, Settings, Staged},
+    engine::{Chain, Deferred, Executor, Operated, Operator, Scope, Scoped, Settings, Staged},
     operator::concurrent::AsyncBoundary,
 };
 
@@ -110,9 +110,9 @@ pub trait Attributes: Sized {
     /// # Ok(()) }
     /// ```
     #[doc(alias("dispatcher", "subscribeOn"))]
-    fn on_runtime(self, runtime: Handle) -> Self::As<Hosted> {
-        self.section(Hosted(Setting::titled("on_runtime", move |settings| {
-            (settings.runtime, settings.host) = (Some(runtime.clone()), Host::Runtime);
+    fn on_runtime(self, runtime: Handle) -> Self::As<Relocated> {
+        self.section(Relocated(Setting::titled("on_runtime", move |settings| {
+            (settings.runtime, settings.executor) = (Some(runtime.clone()), Executor::Runtime);
         })))
     }
 
@@ -129,9 +129,9 @@ pub trait Attributes: Sized {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "IODispatcher")]
-    fn on_blocking_pool(self) -> Self::As<Hosted> {
-        self.section(Hosted(Setting::titled("on_blocking_pool", |settings| {
-            settings.host = Host::BlockingPool
+    fn on_blocking_pool(self) -> Self::As<Relocated> {
+        self.section(Relocated(Setting::titled("on_blocking_pool", |settings| {
+            settings.executor = Executor::BlockingPool
         })))
     }
 }
@@ -175,9 +175,9 @@ impl Setting {
         outer.with(&*self.change)
     }
 
-    fn draw(&self, is_hosted: bool, part: &impl Draw, picture: &mut Picture) {
+    fn draw(&self, is_relocated: bool, part: &impl Draw, picture: &mut Picture) {
         match &self.title {
-            Some(title) => picture.within(title, is_hosted, part),
+            Some(title) => picture.within(title, is_relocated, part),
             None => part.draw(picture),
         }
     }
@@ -229,9 +229,9 @@ impl<D: RunnableDef> RunnableDef for Within<D, Setting> {
 
 /// An attribute that moves the section, and so needs boundaries.
 #[derive(Clone)]
-pub struct Hosted(Setting);
+pub struct Relocated(Setting);
 
-impl<D: Draw> Draw for Within<D, Hosted> {
+impl<D: Draw> Draw for Within<D, Relocated> {
     fn draw(&self, picture: &mut Picture) {
         self.1.0.draw(true, &self.0, picture);
     }
@@ -247,7 +247,7 @@ fn boundary(upstream: &Scope, downstream: &Scope) -> Boundary {
     Scoped(Staged(boundary), downstream.or_runtime_of(upstream))
 }
 
-impl<D: SourceDef> SourceDef for Within<D, Hosted> {
+impl<D: SourceDef> SourceDef for Within<D, Relocated> {
     type Item = D::Item;
     type Mat = D::Mat;
     type Publisher = Operated<D::Publisher, Boundary>;
@@ -259,7 +259,7 @@ impl<D: SourceDef> SourceDef for Within<D, Hosted> {
     }
 }
 
-impl<I: Send + 'static, D: FlowDef<I>> FlowDef<I> for Within<D, Hosted> {
+impl<I: Send + 'static, D: FlowDef<I>> FlowDef<I> for Within<D, Relocated> {
     type Item = D::Item;
     type Mat = D::Mat;
     type Operator = Chain<Boundary, Chain<D::Operator, Boundary>>;
@@ -271,7 +271,7 @@ impl<I: Send + 'static, D: FlowDef<I>> FlowDef<I> for Within<D, Hosted> {
     }
 }
 
-impl<T: Send + 'static, D: SinkDef<T>> SinkDef<T> for Within<D, Hosted> {
+impl<T: Send + 'static, D: SinkDef<T>> SinkDef<T> for Within<D, Relocated> {
     type Mat = D::Mat;
     type Subscriber =
         Deferred<Boundary, D::Subscriber, <Boundary as Operator<T>>::Input<D::Subscriber>>;
@@ -283,7 +283,7 @@ impl<T: Send + 'static, D: SinkDef<T>> SinkDef<T> for Within<D, Hosted> {
     }
 }
 
-impl<D: RunnableDef> RunnableDef for Within<D, Hosted> {
+impl<D: RunnableDef> RunnableDef for Within<D, Relocated> {
     type Mat = D::Mat;
     type Stream = D::Stream;
 

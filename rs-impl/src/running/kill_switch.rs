@@ -5,7 +5,7 @@ use rs_api::Error;
 use crate::{
     Flow,
     blueprint::Plan,
-    engine::{Ending, Membership, Scope, Scoped, Switch, Tap, Witness, Witnessed},
+    engine::{Ending, Hooked, Membership, Scope, Scoped, Stopper, Switch, TerminationHook},
 };
 
 /// Ends streams from outside, at the points where its flows stand. Clones are the same switch.
@@ -26,7 +26,7 @@ use crate::{
 #[doc(alias("Cancellable", "KillSwitches", "SharedKillSwitch", "UniqueKillSwitch"))]
 pub struct KillSwitch(Arc<Switch>);
 
-pub type Killable<A> = Plan<A, Scoped<Witnessed<Switched>>, KillSwitch>;
+pub type Killable<A> = Plan<A, Scoped<Hooked<Switched>>, KillSwitch>;
 
 impl KillSwitch {
     /// A switch for any number of streams.
@@ -57,17 +57,17 @@ impl KillSwitch {
     /// Completes the streams. Only the first use of a switch counts.
     #[doc(alias = "drain")]
     pub fn shutdown(&self) {
-        self.0.throw(Ok(()));
+        self.0.trigger(Ok(()));
     }
 
     /// Fails the streams with `error`. Only the first use of a switch counts.
     pub fn abort(&self, error: impl Into<Box<dyn std::error::Error + Send + Sync>>) {
-        self.0.throw(Err(Error::new(error)));
+        self.0.trigger(Err(Error::new(error)));
     }
 
-    pub(crate) fn build(self, scope: &Scope) -> (Scoped<Witnessed<Switched>>, Self) {
-        let witness = Switched { switch: self.0.clone(), throws: false };
-        (Scoped(Witnessed(witness), scope.clone()), self)
+    pub(crate) fn build(self, scope: &Scope) -> (Scoped<Hooked<Switched>>, Self) {
+        let hook = Switched { switch: self.0.clone(), triggers: false };
+        (Scoped(Hooked(hook), scope.clone()), self)
     }
 }
 
@@ -81,26 +81,26 @@ impl fmt::Debug for KillSwitch {
 #[derive(Clone)]
 pub struct Switched {
     switch: Arc<Switch>,
-    throws: bool,
+    triggers: bool,
 }
 
 impl Switched {
     /// One whose own end throws the switch.
     pub fn coupling(switch: Arc<Switch>) -> Self {
-        Self { switch, throws: true }
+        Self { switch, triggers: true }
     }
 }
 
-impl Witness for Switched {
+impl TerminationHook for Switched {
     type Guard = Option<Membership>;
 
-    fn start(&mut self, tap: &Arc<Tap>, _: &Scope) -> Self::Guard {
-        Some(self.switch.join(Arc::downgrade(tap) as _))
+    fn start(&mut self, stopper: &Arc<Stopper>, _: &Scope) -> Self::Guard {
+        Some(self.switch.join(Arc::downgrade(stopper) as _))
     }
 
     fn end(self, ending: &mut Ending, _: &Scope) {
-        if self.throws {
-            self.switch.throw(ending.clone().into_result());
+        if self.triggers {
+            self.switch.trigger(ending.clone().into_result());
         }
     }
 }

@@ -6,7 +6,7 @@ use tokio::runtime::Handle;
 use crate::{
     Runnable, RunnableDef,
     blueprint::at_least_one,
-    engine::{Host, Scope, Shutdown},
+    engine::{Executor, Scope, Shutdown},
 };
 
 /// Runs streams with settings in common, and can shut them all down. Clones share the streams.
@@ -38,7 +38,8 @@ impl Materializer {
 
     /// Runs the streams on the tasks of `runtime`, from whichever thread they are started.
     pub fn runtime(self, runtime: Handle) -> Self {
-        let scope = self.scope.with(|it| (it.runtime, it.host) = (Some(runtime), Host::Runtime));
+        let scope =
+            self.scope.with(|it| (it.runtime, it.executor) = (Some(runtime), Executor::Runtime));
         Self { scope, ..self }
     }
 
@@ -52,7 +53,7 @@ impl Materializer {
     #[track_caller]
     pub fn buffer(self, size: usize) -> Self {
         let size = at_least_one("Materializer::buffer", "size", size);
-        Self { scope: self.scope.with(|it| (it.buffer, it.read_ahead) = (size, size)), ..self }
+        Self { scope: self.scope.with(|it| (it.buffer, it.prefetch) = (size, size)), ..self }
     }
 
     /// Starts a stream, and returns its materialized value. After a shutdown or an abort, the
@@ -70,7 +71,7 @@ impl Materializer {
     /// be endless, follow this with [`abort`](Self::abort) after a time. A loop drops what is still
     /// going round, and its input too if it has had no first element yet. A hub with no consumer drops what it holds, and fails any that comes later.
     pub fn shutdown(&self) -> impl Future<Output = ()> + Send + use<> {
-        self.shutdown.drain.throw(Ok(()));
+        self.shutdown.drain.trigger(Ok(()));
         self.ended()
     }
 
@@ -78,7 +79,7 @@ impl Materializer {
     /// The future is ready when they have all ended.
     pub fn abort(&self) -> impl Future<Output = ()> + Send + use<> {
         let error = Error::with_kind(ErrorKind::Aborted, "the stream's materializer was aborted");
-        self.shutdown.abort.throw(Err(error));
+        self.shutdown.abort.trigger(Err(error));
         self.ended()
     }
 

@@ -7,7 +7,7 @@ mod materializer;
 mod pre_materialize;
 mod watch_termination;
 
-pub use attributes::{Attributes, Hosted, Within};
+pub use attributes::{Attributes, Relocated, Within};
 pub use completion::{Completion, Promise, cancelled};
 pub use kill_switch::{KillSwitch, Switched};
 pub use materializer::Materializer;

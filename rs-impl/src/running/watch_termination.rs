@@ -5,16 +5,16 @@ use rs_api::Error;
 use crate::{
     Completion, Flow, FlowDef, Source, SourceDef,
     blueprint::{Join, Plan},
-    engine::{Ending, Scope, Scoped, Tap, Witness, Witnessed},
+    engine::{Ending, Hooked, Scope, Scoped, Stopper, TerminationHook},
     running::{Promise, cancelled},
 };
 
-type Watch = Plan<(), Scoped<Witnessed<Promise<()>>>, Completion<()>>;
+type Watch = Plan<(), Scoped<Hooked<Promise<()>>>, Completion<()>>;
 
 fn watch<T>() -> Flow<T, T, Watch> {
     Flow::from_def(Plan::new("watch_termination", (), |(), scope| {
         let (promise, completion) = Promise::new();
-        (Scoped(Witnessed(promise), scope.clone()), completion)
+        (Scoped(Hooked(promise), scope.clone()), completion)
     }))
 }
 
@@ -50,11 +50,11 @@ impl<I, O: Send + 'static, D: FlowDef<I, Item = O>> Flow<I, O, D> {
     }
 }
 
-impl Witness for Promise<()> {
+impl TerminationHook for Promise<()> {
     type Guard = ();
 
-    fn start(&mut self, tap: &Arc<Tap>, _: &Scope) {
-        self.upstream.connect(tap.as_switch(cancelled()));
+    fn start(&mut self, stopper: &Arc<Stopper>, _: &Scope) {
+        self.upstream.connect(stopper.as_switch(cancelled()));
     }
 
     fn end(mut self, ending: &mut Ending, _: &Scope) {
@@ -67,7 +67,7 @@ impl Witness for Promise<()> {
 #[derive(Clone)]
 pub struct OnEnd<F>(pub F);
 
-impl<F: FnOnce(Result<(), Error>) + Send + 'static> Witness for OnEnd<F> {
+impl<F: FnOnce(Result<(), Error>) + Send + 'static> TerminationHook for OnEnd<F> {
     type Guard = ();
 
     fn end(self, ending: &mut Ending, _: &Scope) {

@@ -4,7 +4,7 @@ use super::consumer::{Consume, Consumer};
 use crate::{
     Sink,
     blueprint::Before,
-    engine::{Inline, Staged, Witnessed},
+    engine::{Hooked, Inline, Staged},
     operator::{
         concurrent::{MapAsync, Plain},
         select::Take,
@@ -111,8 +111,8 @@ impl<T> Sink<T> {
     #[doc(alias = "onComplete")]
     pub fn on_complete<F: FnOnce(Result<(), Error>) + Send + 'static>(
         f: F,
-    ) -> Ignoring<T, Witnessed<OnEnd<F>>> {
-        ignoring("on_complete", Witnessed(OnEnd(f)))
+    ) -> Ignoring<T, Hooked<OnEnd<F>>> {
+        ignoring("on_complete", Hooked(OnEnd(f)))
     }
 
     /// Counts the elements. Materializes a [`Completion`](crate::Completion) of the count.

@@ -8,7 +8,8 @@ use crate::{
     Source,
     blueprint::Plan,
     engine::{
-        Ending, Inlet, Membership, Operator, Scope, Scoped, Tap, Witness, Witnessed, is_recoverable,
+        Ending, Hooked, Inlet, Membership, Operator, Scope, Scoped, Stopper, TerminationHook,
+        is_recoverable,
     },
 };
 
@@ -60,19 +61,19 @@ impl<P: Publisher + Send + 'static> Publisher for Foreign<P> {
 
     fn subscribe<S: Subscriber<P::Item>>(self, subscriber: S) {
         let Self(publisher, scope) = self;
-        let subscriber = Scoped(Witnessed(Stoppable), scope.clone()).wrap(subscriber);
-        scope.clone().on_host(move || scope.subscribe_or_log(publisher, subscriber));
+        let subscriber = Scoped(Hooked(Stoppable), scope.clone()).wrap(subscriber);
+        scope.clone().execute(move || scope.subscribe_or_log(publisher, subscriber));
     }
 }
 
 /// Lets the materializer stop it, and names the section in its failure.
 struct Stoppable;
 
-impl Witness for Stoppable {
+impl TerminationHook for Stoppable {
     type Guard = Option<Membership>;
 
-    fn start(&mut self, tap: &Arc<Tap>, scope: &Scope) -> Self::Guard {
-        scope.join(|| Arc::downgrade(tap))
+    fn start(&mut self, stopper: &Arc<Stopper>, scope: &Scope) -> Self::Guard {
+        scope.join(|| Arc::downgrade(stopper))
     }
 
     fn end(self, ending: &mut Ending, scope: &Scope) {

@@ -5,7 +5,7 @@ use std::iter::{self, Cycle, Once, Repeat};
 use super::{FromIter, iterating};
 use crate::{
     Attributes, Source,
-    running::{Hosted, Within},
+    running::{Relocated, Within},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -100,7 +100,7 @@ impl<T: Send + 'static> Source<T> {
     /// assert_eq!(Source::from_blocking_iter(receiver).run_collect::<Vec<_>>().await?, ["from a thread"]);
     /// # Ok(()) }
     /// ```
-    pub fn from_blocking_iter<I>(items: I) -> Source<T, Within<FromIter<I>, Hosted>>
+    pub fn from_blocking_iter<I>(items: I) -> Source<T, Within<FromIter<I>, Relocated>>
     where
         I: IntoIterator<Item = T, IntoIter: Send + 'static> + Send + 'static,
     {

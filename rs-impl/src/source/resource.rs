@@ -11,7 +11,7 @@ use crate::{
     Attributes, Source,
     blueprint::Plan,
     engine::{Context, Home, Scoped, Stage, Step, guarded},
-    running::{Hosted, Within},
+    running::{Relocated, Within},
 };
 
 type Close<R> = Box<dyn FnOnce(R) -> BoxFuture<'static, Result<(), Error>> + Send>;
@@ -41,7 +41,7 @@ impl<T: Send + 'static> Source<T> {
         open: O,
         read: F,
         close: C,
-    ) -> Source<T, Within<Plan<(O, F, C), Scoped<Blocking<R, T>>>, Hosted>>
+    ) -> Source<T, Within<Plan<(O, F, C), Scoped<Blocking<R, T>>>, Relocated>>
     where
         R: Send + 'static,
         E: Into<Box<dyn std::error::Error + Send + Sync>>,

@@ -6,11 +6,11 @@ use tokio::time::Instant;
 use crate::{
     KillSwitch, Source,
     blueprint::Plan,
-    engine::{Alarm, Context, Home, Operated, Scoped, Stage, Step, Witnessed, after},
+    engine::{Alarm, Context, Home, Hooked, Operated, Scoped, Stage, Step, after},
     running::Switched,
 };
 
-type Ticks<T> = Operated<Scoped<Tick<T>>, Scoped<Witnessed<Switched>>>;
+type Ticks<T> = Operated<Scoped<Tick<T>>, Scoped<Hooked<Switched>>>;
 
 impl<T: Clone + Send + 'static> Source<T> {
     /// Emits `item` after `first`, and then at every `interval` from that. Materializes a

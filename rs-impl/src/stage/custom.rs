@@ -8,7 +8,8 @@ use crate::{
     Completion, Flow, Keep, Sink, Source,
     blueprint::{Join, Plan, picture::Label},
     engine::{
-        Context, Fed, Feeder, Home, Inlet, Intake, Operator, Scope, Scoped, Stage, Step, guarded,
+        Context, Fed, Feeder, Home, Inlet, InletHandle, Operator, Scope, Scoped, Stage, Step,
+        guarded,
     },
     sink::{Last, last, required},
 };
@@ -149,7 +150,7 @@ impl<G: Stage> Publisher for Unfed<G> {
 /// A user's flow.
 pub struct Prepared<I, G> {
     feeder: Feeder<I>,
-    intake: Intake,
+    handle: InletHandle,
     stage: Made<G>,
     scope: Scope,
 }
@@ -157,9 +158,9 @@ pub struct Prepared<I, G> {
 impl<I: Send + 'static, G> Prepared<I, G> {
     fn new<M>(scope: &Scope, make: impl FnOnce(Inlet<I>) -> (Result<G, Error>, M)) -> (Self, M) {
         let (feeder, input) = Inlet::new();
-        let intake = input.intake();
+        let handle = input.handle();
         let (stage, mat) = make(input);
-        (Self { feeder, intake, stage: Made(stage), scope: scope.clone() }, mat)
+        (Self { feeder, handle, stage: Made(stage), scope: scope.clone() }, mat)
     }
 }
 
@@ -168,7 +169,7 @@ impl<I: Send + 'static, G: Stage> Operator<I> for Prepared<I, G> {
     type Input<S: Subscriber<G::Item>> = Feeder<I>;
 
     fn wrap<S: Subscriber<G::Item>>(self, downstream: S) -> Feeder<I> {
-        Fed::start(self.stage, &[self.intake], self.scope, downstream);
+        Fed::start(self.stage, &[self.handle], self.scope, downstream);
         self.feeder
     }
 }

@@ -53,7 +53,7 @@ struct Section {
     name: String,
     parent: Option<usize>,
     /// Whether it runs elsewhere, behind boundaries.
-    is_hosted: bool,
+    is_relocated: bool,
 }
 
 /// The name of a junction's port. Its address tells it from all others.
@@ -116,9 +116,9 @@ impl Picture {
         self.loose.take()
     }
 
-    pub fn within(&mut self, name: &str, is_hosted: bool, part: &impl Draw) {
+    pub fn within(&mut self, name: &str, is_relocated: bool, part: &impl Draw) {
         let parent = self.section.replace(self.sections.len());
-        self.sections.push(Section { name: name.to_owned(), parent, is_hosted });
+        self.sections.push(Section { name: name.to_owned(), parent, is_relocated });
         part.draw(self);
         self.section = parent;
     }
@@ -168,7 +168,7 @@ impl Picture {
     fn is_boundary(&self, edge: &Edge) -> bool {
         let host = |end: &End| {
             std::iter::successors(self.nodes[end.node].section, |&it| self.sections[it].parent)
-                .find(|&section| self.sections[section].is_hosted)
+                .find(|&section| self.sections[section].is_relocated)
         };
         self.nodes[edge.from.node].role == Role::Boundary || host(&edge.from) != host(&edge.to)
     }

@@ -22,7 +22,7 @@ impl<T, F: FnMut() -> Option<T>> Iterator for Each<'_, T, F> {
 }
 
 /// R2: finite, within demand, and never unwinding.
-pub struct Batch<'a, I> {
+pub struct Bounded<'a, I> {
     pub items: &'a mut I,
     pub left: usize,
     /// What was left when the items ended.
@@ -31,7 +31,7 @@ pub struct Batch<'a, I> {
     pub panic: &'a mut Option<Error>,
 }
 
-impl<I: Iterator> Iterator for Batch<'_, I> {
+impl<I: Iterator> Iterator for Bounded<'_, I> {
     type Item = I::Item;
 
     #[inline]

@@ -8,7 +8,7 @@ use std::{
 
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Batch, Control, Decoys, Each, Lent, Pace, Queue, Scope, reentry};
+use crate::engine::{Bounded, Control, Decoys, Each, Lent, Queue, Scope, TimeBudget, reentry};
 
 /// The driver, without its type.
 pub trait AnyDriver {
@@ -22,22 +22,22 @@ pub struct Context<'a, S = ()> {
     pub(crate) control: &'a Control,
     pub(crate) scope: &'a Scope,
     pub(crate) waker: &'a mut Option<Waker>,
-    pub(crate) pace: &'a Pace,
+    pub(crate) budget: &'a TimeBudget,
     pub(crate) decoys: &'a mut Decoys,
     pub(crate) subscriber: &'a mut S,
-    pub(crate) allowance: usize,
+    pub(crate) limit: usize,
     /// The demand when the step began.
     pub(crate) demand: u64,
     /// The most that the step may emit, whatever is requested during it.
-    pub(crate) credit: usize,
+    pub(crate) batch_limit: usize,
     /// What the subscriber has requested inside signals, since it last ran out of demand.
     pub(crate) streak: u64,
-    pub(crate) tally: Tally,
+    pub(crate) report: StepReport,
 }
 
 /// What a step did.
 #[derive(Default)]
-pub struct Tally {
+pub struct StepReport {
     pub emitted: usize,
     /// Whether it emitted to an outlet.
     pub redirected: bool,
@@ -59,8 +59,8 @@ impl<'a, S> Context<'a, S> {
 
     /// Fails the stage when this step is over.
     pub(crate) fn fail(&mut self, error: Error) {
-        self.tally.failure.get_or_insert(error);
-        (self.allowance, self.credit) = (0, 0);
+        self.report.failure.get_or_insert(error);
+        (self.limit, self.batch_limit) = (0, 0);
     }
 
     /// For a stage that shares `window` elements with another task. If they are long work, it does
@@ -69,10 +69,10 @@ impl<'a, S> Context<'a, S> {
     pub(crate) fn share_window(&mut self, window: usize, waiting: usize) {
         let part = window / 4 + 1;
         // Elements that come one by one are no reason to keep two cores awake.
-        if waiting >= part.max(2) && self.pace.is_long(window) {
+        if waiting >= part.max(2) && self.budget.is_long(window) {
             self.decoys.work_beside();
-            self.credit = self.credit.min(part);
-            self.allowance = self.allowance.min(self.credit);
+            self.batch_limit = self.batch_limit.min(part);
+            self.limit = self.limit.min(self.batch_limit);
         }
     }
 
@@ -81,29 +81,29 @@ impl<'a, S> Context<'a, S> {
     pub(crate) fn redirect<O, R>(
         &mut self,
         subscriber: &mut O,
-        allowance: usize,
+        limit: usize,
         step: impl FnOnce(&mut Context<'_, O>) -> R,
     ) -> (R, usize) {
-        let Self { driver, control, scope, pace, .. } = *self;
-        let (waker, decoys, tally) = (&mut *self.waker, &mut *self.decoys, Tally::default());
-        let (demand, credit) = (allowance as u64, allowance);
+        let Self { driver, control, scope, budget, .. } = *self;
+        let (waker, decoys, report) = (&mut *self.waker, &mut *self.decoys, StepReport::default());
+        let (demand, batch_limit) = (limit as u64, limit);
         let mut cx = Context {
             driver,
             control,
             scope,
             waker,
-            pace,
+            budget,
             decoys,
             subscriber,
-            allowance,
+            limit,
             demand,
-            credit,
+            batch_limit,
             streak: 0,
-            tally,
+            report,
         };
         let result = step(&mut cx);
-        let Tally { emitted, redirected, failure, .. } = cx.tally;
-        self.tally.redirected |= redirected || emitted > 0;
+        let StepReport { emitted, redirected, failure, .. } = cx.report;
+        self.report.redirected |= redirected || emitted > 0;
         failure.into_iter().for_each(|error| self.fail(error));
         (result, emitted)
     }
@@ -111,15 +111,15 @@ impl<'a, S> Context<'a, S> {
     /// How many elements this step may still emit.
     #[inline]
     pub fn demand(&self) -> usize {
-        self.allowance
+        self.limit
     }
 
     /// How many elements are worth having at hand: the demand, or more for a subscriber that keeps
     /// asking again inside `on_next`. Otherwise each of its elements would be a hand-over.
     #[inline]
     pub(crate) fn appetite(&self) -> usize {
-        let expected = (self.streak / 4).min(self.credit as u64) as usize;
-        self.allowance.max(expected.min(self.scope.read_ahead()))
+        let expected = (self.streak / 4).min(self.batch_limit as u64) as usize;
+        self.limit.max(expected.min(self.scope.prefetch()))
     }
 
     /// Brings about another step when it is woken, from any thread. That step may run inside the
@@ -145,7 +145,7 @@ impl<'a, S> Context<'a, S> {
     {
         loop {
             let at_most = items.size_hint().1.unwrap_or(usize::MAX);
-            if at_most == 0 || self.allowance == 0 {
+            if at_most == 0 || self.limit == 0 {
                 return at_most == 0;
             }
             if let Some(ran_out) = self.emit_batch(items, at_most) {
@@ -161,25 +161,25 @@ impl<'a, S> Context<'a, S> {
         I: Iterator,
         S: Subscriber<I::Item>,
     {
-        if self.pace.is_long(at_most.min(self.allowance)) {
+        if self.budget.is_long(at_most.min(self.limit)) {
             self.decoys.share_woken();
         }
         let mut panic = None;
-        let mut batch = Batch { items, left: self.allowance, unused: 0, panic: &mut panic };
-        self.tally.signalling = true;
+        let mut batch = Bounded { items, left: self.limit, unused: 0, panic: &mut panic };
+        self.report.signalling = true;
         self.subscriber.on_next_batch(Lent(&mut batch));
-        self.tally.signalling = false;
+        self.report.signalling = false;
 
-        let Batch { left, unused, .. } = batch;
-        self.tally.emitted += self.allowance - left - unused;
+        let Bounded { left, unused, .. } = batch;
+        self.report.emitted += self.limit - left - unused;
         if let Some(panic) = panic {
             self.fail(panic);
         } else if self.control.is_halted() {
-            (self.allowance, self.credit) = (0, 0);
+            (self.limit, self.batch_limit) = (0, 0);
         } else {
             // What the subscriber has just requested needs no other step.
             let demand = self.demand.saturating_add(reentry::requested());
-            self.allowance = demand.min(self.credit as u64) as usize - self.tally.emitted;
+            self.limit = demand.min(self.batch_limit as u64) as usize - self.report.emitted;
             return (left + unused > 0).then_some(unused > 0);
         }
         Some(false)
@@ -191,7 +191,7 @@ impl<'a, S> Context<'a, S> {
     where
         S: Subscriber<T>,
     {
-        if self.allowance > 0 {
+        if self.limit > 0 {
             self.emit_held_then(&mut next(), next);
         }
     }
@@ -205,9 +205,9 @@ impl<'a, S> Context<'a, S> {
     ) where
         S: Subscriber<T>,
     {
-        while self.allowance > 0 && held.is_some() {
+        while self.limit > 0 && held.is_some() {
             let mut items = Each { first: held.take(), next: &mut next };
-            if self.emit_batch(&mut items, usize::MAX).is_none() && self.allowance > 0 {
+            if self.emit_batch(&mut items, usize::MAX).is_none() && self.limit > 0 {
                 *held = next();
             }
         }
@@ -219,7 +219,7 @@ impl<'a, S> Context<'a, S> {
     where
         S: Subscriber<T>,
     {
-        if let Some(item) = held.take_if(|_| self.allowance > 0) {
+        if let Some(item) = held.take_if(|_| self.limit > 0) {
             self.emit(&mut iter::once(item));
         }
         held.is_none()
@@ -237,6 +237,6 @@ impl<'a, S> Context<'a, S> {
 
 impl<S> fmt::Debug for Context<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Context").field("demand", &self.allowance).finish_non_exhaustive()
+        f.debug_struct("Context").field("demand", &self.limit).finish_non_exhaustive()
     }
 }

@@ -29,11 +29,11 @@ pub struct Control {
     requested: AtomicU64,
     halted: AtomicBool,
     draining: AtomicBool,
-    ties: Mutex<Ties>,
+    state: Mutex<ControlState>,
 }
 
 #[derive(Default)]
-struct Ties {
+struct ControlState {
     halt: Option<Halt>,
     /// The failure of the graph that the stage is part of.
     failure: Option<Error>,
@@ -59,10 +59,10 @@ impl Control {
     /// Upstream is cancelled from here and not by the stage, which may be inside a `request` that
     /// only this cancel can end.
     pub fn halt(&self, halt: Halt) {
-        let mut ties = self.ties.lock();
-        let halt = ties.halt.get_or_insert(halt).clone();
-        let upstreams = ties.upstreams.clone();
-        drop(ties);
+        let mut state = self.state.lock();
+        let halt = state.halt.get_or_insert(halt).clone();
+        let upstreams = state.upstreams.clone();
+        drop(state);
         upstreams.iter().filter_map(Weak::upgrade).for_each(|upstream| halt.cancel(&*upstream));
         // Last, or another thread could drop the stage, whose inlets would cancel with no cause.
         self.halted.store(true, Release);
@@ -71,12 +71,12 @@ impl Control {
     /// Stops the stage with no signal to its subscriber, even if it had failed before.
     pub fn silence(&self, cause: Error) {
         let halt = Halt::Cancel(Some(cause));
-        self.ties.lock().halt = Some(halt.clone());
+        self.state.lock().halt = Some(halt.clone());
         self.halt(halt);
     }
 
     pub fn reason(&self) -> Option<Halt> {
-        if self.is_halted() { self.ties.lock().halt.clone() } else { None }
+        if self.is_halted() { self.state.lock().halt.clone() } else { None }
     }
 
     #[inline]
@@ -87,14 +87,14 @@ impl Control {
     /// Says that sources are to end so: the stream's materializer is shutting down gracefully, or
     /// its graph has failed. From then on that failure takes the place of a completion.
     pub fn drain(&self, end: Result<(), Error>) {
-        let mut ties = self.ties.lock();
-        ties.failure = ties.failure.take().or(end.err());
+        let mut state = self.state.lock();
+        state.failure = state.failure.take().or(end.err());
         self.draining.store(true, Relaxed);
     }
 
     #[inline]
     pub fn drained(&self) -> Option<Result<(), Error>> {
-        self.is_draining().then(|| self.ties.lock().failure.clone().map_or(Ok(()), Err))
+        self.is_draining().then(|| self.state.lock().failure.clone().map_or(Ok(()), Err))
     }
 
     #[inline]
@@ -103,14 +103,14 @@ impl Control {
     }
 
     /// Has `upstream` cancelled when the stage halts, with the same cause.
-    pub fn tie(&self, upstream: Weak<dyn Subscription>) {
-        let mut ties = self.ties.lock();
-        if ties.upstreams.len() == ties.upstreams.capacity() {
+    pub fn register_upstream(&self, upstream: Weak<dyn Subscription>) {
+        let mut state = self.state.lock();
+        if state.upstreams.len() == state.upstreams.capacity() {
             // A stage may read any number of streams, one after another.
-            ties.upstreams.retain(|upstream| upstream.strong_count() > 0);
+            state.upstreams.retain(|upstream| upstream.strong_count() > 0);
         }
-        let Some(halt) = ties.halt.clone() else { return ties.upstreams.push(upstream) };
-        drop(ties);
+        let Some(halt) = state.halt.clone() else { return state.upstreams.push(upstream) };
+        drop(state);
         upstream.upgrade().inspect(|upstream| halt.cancel(&**upstream));
     }
 }

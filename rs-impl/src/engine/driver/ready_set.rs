@@ -9,35 +9,35 @@ use std::{
 use crate::engine::sync::Mutex;
 
 #[derive(Default)]
-pub struct News {
-    board: Arc<Mutex<Board>>,
+pub struct ReadySet {
+    woken: Arc<Mutex<Woken>>,
     /// Collected, the oldest last.
     unread: Vec<usize>,
 }
 
 #[derive(Default)]
-struct Board {
-    rung: Vec<usize>,
-    /// Whether each slot is in `rung`, which it may be only once.
+struct Woken {
+    slots: Vec<usize>,
+    /// Whether each slot is in `slots`, which it may be only once.
     listed: Vec<bool>,
 }
 
-impl News {
+impl ReadySet {
     /// The waker of a new slot. They are numbered from 0.
-    pub fn bell(&mut self, stage: &Waker) -> Waker {
-        let listed = &mut self.board.lock().listed;
+    pub fn add_slot(&mut self, stage: &Waker) -> Waker {
+        let listed = &mut self.woken.lock().listed;
         listed.push(false);
-        let bell =
-            Bell { index: listed.len() - 1, board: self.board.clone(), stage: stage.clone() };
-        Arc::new(bell).into()
+        let waker =
+            SlotWaker { index: listed.len() - 1, woken: self.woken.clone(), stage: stage.clone() };
+        Arc::new(waker).into()
     }
 
     /// Takes the slots that have rung. Read them all before the step ends.
     pub fn collect(&mut self) {
-        let Board { rung, listed } = &mut *self.board.lock();
-        rung.iter().for_each(|&index| listed[index] = false);
+        let Woken { slots, listed } = &mut *self.woken.lock();
+        slots.iter().for_each(|&index| listed[index] = false);
         self.unread.clear();
-        mem::swap(&mut self.unread, rung);
+        mem::swap(&mut self.unread, slots);
         self.unread.reverse();
     }
 
@@ -47,24 +47,24 @@ impl News {
     }
 }
 
-struct Bell {
+struct SlotWaker {
     index: usize,
-    board: Arc<Mutex<Board>>,
+    woken: Arc<Mutex<Woken>>,
     stage: Waker,
 }
 
-impl Wake for Bell {
+impl Wake for SlotWaker {
     fn wake(self: Arc<Self>) {
         self.wake_by_ref();
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
-        let mut board = self.board.lock();
-        let first = board.rung.is_empty();
-        if !mem::replace(&mut board.listed[self.index], true) {
-            board.rung.push(self.index);
+        let mut woken = self.woken.lock();
+        let first = woken.slots.is_empty();
+        if !mem::replace(&mut woken.listed[self.index], true) {
+            woken.slots.push(self.index);
         }
-        drop(board);
+        drop(woken);
         if first {
             self.stage.wake_by_ref();
         }

@@ -1,6 +1,6 @@
 //! Runs a stage for one subscriber. The driver is the stage's subscription and its waker.
 //!
-//! Whoever changes something then takes the [`Turn`] and steps the stage, or leaves a note for
+//! Whoever changes something then takes the [`RunState`] and steps the stage, or leaves a note for
 //! whoever has it. So no call waits for another (3.2, 3.5), and none recurses (3.3).
 
 use std::{
@@ -12,13 +12,14 @@ use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 use tokio::runtime::Handle;
 
 use crate::engine::{
-    AnyDriver, Context, Control, Decoys, Halt, Home, Member, Membership, Pace, Pause, Scope, Stage,
-    Step, Tally, Turn, Work, decoy, guarded, reentry, sync::Mutex, task,
+    AnyDriver, Context, Control, Decoys, Halt, Home, Member, Membership, Pause, RunState,
+    Schedulable, Scope, Stage, Step, StepReport, TimeBudget, decoy, guarded, reentry, sync::Mutex,
+    task,
 };
 
 pub struct Driver<G, S> {
     me: Weak<Self>,
-    turn: Turn,
+    run_state: RunState,
     control: Control,
     scope: Scope,
     /// The stage's own task, if it has one.
@@ -32,7 +33,7 @@ struct Machine<G, S> {
     subscriber: S,
     demand: u64,
     streak: u64,
-    pace: Pace,
+    budget: TimeBudget,
     decoys: Decoys,
     waker: Option<Waker>,
     /// Boxed, since most streams have none and a short one spends its time moving this.
@@ -44,7 +45,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     pub fn new(scope: Scope) -> Arc<Self> {
         Arc::new_cyclic(|me| Self {
             me: me.clone(),
-            turn: Turn::taken(),
+            run_state: RunState::taken(),
             control: Control::default(),
             scope,
             task: OnceLock::new(),
@@ -62,7 +63,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         let Home::Task(name) = home else { return self.run_here() };
         match self.scope.runtime() {
             Some(runtime) => {
-                _ = runtime.spawn(task::resident(self.clone(), self.scope.may_block()))
+                _ = runtime.spawn(task::dedicated(self.clone(), self.scope.may_block()))
             }
             None => self.abort(task::no_runtime(name)),
         }
@@ -80,7 +81,11 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             subscriber,
             demand,
             streak: 0,
-            pace: if self.scope.may_block() { Pace::one_by_one() } else { Pace::new() },
+            budget: if self.scope.may_block() {
+                TimeBudget::one_by_one()
+            } else {
+                TimeBudget::new()
+            },
             decoys: Decoys::default(),
             waker: None,
             membership: self.scope.join(|| self.me.clone()).map(Box::new),
@@ -89,7 +94,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     }
 
     fn notify(&self) {
-        if self.turn.notify() {
+        if self.run_state.notify() {
             match self.task.get() {
                 Some(waker) => decoy::wake(waker),
                 None => self.run_here(),
@@ -100,7 +105,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     fn run_here(&self) {
         while self.work() == Pause::BudgetSpent {
             if let Ok(runtime) = Handle::try_current() {
-                return drop(runtime.spawn(task::visiting(self.arc())));
+                return drop(runtime.spawn(task::temporary(self.arc())));
             }
         }
     }
@@ -111,12 +116,12 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
 
     /// Steps the stage until it waits or the budget is spent. `None` means that it has ended.
     fn run(&self, machine: &mut Machine<G, S>) -> Option<Pause> {
-        self.turn.read_note();
+        self.run_state.take_notification();
         machine.add_demand(self.control.take_requested());
         while !self.control.is_halted() {
             let (step, emitted) = self.step(machine)?;
-            let noted = self.turn.read_note();
-            let in_budget = matches!(step, Step::Complete) || machine.pace.step(emitted);
+            let noted = self.run_state.take_notification();
+            let in_budget = matches!(step, Step::Complete) || machine.budget.step(emitted);
             match step {
                 Step::Complete => match self.control.drained() {
                     Some(Err(error)) => self.control.halt(Halt::Fail(error)),
@@ -139,14 +144,14 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             control: &self.control,
             scope: &self.scope,
             waker: &mut machine.waker,
-            pace: &machine.pace,
+            budget: &machine.budget,
             decoys: &mut machine.decoys,
             subscriber: &mut machine.subscriber,
-            allowance: machine.demand.min(machine.pace.credit() as u64) as usize,
+            limit: machine.demand.min(machine.budget.batch_limit() as u64) as usize,
             demand: machine.demand,
-            credit: machine.pace.credit(),
+            batch_limit: machine.budget.batch_limit(),
             streak: machine.streak,
-            tally: Tally::default(),
+            report: StepReport::default(),
         };
         let step = || match self.control.drained().is_some_and(|end| machine.stage.wind_down(&end))
         {
@@ -154,7 +159,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             false => machine.stage.step(&mut cx),
         };
         let (step, requested) = reentry::collect(&self.control, || guarded(step));
-        let Tally { emitted, redirected, failure, signalling } = cx.tally;
+        let StepReport { emitted, redirected, failure, signalling } = cx.report;
         machine.add_demand(requested);
         machine.demand -= emitted as u64;
         machine.streak = match machine.demand {
@@ -212,14 +217,14 @@ impl<G, S> Machine<G, S> {
     }
 }
 
-impl<G: Stage, S: Subscriber<G::Item>> Work for Driver<G, S> {
+impl<G: Stage, S: Subscriber<G::Item>> Schedulable for Driver<G, S> {
     fn work(&self) -> Pause {
         let _inside = self.scope.span().enter();
         loop {
             let mut slot = self.machine.lock();
             let Some(machine) = slot.as_mut() else { return Pause::Ended };
-            machine.pace.resume();
-            let pause = self.run(machine).inspect(|_| machine.pace.pause());
+            machine.budget.resume();
+            let pause = self.run(machine).inspect(|_| machine.budget.pause());
             let lingers = machine.decoys.expects_an_answer();
             let ended = slot.take_if(|_| pause.is_none());
             drop(slot);
@@ -228,9 +233,9 @@ impl<G: Stage, S: Subscriber<G::Item>> Work for Driver<G, S> {
             }
             let Some(Pause::Idle) = pause else { return pause.unwrap_or(Pause::Ended) };
             if lingers {
-                decoy::spin_until(|| self.turn.has_note());
+                decoy::spin_until(|| self.run_state.is_notified());
             }
-            if self.turn.release() {
+            if self.run_state.release() {
                 return Pause::Idle;
             }
         }
@@ -241,7 +246,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Work for Driver<G, S> {
     }
 
     fn is_due(&self) -> bool {
-        self.turn.is_taken()
+        self.run_state.is_running()
     }
 
     fn abort(&self, error: Error) {

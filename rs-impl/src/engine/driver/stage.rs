@@ -89,9 +89,9 @@ pub struct Fed<G>(G);
 
 /// An inlet, as seen from outside its stage.
 #[derive(Clone)]
-pub struct Intake(pub(crate) Arc<dyn AnyMailbox>);
+pub struct InletHandle(pub(crate) Arc<dyn AnyMailbox>);
 
-impl Intake {
+impl InletHandle {
     /// Says that the inlet closes a loop. Call it before the stage starts.
     pub fn mark_as_feedback(&self) {
         self.0.mark_as_feedback();
@@ -99,10 +99,17 @@ impl Intake {
 }
 
 impl<G: Stage> Fed<G> {
-    pub fn start(stage: G, inlets: &[Intake], scope: Scope, subscriber: impl Subscriber<G::Item>) {
+    pub fn start(
+        stage: G,
+        inlets: &[InletHandle],
+        scope: Scope,
+        subscriber: impl Subscriber<G::Item>,
+    ) {
         let driver = Driver::new(scope.pinned());
         // So that a cancel keeps its cause even for an inlet that has not been pulled.
-        inlets.iter().for_each(|inlet| driver.control().tie(Arc::downgrade(&inlet.0) as _));
+        inlets
+            .iter()
+            .for_each(|inlet| driver.control().register_upstream(Arc::downgrade(&inlet.0) as _));
         driver.start(Self(stage), subscriber);
     }
 }

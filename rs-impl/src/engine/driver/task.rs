@@ -12,7 +12,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 use crate::engine::decoy;
 
 /// A driver, as its task sees it.
-pub trait Work: Send + Sync {
+pub trait Schedulable: Send + Sync {
     /// For the holder of the turn: runs the stage.
     fn work(&self) -> Pause;
     /// From now on, whoever takes the turn does so for this task, and wakes it.
@@ -34,21 +34,21 @@ pub enum Pause {
 }
 
 /// The task of a stage that runs nowhere else. It starts with the turn.
-pub fn resident(driver: Arc<dyn Work>, may_block: bool) -> impl Future<Output = ()> {
-    let mut duty = Duty(Some(driver.clone()));
+pub fn dedicated(driver: Arc<dyn Schedulable>, may_block: bool) -> impl Future<Output = ()> {
+    let mut guard = AbortOnDrop(Some(driver.clone()));
     async move {
         driver.settle(poll_fn(|cx| Poll::Ready(cx.waker().clone())).await);
         loop {
             let pause;
-            (pause, duty) = match may_block {
-                false => (work_in_slices(&*driver).await, duty),
-                true => match work_on_the_blocking_pool(driver.clone(), duty).await {
+            (pause, guard) = match may_block {
+                false => (work_in_slices(&*driver).await, guard),
+                true => match work_on_the_blocking_pool(driver.clone(), guard).await {
                     Ok(returned) => returned,
                     Err(_shut_down) => return,
                 },
             };
             if pause == Pause::Ended {
-                return duty.done();
+                return guard.done();
             }
             poll_fn(|_| if driver.is_due() { Poll::Ready(()) } else { Poll::Pending }).await;
         }
@@ -56,27 +56,30 @@ pub fn resident(driver: Arc<dyn Work>, may_block: bool) -> impl Future<Output = 
 }
 
 /// The duty goes along, so that a shutdown does not wait for the blocked stage to abort it.
-fn work_on_the_blocking_pool(driver: Arc<dyn Work>, duty: Duty) -> JoinHandle<(Pause, Duty)> {
+fn work_on_the_blocking_pool(
+    driver: Arc<dyn Schedulable>,
+    guard: AbortOnDrop,
+) -> JoinHandle<(Pause, AbortOnDrop)> {
     spawn_blocking(move || {
         loop {
             match driver.work() {
                 Pause::BudgetSpent => {}
-                pause => return (pause, duty),
+                pause => return (pause, guard),
             }
         }
     })
 }
 
 /// The task that takes the turn over from a caller whose budget is spent, until the stage is idle.
-pub fn visiting(driver: Arc<dyn Work>) -> impl Future<Output = ()> {
-    let duty = Duty(Some(driver.clone()));
+pub fn temporary(driver: Arc<dyn Schedulable>) -> impl Future<Output = ()> {
+    let guard = AbortOnDrop(Some(driver.clone()));
     async move {
         work_in_slices(&*driver).await;
-        duty.done();
+        guard.done();
     }
 }
 
-async fn work_in_slices(driver: &dyn Work) -> Pause {
+async fn work_in_slices(driver: &dyn Schedulable) -> Pause {
     loop {
         decoy::forget_woken();
         match driver.work() {
@@ -87,15 +90,15 @@ async fn work_in_slices(driver: &dyn Work) -> Pause {
 }
 
 /// R1: fails the stream if the runtime drops the task, whether or not it was ever polled.
-struct Duty(Option<Arc<dyn Work>>);
+struct AbortOnDrop(Option<Arc<dyn Schedulable>>);
 
-impl Duty {
+impl AbortOnDrop {
     fn done(mut self) {
         self.0 = None;
     }
 }
 
-impl Drop for Duty {
+impl Drop for AbortOnDrop {
     fn drop(&mut self) {
         if let Some(driver) = self.0.take() {
             driver.abort(shut_down());

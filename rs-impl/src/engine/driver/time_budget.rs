@@ -24,11 +24,11 @@ const BUDGET: Duration = Duration::from_micros(200);
 ///
 /// Work is counted in *laps* of one batch's worth of elements. A look at the clock costs as much as
 /// dozens of cheap elements, so a stage that pauses often has only some of its laps timed.
-pub struct Pace {
+pub struct TimeBudget {
     batch: usize,
     largest: usize,
     /// What is left of this lap. A step that emits nothing costs 1.
-    credit: usize,
+    batch_limit: usize,
     /// The elements emitted in this lap.
     emitted: usize,
     /// When this lap began, if it is timed.
@@ -41,7 +41,7 @@ pub struct Pace {
     long: usize,
 }
 
-impl Pace {
+impl TimeBudget {
     pub fn new() -> Self {
         Self::between(FIRST_BATCH, MAX_BATCH)
     }
@@ -55,7 +55,7 @@ impl Pace {
         Self {
             batch: first,
             largest,
-            credit: first,
+            batch_limit: first,
             emitted: 0,
             lap_start: None,
             spent: Duration::ZERO,
@@ -68,15 +68,15 @@ impl Pace {
     #[inline]
     pub fn resume(&mut self) {
         self.spent = Duration::ZERO;
-        if self.credit <= self.batch / 2 {
+        if self.batch_limit <= self.batch / 2 {
             self.begin_lap(Some(now()));
         }
     }
 
     /// How many elements the next step may emit. Never 0.
     #[inline]
-    pub fn credit(&self) -> usize {
-        self.credit
+    pub fn batch_limit(&self) -> usize {
+        self.batch_limit
     }
 
     /// Whether this many elements would take long enough to be worth waking another thread.
@@ -90,8 +90,8 @@ impl Pace {
     pub fn step(&mut self, emitted: usize) -> bool {
         self.emitted += emitted;
         // A step that emits nothing counts too, or a stage that drops everything would never yield.
-        self.credit -= emitted.max(1);
-        if self.credit == 0 {
+        self.batch_limit -= emitted.max(1);
+        if self.batch_limit == 0 {
             let now = now();
             self.measure(now);
             self.begin_lap(Some(now));
@@ -110,12 +110,12 @@ impl Pace {
             self.begin_lap(None);
         } else {
             // Nothing was learnt, so the next lap is timed too.
-            (self.lap_start, self.credit) = (None, 0);
+            (self.lap_start, self.batch_limit) = (None, 0);
         }
     }
 
     fn begin_lap(&mut self, start: Option<Instant>) {
-        (self.lap_start, self.credit, self.emitted) = (start, self.batch, 0);
+        (self.lap_start, self.batch_limit, self.emitted) = (start, self.batch, 0);
     }
 
     fn measure(&mut self, now: Instant) {

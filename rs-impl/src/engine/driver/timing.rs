@@ -9,7 +9,7 @@ use std::{
 
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
-use crate::engine::{Context, Junction, Outlet, Pace, Scope, Scoped, Sockets, Stage, Step};
+use crate::engine::{Context, Junction, Outlet, Ports, Scope, Scoped, Stage, Step, TimeBudget};
 
 thread_local! {
     pub static NOW: Cell<Instant> = Cell::new(Instant::now());
@@ -20,59 +20,62 @@ fn pass(nanos: usize) {
 }
 
 /// Uses up a lap on elements of so many nanoseconds each. False once the budget is spent.
-fn lap(pace: &mut Pace, nanos: usize) -> bool {
-    pass(pace.credit() * nanos);
-    pace.step(pace.credit())
+fn lap(budget: &mut TimeBudget, nanos: usize) -> bool {
+    pass(budget.batch_limit() * nanos);
+    budget.step(budget.batch_limit())
 }
 
 /// A pace after its first timed lap.
-fn paced(nanos: usize) -> Pace {
-    let mut pace = Pace::new();
-    (0..2).for_each(|_| _ = lap(&mut pace, nanos));
-    pace
+fn measured(nanos: usize) -> TimeBudget {
+    let mut budget = TimeBudget::new();
+    (0..2).for_each(|_| _ = lap(&mut budget, nanos));
+    budget
 }
 
 #[test]
 fn a_batch_takes_twenty_microseconds() {
-    assert_eq!([0, 19, 100, 7_000, 90_000].map(|it| paced(it).credit()), [1_024, 1_024, 200, 2, 1]);
+    assert_eq!(
+        [0, 19, 100, 7_000, 90_000].map(|it| measured(it).batch_limit()),
+        [1_024, 1_024, 200, 2, 1]
+    );
 }
 
 /// The fewest elements that are long work, after each of some laps of such elements.
-fn long_work(pace: &mut Pace, nanos: &[usize]) -> Vec<Option<usize>> {
+fn long_work(budget: &mut TimeBudget, nanos: &[usize]) -> Vec<Option<usize>> {
     Vec::from_iter(nanos.iter().map(|&nanos| {
-        lap(pace, nanos);
-        (0..=1_024).find(|&count| pace.is_long(count))
+        lap(budget, nanos);
+        (0..=1_024).find(|&count| budget.is_long(count))
     }))
 }
 
 #[test]
 fn four_microseconds_are_long_work_unless_the_elements_are_cheap() {
     for (nanos, fewest) in [(19, None), (80, None), (81, Some(50)), (100, Some(41))] {
-        assert_eq!(long_work(&mut Pace::new(), &[nanos; 9])[8], fewest);
+        assert_eq!(long_work(&mut TimeBudget::new(), &[nanos; 9])[8], fewest);
     }
-    assert_eq!(long_work(&mut Pace::one_by_one(), &[9_000; 20])[19], None);
+    assert_eq!(long_work(&mut TimeBudget::one_by_one(), &[9_000; 20])[19], None);
 }
 
 #[test]
 fn it_takes_several_slow_laps_to_make_long_work_and_one_fast_lap_to_end_it() {
-    let after_each = long_work(&mut paced(1), &[400, 400, 400, 400, 400, 400, 1]);
+    let after_each = long_work(&mut measured(1), &[400, 400, 400, 400, 400, 400, 1]);
     assert_eq!(after_each, [None, None, Some(33), Some(17), Some(11), Some(11), None]);
 }
 
 #[test]
 fn the_budget_is_ten_batches() {
-    let mut pace = paced(100);
-    pace.resume();
-    assert_eq!(iter::repeat_with(|| lap(&mut pace, 100)).position(|fits| !fits), Some(9));
+    let mut budget = measured(100);
+    budget.resume();
+    assert_eq!(iter::repeat_with(|| lap(&mut budget, 100)).position(|fits| !fits), Some(9));
 }
 
 #[test]
 fn a_batch_of_one_grows_if_the_time_is_not_that_of_its_elements() {
-    let mut pace = paced(30_000);
+    let mut budget = measured(30_000);
     let batches = [(); 3].map(|()| {
         pass(30_000);
-        pace.step(pace.credit());
-        pace.credit()
+        budget.step(budget.batch_limit());
+        budget.batch_limit()
     });
     assert_eq!(batches, [2, 5, 12]);
 }
@@ -80,42 +83,42 @@ fn a_batch_of_one_grows_if_the_time_is_not_that_of_its_elements() {
 #[test]
 fn steps_that_emit_nothing_only_shrink_a_batch() {
     for (nanos, batch) in [(1, 200), (400, 50)] {
-        let mut pace = paced(100);
+        let mut budget = measured(100);
         pass(200 * nanos);
-        (0..200).for_each(|_| _ = pace.step(0));
-        assert_eq!(pace.credit(), batch);
+        (0..200).for_each(|_| _ = budget.step(0));
+        assert_eq!(budget.batch_limit(), batch);
     }
 }
 
 #[test]
 fn the_time_of_a_pause_is_not_counted() {
-    let mut pace = paced(100);
+    let mut budget = measured(100);
     pass(10 * 200);
-    pace.step(10);
-    pace.pause();
-    assert_eq!(pace.credit(), 100);
+    budget.step(10);
+    budget.pause();
+    assert_eq!(budget.batch_limit(), 100);
 
     // The lap after a pause is not timed, until half of it is gone.
-    for (emitted, credit) in [(49, 51), (1, 100)] {
-        pace.step(emitted);
-        pace.pause();
+    for (emitted, batch_limit) in [(49, 51), (1, 100)] {
+        budget.step(emitted);
+        budget.pause();
         pass(1_000_000);
-        pace.resume();
-        assert_eq!(pace.credit(), credit);
+        budget.resume();
+        assert_eq!(budget.batch_limit(), batch_limit);
     }
-    lap(&mut pace, 400);
-    assert_eq!(pace.credit(), 50);
+    lap(&mut budget, 400);
+    assert_eq!(budget.batch_limit(), 50);
 }
 
 #[test]
 fn a_timed_lap_that_emits_nothing_is_timed_again() {
-    let mut pace = paced(100);
+    let mut budget = measured(100);
     pass(1_000_000);
-    pace.pause();
-    pace.resume();
-    assert_eq!(pace.credit(), 200);
-    lap(&mut pace, 400);
-    assert_eq!(pace.credit(), 50);
+    budget.pause();
+    budget.resume();
+    assert_eq!(budget.batch_limit(), 200);
+    lap(&mut budget, 400);
+    assert_eq!(budget.batch_limit(), 50);
 }
 
 /// Says in its ninth step how much it may emit, when it shares a window of 16.
@@ -221,7 +224,7 @@ impl Junction for Feeding {
 fn an_outlet_is_asked_for_more_than_was_requested_unless_it_is_exact() {
     for is_exact in [false, true] {
         at_length(move || {
-            let (mut sockets, (demand, said)) = (Sockets::default(), mpsc::channel());
+            let (mut sockets, (demand, said)) = (Ports::default(), mpsc::channel());
             let (outlet, emitter) = sockets.outlet();
             is_exact.then(|| outlet.port().mark_as_exact());
             emitter.within(&Scope::default()).subscribe(Nibbling(40, None));

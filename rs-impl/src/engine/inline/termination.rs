@@ -30,13 +30,13 @@ impl Ending {
     }
 }
 
-pub trait Witness: Sized + Send + 'static {
+pub trait TerminationHook: Sized + Send + 'static {
     /// What it keeps until the end has been signalled.
     type Guard: Default + Send + 'static;
 
-    /// Called when the stream starts. Stopping `tap` cancels upstream, and ends the stream behind
+    /// Called when the stream starts. Stopping `stopper` cancels upstream, and ends the stream behind
     /// the elements that are on their way.
-    fn start(&mut self, _tap: &Arc<Tap>, _: &Scope) -> Self::Guard {
+    fn start(&mut self, _tap: &Arc<Stopper>, _: &Scope) -> Self::Guard {
         Self::Guard::default()
     }
 
@@ -44,21 +44,21 @@ pub trait Witness: Sized + Send + 'static {
     fn end(self, ending: &mut Ending, scope: &Scope);
 }
 
-/// A [`Witness`] as an operator.
+/// A [`TerminationHook`] as an operator.
 #[derive(Clone)]
-pub struct Witnessed<W>(pub W);
+pub struct Hooked<W>(pub W);
 
-impl<T: Send + 'static, W: Witness> Operator<T> for Scoped<Witnessed<W>> {
+impl<T: Send + 'static, W: TerminationHook> Operator<T> for Scoped<Hooked<W>> {
     type Item = T;
-    type Input<S: Subscriber<T>> = Witnessing<W, S>;
+    type Input<S: Subscriber<T>> = HookSubscriber<W, S>;
 
-    fn wrap<S: Subscriber<T>>(self, downstream: S) -> Witnessing<W, S> {
-        let Self(Witnessed(witness), scope) = self;
-        Witnessing {
-            witness: Some(witness),
+    fn wrap<S: Subscriber<T>>(self, downstream: S) -> HookSubscriber<W, S> {
+        let Self(Hooked(hook), scope) = self;
+        HookSubscriber {
+            hook: Some(hook),
             downstream: Some(downstream),
             scope,
-            tap: None,
+            stopper: None,
             guard: W::Guard::default(),
             in_signal: false,
             signal_end: |downstream, end| match end {
@@ -70,15 +70,15 @@ impl<T: Send + 'static, W: Witness> Operator<T> for Scoped<Witnessed<W>> {
 }
 
 /// The subscription that downstream gets. It remembers who stopped the stream first.
-pub struct Tap {
+pub struct Stopper {
     upstream: Arc<dyn Subscription>,
     stopped: OnceLock<Ending>,
 }
 
-impl Tap {
+impl Stopper {
     /// For a handle from outside: its cancel fails the stream here, so that downstream hears of it.
     pub fn as_switch(self: &Arc<Self>, cause: Error) -> Arc<dyn Subscription> {
-        struct Handle(Arc<Tap>, Error);
+        struct Handle(Arc<Stopper>, Error);
 
         impl Subscription for Handle {
             fn request(&self, _: u64) {}
@@ -98,7 +98,7 @@ impl Tap {
     }
 }
 
-impl Member for Tap {
+impl Member for Stopper {
     /// Upstream answers by dropping its subscriber (3.13), and the end is signalled from there.
     /// That way no signal can overlap it, and elements pay nothing.
     fn stop(&self, end: Result<(), Error>) {
@@ -106,7 +106,7 @@ impl Member for Tap {
     }
 }
 
-impl Subscription for Tap {
+impl Subscription for Stopper {
     fn request(&self, n: u64) {
         self.upstream.request(n);
     }
@@ -120,12 +120,12 @@ impl Subscription for Tap {
     }
 }
 
-pub struct Witnessing<W: Witness, S> {
+pub struct HookSubscriber<W: TerminationHook, S> {
     // Not one `Option` of both: each level of nesting counts against the recursion limit.
-    witness: Option<W>,
+    hook: Option<W>,
     downstream: Option<S>,
     scope: Scope,
-    tap: Option<Arc<Tap>>,
+    stopper: Option<Arc<Stopper>>,
     guard: W::Guard,
     /// Still set if downstream has panicked.
     in_signal: bool,
@@ -133,7 +133,7 @@ pub struct Witnessing<W: Witness, S> {
     signal_end: fn(S, Result<(), Error>),
 }
 
-impl<W: Witness, S> Witnessing<W, S> {
+impl<W: TerminationHook, S> HookSubscriber<W, S> {
     #[inline]
     fn signal(&mut self, signal: impl FnOnce(&mut S)) {
         if let Some(downstream) = &mut self.downstream {
@@ -145,13 +145,13 @@ impl<W: Witness, S> Witnessing<W, S> {
 
     /// `None` means that upstream has dropped this subscriber.
     fn finish(&mut self, signalled: Option<Ending>) {
-        let Some((witness, downstream)) = self.witness.take().zip(self.downstream.take()) else {
+        let Some((hook, downstream)) = self.hook.take().zip(self.downstream.take()) else {
             return;
         };
-        let stopped = self.tap.as_ref().and_then(|tap| tap.stopped.get().cloned());
-        if let Some((tap, ending)) = self.tap.as_ref().zip(signalled.clone()) {
+        let stopped = self.stopper.as_ref().and_then(|stopper| stopper.stopped.get().cloned());
+        if let Some((stopper, ending)) = self.stopper.as_ref().zip(signalled.clone()) {
             // 2.3: the witness may throw a switch that this point is a member of.
-            _ = tap.stopped.set(ending);
+            _ = stopper.stopped.set(ending);
         }
         let panicked = || Error::with_kind(ErrorKind::Panic, "a subscriber panicked");
         let ending = match signalled {
@@ -162,7 +162,7 @@ impl<W: Witness, S> Witnessing<W, S> {
         };
         let silent = ending.is_none() || thread::panicking();
         let mut ending = ending.unwrap_or_else(|| Ending::Failed(Error::abandoned()));
-        if let Err(panic) = guarded(|| witness.end(&mut ending, &self.scope))
+        if let Err(panic) = guarded(|| hook.end(&mut ending, &self.scope))
             && !matches!(ending, Ending::Cancelled(_))
         {
             ending = Ending::Failed(self.scope.blame(panic));
@@ -173,14 +173,15 @@ impl<W: Witness, S> Witnessing<W, S> {
     }
 }
 
-impl<T, W: Witness, S: Subscriber<T>> Subscriber<T> for Witnessing<W, S> {
+impl<T, W: TerminationHook, S: Subscriber<T>> Subscriber<T> for HookSubscriber<W, S> {
     fn on_subscribe(&mut self, upstream: Arc<dyn Subscription>) {
-        let (None, Some(witness)) = (&self.tap, &mut self.witness) else {
+        let (None, Some(hook)) = (&self.stopper, &mut self.hook) else {
             return upstream.cancel(); // 2.5
         };
-        let tap = self.tap.insert(Arc::new(Tap { upstream, stopped: OnceLock::new() })).clone();
-        self.guard = witness.start(&tap, &self.scope);
-        self.signal(|downstream| downstream.on_subscribe(tap));
+        let stopper =
+            self.stopper.insert(Arc::new(Stopper { upstream, stopped: OnceLock::new() })).clone();
+        self.guard = hook.start(&stopper, &self.scope);
+        self.signal(|downstream| downstream.on_subscribe(stopper));
     }
 
     #[inline]
@@ -202,7 +203,7 @@ impl<T, W: Witness, S: Subscriber<T>> Subscriber<T> for Witnessing<W, S> {
     }
 }
 
-impl<W: Witness, S> Drop for Witnessing<W, S> {
+impl<W: TerminationHook, S> Drop for HookSubscriber<W, S> {
     fn drop(&mut self) {
         // 3.15: this may be inside a `cancel`, which must not unwind.
         if let Err(panic) = guarded(|| self.finish(None)) {

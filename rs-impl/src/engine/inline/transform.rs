@@ -62,12 +62,12 @@ pub struct Transforming<X, S> {
 
 /// What a transform leaves to be done after a signal.
 #[derive(Default)]
-struct Sequel {
+struct Deferrals {
     skipped: u64,
     end: Option<Result<(), Error>>,
 }
 
-impl Sequel {
+impl Deferrals {
     #[inline]
     fn apply<I, X: Transform<I>>(&mut self, transform: &mut Scoped<X>, item: I) -> Option<X::Item> {
         let Scoped(transform, scope) = transform;
@@ -90,13 +90,13 @@ impl Sequel {
 
 impl<X, S> Transforming<X, S> {
     #[inline]
-    fn follow<T>(&mut self, sequel: Sequel)
+    fn follow<T>(&mut self, deferrals: Deferrals)
     where
         S: Subscriber<T>,
     {
-        match (sequel.end, &self.upstream) {
+        match (deferrals.end, &self.upstream) {
             (Some(end), _) => self.end_early(end),
-            (None, Some(upstream)) if sequel.skipped > 0 => upstream.request(sequel.skipped),
+            (None, Some(upstream)) if deferrals.skipped > 0 => upstream.request(deferrals.skipped),
             (None, _) => {}
         }
     }
@@ -136,20 +136,20 @@ impl<I, X: Transform<I>, S: Subscriber<X::Item>> Subscriber<I> for Transforming<
     #[inline]
     fn on_next(&mut self, item: I) {
         let Some(downstream) = &mut self.downstream else { return };
-        let mut sequel = Sequel::default();
-        if let Some(item) = sequel.apply(&mut self.transform, item) {
+        let mut deferrals = Deferrals::default();
+        if let Some(item) = deferrals.apply(&mut self.transform, item) {
             downstream.on_next(item);
         }
-        self.follow(sequel);
+        self.follow(deferrals);
     }
 
     #[inline]
     fn on_next_batch(&mut self, items: impl Iterator<Item = I>) {
         let Some(downstream) = &mut self.downstream else { return };
-        let mut sequel = Sequel::default();
+        let mut deferrals = Deferrals::default();
         let transform = &mut self.transform;
-        downstream.on_next_batch(Batch { items, transform, sequel: &mut sequel });
-        self.follow(sequel);
+        downstream.on_next_batch(Transformed { items, transform, deferrals: &mut deferrals });
+        self.follow(deferrals);
     }
 
     fn on_error(self, error: Error) {
@@ -167,19 +167,19 @@ impl<I, X: Transform<I>, S: Subscriber<X::Item>> Subscriber<I> for Transforming<
 
 /// A named struct, because a closure here would carry the downstream type in its name, and so
 /// double the name at every operator of a chain.
-struct Batch<'a, It, X> {
+struct Transformed<'a, It, X> {
     items: It,
     transform: &'a mut Scoped<X>,
-    sequel: &'a mut Sequel,
+    deferrals: &'a mut Deferrals,
 }
 
-impl<It: Iterator, X: Transform<It::Item>> Iterator for Batch<'_, It, X> {
+impl<It: Iterator, X: Transform<It::Item>> Iterator for Transformed<'_, It, X> {
     type Item = X::Item;
 
     #[inline]
     fn next(&mut self) -> Option<X::Item> {
-        while self.sequel.end.is_none() {
-            if let Some(output) = self.sequel.apply(self.transform, self.items.next()?) {
+        while self.deferrals.end.is_none() {
+            if let Some(output) = self.deferrals.apply(self.transform, self.items.next()?) {
                 return Some(output);
             }
         }
@@ -191,10 +191,10 @@ impl<It: Iterator, X: Transform<It::Item>> Iterator for Batch<'_, It, X> {
     /// stable stand-in for `try_fold`: unlike `fold`, it can stop.
     #[inline]
     fn find_map<B, F: FnMut(X::Item) -> Option<B>>(&mut self, f: F) -> Option<B> {
-        if self.sequel.end.is_some() {
+        if self.deferrals.end.is_some() {
             return None;
         }
-        self.items.find_map(body(self.transform, self.sequel, f))?
+        self.items.find_map(body(self.transform, self.deferrals, f))?
     }
 
     #[inline]
@@ -216,12 +216,12 @@ impl<It: Iterator, X: Transform<It::Item>> Iterator for Batch<'_, It, X> {
 #[inline]
 fn body<I, X: Transform<I>, B>(
     transform: &mut Scoped<X>,
-    sequel: &mut Sequel,
+    deferrals: &mut Deferrals,
     mut f: impl FnMut(X::Item) -> Option<B>,
 ) -> impl FnMut(I) -> Option<Option<B>> {
     move |item| {
-        let found = sequel.apply(transform, item).and_then(&mut f);
-        (found.is_some() || sequel.end.is_some()).then_some(found)
+        let found = deferrals.apply(transform, item).and_then(&mut f);
+        (found.is_some() || deferrals.end.is_some()).then_some(found)
     }
 }
 

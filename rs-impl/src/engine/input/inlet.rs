@@ -5,8 +5,8 @@ use std::{cell::Cell, fmt, mem, sync::Arc, task::Waker};
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
 use crate::engine::{
-    Context, Control, Feeder, Front, Intake, Link, MAX_BATCH, Mailbox, Queue, Scope, Step, guarded,
-    pump,
+    Context, Control, Feeder, Front, InletHandle, Link, MAX_BATCH, Mailbox, Queue, Scope, Step,
+    guarded, pump,
 };
 
 /// The most elements that are requested and not yet here. A pump passes requests on in batches,
@@ -14,7 +14,7 @@ use crate::engine::{
 const MAX_AWAITED: usize = 1 << 16;
 
 /// The window of an inlet that closes a loop. It must exceed what the rest of the loop holds.
-const FEEDBACK_WINDOW: usize = 4_096;
+const FEEDBACK_PREFETCH: usize = 4_096;
 
 /// An input of a stage: the elements that have arrived, as an iterator.
 ///
@@ -29,7 +29,7 @@ pub struct Inlet<T> {
     /// How many there were after the last pull or `wait`.
     seen: Cell<usize>,
     /// How far `pull` reads ahead at present.
-    window: usize,
+    prefetch: usize,
     end: Option<Result<(), Error>>,
     /// The task that passes requests on, if they do not go straight upstream.
     pump: Option<Arc<dyn Subscription>>,
@@ -47,7 +47,7 @@ impl<T: Send + 'static> Inlet<T> {
             items: Queue::default(),
             pulled: 0,
             seen: Cell::new(0),
-            window: 1,
+            prefetch: 1,
             end: None,
             pump: None,
             attached: false,
@@ -65,8 +65,8 @@ impl<T: Send + 'static> Inlet<T> {
         inlet
     }
 
-    pub(crate) fn intake(&self) -> Intake {
-        Intake(self.mailbox.clone())
+    pub(crate) fn handle(&self) -> InletHandle {
+        InletHandle(self.mailbox.clone())
     }
 
     /// Subscribes to one more stream from inside a stage.
@@ -88,14 +88,14 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     /// Makes the requests from a task of `scope`, so that a synchronous upstream runs over there.
-    pub(crate) fn pump_in(&mut self, window: usize, scope: Scope) {
-        self.pump = Some(pump::start(self.mailbox.clone(), window, scope));
+    pub(crate) fn pump_in(&mut self, prefetch: usize, scope: Scope) {
+        self.pump = Some(pump::start(self.mailbox.clone(), prefetch, scope));
     }
 
     /// Has news wake `waker`, and a halt of the stage cancel upstream.
     pub(crate) fn attach(&mut self, control: &Control, waker: Waker) {
         self.listen(waker);
-        control.tie(Arc::downgrade(&self.mailbox) as _);
+        control.register_upstream(Arc::downgrade(&self.mailbox) as _);
     }
 
     /// Attaches it, and subscribes if that was left for later.
@@ -131,23 +131,23 @@ impl<T: Send + 'static> Inlet<T> {
     #[inline]
     fn pull_between<S>(&mut self, cx: &mut Context<'_, S>, wanted: usize, most: usize) {
         let left = self.items.len();
-        if self.pulled.saturating_sub(left) > self.window / 2 {
-            self.window = self.window.saturating_mul(2);
+        if self.pulled.saturating_sub(left) > self.prefetch / 2 {
+            self.prefetch = self.prefetch.saturating_mul(2);
         } else if left > 0 && left == self.pulled {
-            self.window /= 2;
+            self.prefetch /= 2;
         }
-        let least = if self.is_feedback() { FEEDBACK_WINDOW } else { wanted.clamp(1, MAX_BATCH) };
-        self.window = self.window.min(most).min(cx.scope.read_ahead()).max(least);
-        self.pull_up_to(cx, self.window);
+        let least = if self.is_feedback() { FEEDBACK_PREFETCH } else { wanted.clamp(1, MAX_BATCH) };
+        self.prefetch = self.prefetch.min(most).min(cx.scope.prefetch()).max(least);
+        self.pull_up_to(cx, self.prefetch);
     }
 
-    /// Takes in what has arrived, and requests enough to have `window` elements here or coming.
-    pub fn pull_up_to<S>(&mut self, cx: &mut Context<'_, S>, window: usize) {
+    /// Takes in what has arrived, and requests enough to have `prefetch` elements here or coming.
+    pub fn pull_up_to<S>(&mut self, cx: &mut Context<'_, S>, prefetch: usize) {
         if !self.attached {
             let waker = cx.waker().clone();
             self.connect(cx, waker);
         }
-        self.refill(window);
+        self.refill(prefetch);
     }
 
     /// Asks upstream for what downstream wants, and [passes it on](Self::pass_on). True if any passed.
@@ -157,20 +157,20 @@ impl<T: Send + 'static> Inlet<T> {
         self.pass_on(cx)
     }
 
-    /// Like `pull_up_to`, and asks even for one element, so that it comes to hold all of `window`.
-    pub(crate) fn top_up<S>(&mut self, cx: &mut Context<'_, S>, window: usize) {
+    /// Like `pull_up_to`, and asks even for one element, so that it comes to hold all of `prefetch`.
+    pub(crate) fn top_up<S>(&mut self, cx: &mut Context<'_, S>, prefetch: usize) {
         self.pull_up_to(cx, 0);
-        self.request(window, 0);
+        self.request(prefetch, 0);
     }
 
-    pub(crate) fn refill(&mut self, window: usize) {
+    pub(crate) fn refill(&mut self, prefetch: usize) {
         // Requests are few and large: each costs as much as a dozen elements.
-        self.request(window, window.min(MAX_AWAITED) / 4);
+        self.request(prefetch, prefetch.min(MAX_AWAITED) / 4);
     }
 
     /// Takes in what has arrived, and fills the window if more than `slack` of it is free.
-    fn request(&mut self, window: usize, slack: usize) {
-        if self.exchange(window, slack) {
+    fn request(&mut self, prefetch: usize, slack: usize) {
+        if self.exchange(prefetch, slack) {
             // A synchronous upstream has answered by now, which saves a wake-up and a step.
             self.exchange(0, 0);
         }
@@ -178,25 +178,25 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     /// Takes in what has arrived. True if it has asked for more, and so must look again.
-    fn exchange(&mut self, window: usize, slack: usize) -> bool {
+    fn exchange(&mut self, prefetch: usize, slack: usize) -> bool {
         self.pulled = self.items.len();
         if self.end.is_some() {
             return false;
         }
-        let mut post = self.mailbox.0.lock();
-        self.items.append(&mut post.items);
-        (self.pulled, self.end) = (self.items.len(), post.end.take());
-        let wanted = window.saturating_sub(self.items.len()).min(MAX_AWAITED);
-        let room = wanted.saturating_sub(post.allowed);
-        post.unread = false;
+        let mut state = self.mailbox.0.lock();
+        self.items.append(&mut state.items);
+        (self.pulled, self.end) = (self.items.len(), state.end.take());
+        let wanted = prefetch.saturating_sub(self.items.len()).min(MAX_AWAITED);
+        let room = wanted.saturating_sub(state.allowed);
+        state.unread = false;
         if self.end.is_some() || room <= slack {
             return false;
         }
-        post.allowed += room;
-        let direct = if self.pump.is_none() { post.link.route(room as u64) } else { None };
+        state.allowed += room;
+        let direct = if self.pump.is_none() { state.link.route(room as u64) } else { None };
         let Some(upstream) = direct.as_ref().or(self.pump.as_ref()) else { return false };
-        post.unread = true;
-        drop(post);
+        state.unread = true;
+        drop(state);
         upstream.request(room as u64);
         true
     }
@@ -310,26 +310,26 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// Whether it closes a loop that should take in no more elements for now.
     pub(crate) fn is_crowded(&self) -> bool {
-        self.is_feedback && self.items.len() > FEEDBACK_WINDOW / 4
+        self.is_feedback && self.items.len() > FEEDBACK_PREFETCH / 4
     }
 
     /// Has news wake `waker`, for a reader that is no stage.
     pub(crate) fn listen(&mut self, waker: Waker) {
-        let mut post = self.mailbox.0.lock();
-        (post.waker, self.attached, self.is_feedback) = (Some(waker), true, post.is_feedback);
+        let mut state = self.mailbox.0.lock();
+        (state.waker, self.attached, self.is_feedback) = (Some(waker), true, state.is_feedback);
     }
 
     /// A feeder for another stream, once the last one is drained, which saves the allocations. Pull
     /// once it has subscribed: what it delivers until then wakes nobody.
     pub(crate) fn reopen(&mut self, least: usize) -> Feeder<T> {
-        (self.end, self.window) = (None, self.window.max(least).min(MAX_AWAITED));
+        (self.end, self.prefetch) = (None, self.prefetch.max(least).min(MAX_AWAITED));
         let mut feeder = Feeder::new(self.mailbox.clone());
-        let mut post = self.mailbox.0.lock();
-        if matches!(post.link, Link::Ended) {
-            post.link = Link::Awaited { demand: self.window as u64 };
+        let mut state = self.mailbox.0.lock();
+        if matches!(state.link, Link::Ended) {
+            state.link = Link::Awaited { demand: self.prefetch as u64 };
         }
-        (post.closed, post.allowed, post.unread) = (false, self.window, true);
-        mem::swap(feeder.gathered(), &mut post.spare);
+        (state.closed, state.allowed, state.unread) = (false, self.prefetch, true);
+        mem::swap(feeder.gathered(), &mut state.spare);
         feeder
     }
 }
@@ -360,10 +360,10 @@ impl<T> Drop for Inlet<T> {
     fn drop(&mut self) {
         self.mailbox.close(None);
         self.pump.take().inspect(|pump| pump.cancel());
-        let mut post = self.mailbox.0.lock();
-        post.closed = true;
+        let mut state = self.mailbox.0.lock();
+        state.closed = true;
         // R4: upstream may hold the mailbox for a long time yet.
-        let _unread = (mem::take(&mut post.items), post.waker.take());
-        drop(post);
+        let _unread = (mem::take(&mut state.items), state.waker.take());
+        drop(state);
     }
 }

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, task::Waker};
 
 use rs_api::{Error, Publisher, Subscriber};
 
-use crate::engine::{Context, Inlet, News, Scope};
+use crate::engine::{Context, Inlet, ReadySet, Scope};
 
 const SHORT_STREAM: usize = 16;
 
@@ -18,7 +18,7 @@ pub struct InletSet<T> {
     /// How many elements the first in line has emitted in its turn.
     used: usize,
     /// Slots whose mailbox has changed.
-    news: News,
+    ready: ReadySet,
     failure: Option<Error>,
 }
 
@@ -35,7 +35,7 @@ pub enum Streams {
 
 struct Slot<T> {
     inlet: Inlet<T>,
-    bell: Waker,
+    waker: Waker,
     place: Place,
 }
 
@@ -54,8 +54,8 @@ impl<T> Default for InletSet<T> {
 
 impl<T> InletSet<T> {
     pub fn of(streams: Streams) -> Self {
-        let (slots, free, line, used, news, failure) = Default::default();
-        Self { streams, slots, free, line, used, news, failure }
+        let (slots, free, line, used, ready, failure) = Default::default();
+        Self { streams, slots, free, line, used, ready, failure }
     }
 }
 
@@ -107,13 +107,13 @@ impl<T: Send + 'static> InletSet<T> {
 
     /// Takes in the news, and emits from each stream in turn.
     pub fn emit(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) {
-        self.read_news(cx);
+        self.poll_ready_set(cx);
         self.emit_in_turns(cx, &[]);
     }
 
-    pub fn read_news<S>(&mut self, cx: &mut Context<'_, S>) {
-        self.news.collect();
-        while let Some(index) = self.news.next() {
+    pub fn poll_ready_set<S>(&mut self, cx: &mut Context<'_, S>) {
+        self.ready.collect();
+        while let Some(index) = self.ready.next() {
             self.visit(cx, index);
         }
     }
@@ -162,10 +162,10 @@ impl<T: Send + 'static> InletSet<T> {
 
     fn seat<S>(&mut self, cx: &mut Context<'_, S>, mut inlet: Inlet<T>) -> usize {
         let free = self.free.pop();
-        let bell =
-            free.map_or_else(|| self.news.bell(cx.waker()), |it| self.slots[it].bell.clone());
-        inlet.connect(cx, bell.clone());
-        let slot = Slot { inlet, bell, place: Place::Waiting };
+        let waker =
+            free.map_or_else(|| self.ready.add_slot(cx.waker()), |it| self.slots[it].waker.clone());
+        inlet.connect(cx, waker.clone());
+        let slot = Slot { inlet, waker, place: Place::Waiting };
         match free {
             Some(index) => self.slots[index] = slot,
             None => self.slots.push(slot),
@@ -207,5 +207,5 @@ impl<T: Send + 'static> InletSet<T> {
 }
 
 fn least_of_an_inner_stream(scope: &Scope) -> usize {
-    scope.read_ahead().min(SHORT_STREAM)
+    scope.prefetch().min(SHORT_STREAM)
 }

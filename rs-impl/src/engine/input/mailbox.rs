@@ -7,9 +7,9 @@ use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 use crate::engine::{Link, MAX_BATCH, Upstream, sync::Mutex, transfer};
 
 /// The subscription and the elements share a lock, so that one visit serves both.
-pub type Mailbox<T> = Upstream<Post<T>>;
+pub type Mailbox<T> = Upstream<MailboxState<T>>;
 
-pub struct Post<T> {
+pub struct MailboxState<T> {
     pub link: Link,
     /// Bounded by `allowed`, and so by the inlet's window.
     pub items: Vec<T>,
@@ -29,7 +29,7 @@ pub struct Post<T> {
 
 impl<T> Mailbox<T> {
     pub(crate) fn new() -> Self {
-        Self(Mutex::new(Post {
+        Self(Mutex::new(MailboxState {
             link: Link::Awaited { demand: 0 },
             items: Vec::new(),
             spare: Vec::new(),
@@ -76,13 +76,13 @@ impl<T: Send> AnyMailbox for Mailbox<T> {
     }
 }
 
-impl<T> AsMut<Link> for Post<T> {
+impl<T> AsMut<Link> for MailboxState<T> {
     fn as_mut(&mut self) -> &mut Link {
         &mut self.link
     }
 }
 
-impl<T> Post<T> {
+impl<T> MailboxState<T> {
     /// Ends the stream, and says whom to wake. The first end stands.
     fn finish(&mut self, end: Result<(), Error>) -> Option<Waker> {
         if mem::replace(&mut self.closed, true) {

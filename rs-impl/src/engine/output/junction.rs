@@ -6,7 +6,7 @@ use rs_api::{Error, Subscriber, Subscription};
 use tokio::{sync::mpsc::UnboundedReceiver, task::unconstrained};
 
 use crate::engine::{
-    Context, Emitter, Fed, Feeder, Inlet, Intake, Outlet, Port, Scope, Stage, Step,
+    Context, Emitter, Fed, Feeder, Inlet, InletHandle, Outlet, Port, Scope, Stage, Step,
 };
 
 /// Like a [`Stage`], with [`Outlet`]s in place of its one output.
@@ -25,8 +25,8 @@ pub trait Junction: Send + 'static {
 
 /// The ports of a junction that has not started.
 #[derive(Default)]
-pub struct Sockets {
-    pub inlets: Vec<Intake>,
+pub struct Ports {
+    pub inlets: Vec<InletHandle>,
     pub outlets: Vec<Arc<Port>>,
     /// The junction completes when any of these is closed.
     pub vital: Vec<Arc<Port>>,
@@ -36,10 +36,10 @@ pub struct Sockets {
     pub awaited: Option<UnboundedReceiver<Error>>,
 }
 
-impl Sockets {
+impl Ports {
     pub fn inlet<T: Send + 'static>(&mut self) -> (Feeder<T>, Inlet<T>) {
         let (feeder, inlet) = Inlet::new();
-        self.inlets.push(inlet.intake());
+        self.inlets.push(inlet.handle());
         (feeder, inlet)
     }
 
@@ -80,7 +80,7 @@ impl Sockets {
 
 struct Running {
     junction: Box<dyn Junction>,
-    sockets: Sockets,
+    sockets: Ports,
     is_attached: bool,
     /// It only waits for its outputs to pass their elements on.
     is_done: bool,
@@ -90,7 +90,7 @@ impl Stage for Running {
     type Item = Infallible;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Infallible>>) -> Result<Step, Error> {
-        let Sockets { inlets, outlets, .. } = &self.sockets;
+        let Ports { inlets, outlets, .. } = &self.sockets;
         if !mem::replace(&mut self.is_attached, true) {
             outlets.iter().for_each(|port| port.listen(cx.waker().clone()));
         }

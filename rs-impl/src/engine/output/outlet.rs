@@ -58,7 +58,7 @@ impl<T: Send + 'static> Outlet<T> {
 
     pub(crate) fn new() -> (Self, Emitter<T>) {
         let (mut feeder, inlet) = Inlet::new();
-        let port = Arc::new(Port::new(&inlet.intake()));
+        let port = Arc::new(Port::new(&inlet.handle()));
         feeder.on_subscribe(port.clone());
         let emitter =
             Emitter { inlet, port: port.clone(), ahead: 0, most: usize::MAX, is_source: false };

@@ -8,7 +8,7 @@ use std::{
 use rs_api::{Error, Subscription};
 
 use crate::engine::{
-    AnyMailbox, Control, Halt, Intake,
+    AnyMailbox, Control, Halt, InletHandle,
     sync::{AtomicBool, AtomicU64, Mutex, Ordering::Relaxed},
 };
 
@@ -20,11 +20,11 @@ pub struct Port {
     sent: AtomicU64,
     is_in_loop: AtomicBool,
     is_exact: AtomicBool,
-    link: Mutex<Link>,
+    state: Mutex<PortState>,
 }
 
 #[derive(Default)]
-struct Link {
+struct PortState {
     junction: Option<Waker>,
     is_claimed: bool,
     delivered: u64,
@@ -37,16 +37,16 @@ struct Link {
 struct Followers(Vec<Weak<Port>>);
 
 impl Port {
-    pub(crate) fn new(inlet: &Intake) -> Self {
-        let (control, sent, is_in_loop, is_exact, link) = Default::default();
-        Self { control, mailbox: Arc::downgrade(&inlet.0), sent, is_in_loop, is_exact, link }
+    pub(crate) fn new(inlet: &InletHandle) -> Self {
+        let (control, sent, is_in_loop, is_exact, state) = Default::default();
+        Self { control, mailbox: Arc::downgrade(&inlet.0), sent, is_in_loop, is_exact, state }
     }
 
     /// Has `followers` end once all the `leaders` are closed, unless there are none.
     pub fn follow(followers: &[Arc<Self>], leaders: &[Arc<Self>]) {
         let followers = Arc::new(Followers(followers.iter().map(Arc::downgrade).collect()));
         for leader in leaders {
-            leader.link.lock().followers = Some(followers.clone());
+            leader.state.lock().followers = Some(followers.clone());
         }
         drop(followers);
         leaders.iter().filter(|it| it.is_closed()).for_each(|it| it.release(Ok(())));
@@ -81,15 +81,15 @@ impl Port {
 
     /// Whether something has subscribed to the emitter.
     pub fn is_claimed(&self) -> bool {
-        self.link.lock().is_claimed
+        self.state.lock().is_claimed
     }
 
     /// Whether the subscriber has been given all that was sent. Until then, the junction is woken
     /// at each delivery.
     pub fn is_settled(&self) -> bool {
-        let mut link = self.link.lock();
-        link.is_watched = true;
-        link.delivered == self.sent.load(Relaxed) || self.is_closed()
+        let mut state = self.state.lock();
+        state.is_watched = true;
+        state.delivered == self.sent.load(Relaxed) || self.is_closed()
     }
 
     pub fn end(&self, end: Result<(), Error>) {
@@ -99,11 +99,11 @@ impl Port {
     }
 
     pub(crate) fn listen(&self, junction: Waker) {
-        self.link.lock().junction = Some(junction);
+        self.state.lock().junction = Some(junction);
     }
 
     pub(crate) fn claim(&self) {
-        self.link.lock().is_claimed = true;
+        self.state.lock().is_claimed = true;
     }
 
     pub(crate) fn take_requested(&self) -> u64 {
@@ -115,18 +115,18 @@ impl Port {
     }
 
     pub(crate) fn delivered(&self, count: usize) {
-        let mut link = self.link.lock();
-        link.delivered += count as u64;
-        let junction = link.is_watched.then(|| link.junction.clone()).flatten();
-        drop(link);
+        let mut state = self.state.lock();
+        state.delivered += count as u64;
+        let junction = state.is_watched.then(|| state.junction.clone()).flatten();
+        drop(state);
         junction.into_iter().for_each(Waker::wake);
     }
 
     /// Tells the junction and the followers that it is closed, and lets go of them.
     fn release(&self, end: Result<(), Error>) {
-        let mut link = self.link.lock();
-        let (junction, followers) = (link.junction.take(), link.followers.take());
-        drop(link);
+        let mut state = self.state.lock();
+        let (junction, followers) = (state.junction.take(), state.followers.take());
+        drop(state);
         if let Some(Followers(followers)) = followers.and_then(Arc::into_inner) {
             followers.iter().filter_map(Weak::upgrade).for_each(|port| port.end(end.clone()));
         }
@@ -137,7 +137,7 @@ impl Port {
 impl Subscription for Port {
     fn request(&self, n: u64) {
         self.control.request(n);
-        let junction = self.link.lock().junction.clone();
+        let junction = self.state.lock().junction.clone();
         junction.into_iter().for_each(Waker::wake);
     }
 

@@ -29,7 +29,7 @@ pub enum Directive {
 
 /// Where the stages run that do not need a task of their own.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Host {
+pub enum Executor {
     Caller,
     Runtime,
     BlockingPool,
@@ -46,9 +46,9 @@ pub struct Settings {
     pub level: Level,
     pub decider: Option<Arc<dyn Fn(&Error) -> Directive + Send + Sync>>,
     pub runtime: Option<Handle>,
-    pub host: Host,
+    pub executor: Executor,
     pub buffer: usize,
-    pub read_ahead: usize,
+    pub prefetch: usize,
     pub shutdown: Option<Arc<Shutdown>>,
     /// Thrown by the first failure that reaches a sink of the graph.
     pub graph: Option<Arc<Switch>>,
@@ -68,9 +68,9 @@ static DEFAULT: Settings = Settings {
     level: Level::DEBUG,
     decider: None,
     runtime: None,
-    host: Host::Caller,
+    executor: Executor::Caller,
     buffer: 64,
-    read_ahead: 256,
+    prefetch: 256,
     shutdown: None,
     graph: None,
     is_in_loop: false,
@@ -96,10 +96,10 @@ impl Scope {
     }
 
     /// Runs `job` where this section's stages run.
-    pub fn on_host(&self, job: impl FnOnce() + Send + 'static) {
-        match (self.get().host, self.runtime()) {
-            (Host::Runtime, Some(runtime)) => _ = runtime.spawn(async { job() }),
-            (Host::BlockingPool, Some(runtime)) => _ = runtime.spawn_blocking(job),
+    pub fn execute(&self, job: impl FnOnce() + Send + 'static) {
+        match (self.get().executor, self.runtime()) {
+            (Executor::Runtime, Some(runtime)) => _ = runtime.spawn(async { job() }),
+            (Executor::BlockingPool, Some(runtime)) => _ = runtime.spawn_blocking(job),
             _ => job(),
         }
     }
@@ -160,16 +160,16 @@ impl Scope {
         self.with(|settings| {
             (settings.drains, settings.graph, settings.sinks) = (false, None, None);
             settings.is_in_loop = false;
-            if settings.host == Host::Runtime {
-                settings.host = Host::Caller;
+            if settings.executor == Executor::Runtime {
+                settings.executor = Executor::Caller;
             }
         })
     }
 
     /// How far an input is read ahead while its stage keeps up.
     #[inline]
-    pub fn read_ahead(&self) -> usize {
-        self.get().read_ahead
+    pub fn prefetch(&self) -> usize {
+        self.get().prefetch
     }
 
     /// How many elements are held where the user has named no size.
@@ -197,13 +197,13 @@ impl Scope {
     }
 
     pub fn may_block(&self) -> bool {
-        self.get().host == Host::BlockingPool
+        self.get().executor == Executor::BlockingPool
     }
 
     pub(crate) fn home(&self, preferred: Home) -> Home {
-        match (preferred, self.get().host) {
-            (Home::Caller, Host::Runtime) => Home::Task("on_runtime"),
-            (Home::Caller, Host::BlockingPool) => Home::Task("on_blocking_pool"),
+        match (preferred, self.get().executor) {
+            (Home::Caller, Executor::Runtime) => Home::Task("on_runtime"),
+            (Home::Caller, Executor::BlockingPool) => Home::Task("on_blocking_pool"),
             _ => preferred,
         }
     }
@@ -271,7 +271,7 @@ impl SinkScope {
     /// Tells the sink's graph, and the operator that waits for it.
     pub fn failed(&self, error: &Error) {
         if let Some(graph) = &self.scope.get().graph {
-            graph.throw(Err(error.clone()));
+            graph.trigger(Err(error.clone()));
         }
         if let Some(watcher) = &self.watcher {
             _ = watcher.send(error.clone());

@@ -16,10 +16,10 @@ pub trait Member: Send + Sync {
 }
 
 #[derive(Default)]
-pub struct Switch(Mutex<Board>);
+pub struct Switch(Mutex<SwitchState>);
 
 #[derive(Default)]
-struct Board {
+struct SwitchState {
     end: Option<Result<(), Error>>,
     members: HashMap<u64, Weak<dyn Member>>,
     joined: u64,
@@ -27,49 +27,49 @@ struct Board {
 
 impl Switch {
     /// Stops every member, also those that join later. The first end stands.
-    pub fn throw(&self, end: Result<(), Error>) {
-        let mut board = self.0.lock();
-        let end = board.end.get_or_insert(end).clone();
-        let members = std::mem::take(&mut board.members);
-        drop(board);
+    pub fn trigger(&self, end: Result<(), Error>) {
+        let mut state = self.0.lock();
+        let end = state.end.get_or_insert(end).clone();
+        let members = std::mem::take(&mut state.members);
+        drop(state);
         members.values().filter_map(Weak::upgrade).for_each(|member| member.stop(end.clone()));
     }
 
     pub fn join(self: &Arc<Self>, member: Weak<dyn Member>) -> Membership {
-        Membership { seats: vec![self.seat(member)], _running: None }
+        Membership { registrations: vec![self.register(member)], _running: None }
     }
 
-    fn seat(self: &Arc<Self>, member: Weak<dyn Member>) -> Seat {
-        let mut board = self.0.lock();
-        board.joined += 1;
-        let seat = Seat(self.clone(), board.joined);
-        match board.end.clone() {
-            None => _ = board.members.insert(seat.1, member),
+    fn register(self: &Arc<Self>, member: Weak<dyn Member>) -> Registration {
+        let mut state = self.0.lock();
+        state.joined += 1;
+        let register = Registration(self.clone(), state.joined);
+        match state.end.clone() {
+            None => _ = state.members.insert(register.1, member),
             Some(end) => {
-                drop(board);
+                drop(state);
                 member.upgrade().inspect(|member| member.stop(end));
             }
         }
-        seat
+        register
     }
 }
 
 /// Dropping it leaves the switches.
 pub struct Membership {
-    seats: Vec<Seat>,
+    registrations: Vec<Registration>,
     _running: Option<watch::Receiver<()>>,
 }
 
 impl Membership {
     pub(crate) fn and(mut self, mut other: Self) -> Self {
-        self.seats.append(&mut other.seats);
+        self.registrations.append(&mut other.registrations);
         self
     }
 }
 
-struct Seat(Arc<Switch>, u64);
+struct Registration(Arc<Switch>, u64);
 
-impl Drop for Seat {
+impl Drop for Registration {
     fn drop(&mut self) {
         self.0.0.lock().members.remove(&self.1);
     }
@@ -86,9 +86,9 @@ pub struct Shutdown {
 impl Shutdown {
     pub(crate) fn join(&self, member: Weak<dyn Member>, drains: bool) -> Membership {
         let running = Some(self.running.subscribe());
-        let mut seats = vec![self.abort.seat(member.clone())];
-        seats.extend(drains.then(|| self.drain.seat(member)));
-        Membership { seats, _running: running }
+        let mut registrations = vec![self.abort.register(member.clone())];
+        registrations.extend(drains.then(|| self.drain.register(member)));
+        Membership { registrations, _running: running }
     }
 
     /// Waits until no member is left.

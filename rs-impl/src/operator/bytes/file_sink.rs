@@ -15,7 +15,7 @@ use super::{CHUNK, file_error::cannot, window::Window};
 use crate::{
     Completion, Sink, SinkDef,
     blueprint::Plan,
-    engine::{Chain, Context, Deferred, Home, Host, Inlet, Logic, Scope, Scoped, Staged, Step},
+    engine::{Chain, Context, Deferred, Executor, Home, Inlet, Logic, Scope, Scoped, Staged, Step},
 };
 
 type FileSink<T> = Sink<T, Plan<Target, BoxSubscriber<T>, Completion<u64>>>;
@@ -69,7 +69,7 @@ fn build<T>(target: Target, scope: &Scope) -> (BoxSubscriber<T>, Completion<u64>
 where
     T: Into<Bytes> + Send + 'static,
 {
-    let pool = scope.with(|settings| settings.host = Host::BlockingPool);
+    let pool = scope.with(|settings| settings.executor = Executor::BlockingPool);
     let stages = Chain(Scoped(Staged(Joiner), scope.clone()), Scoped(Staged(Writer(target)), pool));
     let (last, count) = Sink::<u64>::last().def.build(scope);
     (BoxSubscriber::new(Deferred::new(stages, last)), count)

@@ -5,7 +5,7 @@ use bytes::Bytes;
 use super::CHUNK;
 use crate::engine::{Context, Inlet};
 
-const READ_AHEAD: usize = 2 * CHUNK;
+const PREFETCH: usize = 2 * CHUNK;
 
 pub struct Window {
     /// The size to expect of a chunk. It rises at once, and falls by halves.
@@ -20,7 +20,7 @@ impl Default for Window {
 
 impl Window {
     pub fn pull<T: Send + 'static, S>(&self, input: &mut Inlet<T>, cx: &mut Context<'_, S>) {
-        let chunks = (READ_AHEAD / self.expected).max(2).min(cx.scope().buffer());
+        let chunks = (PREFETCH / self.expected).max(2).min(cx.scope().buffer());
         input.pull_up_to(cx, chunks);
     }
 

@@ -10,12 +10,12 @@ use std::{
 
 use rs_api::Error;
 
-use crate::engine::{News, guarded};
+use crate::engine::{ReadySet, guarded};
 
 pub struct FutureSet<F> {
     slots: Vec<Slot<F>>,
     free: Vec<usize>,
-    news: News,
+    ready: ReadySet,
 }
 
 struct Slot<F> {
@@ -29,7 +29,7 @@ type Finished<F> = Result<<F as Future>::Output, Error>;
 
 impl<F> Default for FutureSet<F> {
     fn default() -> Self {
-        Self { slots: Vec::new(), free: Vec::new(), news: News::default() }
+        Self { slots: Vec::new(), free: Vec::new(), ready: ReadySet::default() }
     }
 }
 
@@ -59,19 +59,23 @@ impl<F: Future> FutureSet<F> {
     #[cold]
     fn grow(&mut self, stage: &Waker) -> usize {
         self.free.push(self.slots.len());
-        self.slots.push(Slot { future: Box::pin(None), ticket: 0, waker: self.news.bell(stage) });
+        self.slots.push(Slot {
+            future: Box::pin(None),
+            ticket: 0,
+            waker: self.ready.add_slot(stage),
+        });
         self.slots.len() - 1
     }
 
     /// Call once in each step, and then [`next_finished`](Self::next_finished) until it is `None`.
     pub fn collect_wake_ups(&mut self) {
-        self.news.collect();
+        self.ready.collect();
     }
 
     #[inline]
     pub fn next_finished(&mut self) -> Option<(u64, Finished<F>)> {
         loop {
-            let index = self.news.next()?;
+            let index = self.ready.next()?;
             if let Some(finished) = self.slots[index].poll() {
                 self.free.push(index);
                 return Some((self.slots[index].ticket, finished));

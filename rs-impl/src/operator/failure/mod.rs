@@ -11,7 +11,7 @@ use recover::{MapError, Recover, RecoverWith};
 
 use crate::{
     Operators,
-    engine::{Staged, Witnessed},
+    engine::{Hooked, Staged},
 };
 
 impl<B: Operators> FailureOps for B {}
@@ -38,12 +38,12 @@ pub trait FailureOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("mapError", "map_err", "onErrorMap"))]
-    fn map_error<E, F>(self, f: F) -> Self::With<Self::Item, Witnessed<MapError<F>>>
+    fn map_error<E, F>(self, f: F) -> Self::With<Self::Item, Hooked<MapError<F>>>
     where
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
         F: FnOnce(Error) -> E + Send + 'static,
     {
-        self.then("map_error", Witnessed(MapError(f)))
+        self.then("map_error", Hooked(MapError(f)))
     }
 
     /// Turns a failure into one last element, if `f` gives one.

@@ -3,7 +3,7 @@ use rs_api::{Error, Publisher, Subscriber};
 use crate::{
     Operators, Source, SourceDef,
     blueprint::Then,
-    engine::{Context, Ending, Inlet, Logic, Scope, Staged, Step, Witness, is_recoverable},
+    engine::{Context, Ending, Inlet, Logic, Scope, Staged, Step, TerminationHook, is_recoverable},
 };
 
 impl<T: Send + 'static, D: SourceDef<Item = T> + Clone> Source<T, D> {
@@ -28,7 +28,7 @@ impl<T: Send + 'static, D: SourceDef<Item = T> + Clone> Source<T, D> {
 pub struct MapError<F>(pub F);
 
 impl<E: Into<Box<dyn std::error::Error + Send + Sync>>, F: FnOnce(Error) -> E + Send + 'static>
-    Witness for MapError<F>
+    TerminationHook for MapError<F>
 {
     type Guard = ();
 

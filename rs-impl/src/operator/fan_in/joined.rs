@@ -106,9 +106,9 @@ where
 
     fn wrap<S: Subscriber<J::Item>>(self, downstream: S) -> Feeder<L> {
         let (Self(other, fan_in, scope), (feeder, input)) = (self, Inlet::new());
-        let intake = input.intake();
+        let handle = input.handle();
         let stage = Joining(fan_in, (input, Inlet::from_publisher(other)).into());
-        Fed::start(stage, &[intake], scope, downstream);
+        Fed::start(stage, &[handle], scope, downstream);
         feeder
     }
 }

@@ -76,7 +76,7 @@ impl<T: Send + 'static> FanIn<T> for Merge {
             feedback.extend((0..unseated.len()).filter(|&index| unseated[index].is_feedback()));
             inlets.adopt(cx, mem::take(unseated));
         }
-        inlets.read_news(cx);
+        inlets.poll_ready_set(cx);
 
         // A loop that took in new elements while it is crowded would fill up and stall.
         let crowded = feedback.iter().copied().find(|&index| inlets.get(index).is_crowded());

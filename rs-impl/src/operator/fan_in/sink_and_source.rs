@@ -8,7 +8,7 @@ use crate::{
         Before, Then,
         picture::{Draw, Label, Picture},
     },
-    engine::{BoxOperator, Operator, Scope, Switch, Witnessed},
+    engine::{BoxOperator, Hooked, Operator, Scope, Switch},
     running::Switched,
 };
 
@@ -85,7 +85,7 @@ impl<I: Send + 'static, K: SinkDef<I>, D: SourceDef> FlowDef<I> for SinkAndSourc
         if !self.is_coupled {
             return build((self.sink, self.source), scope);
         }
-        let coupling = Witnessed(Switched::coupling(Arc::<Switch>::default()));
+        let coupling = Hooked(Switched::coupling(Arc::<Switch>::default()));
         let sink = Before(coupling.clone(), self.sink);
         build((sink, Then(self.source, coupling, Label::UNSEEN)), scope)
     }

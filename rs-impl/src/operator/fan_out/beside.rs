@@ -10,7 +10,7 @@ use crate::{
         Before,
         picture::{Draw, Picture},
     },
-    engine::{Feeder, Operator, Scope, Sockets, Staged},
+    engine::{Feeder, Operator, Ports, Scope, Staged},
     operator::rate::Buffer,
 };
 
@@ -80,7 +80,7 @@ impl<T: Send + 'static, K: SinkDef<T>, J: FanOut<T>> FlowDef<T> for Beside<K, J>
             Some(watcher) => sink.build(&scope.with(|it| it.sinks = Some(watcher.downgrade()))),
             None => sink.build(scope),
         };
-        let sockets = Sockets { awaited, ..Sockets::default() };
+        let sockets = Ports { awaited, ..Ports::default() };
         (Built { sink, fan_out, stops_with, sockets, scope: scope.clone() }, mat)
     }
 }
@@ -89,7 +89,7 @@ pub struct Built<K, J> {
     sink: K,
     fan_out: J,
     stops_with: StopsWith,
-    sockets: Sockets,
+    sockets: Ports,
     scope: Scope,
 }
 

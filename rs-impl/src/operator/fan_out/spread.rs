@@ -7,7 +7,7 @@ use crate::{
         Join, at_least_one,
         picture::{Draw, Picture},
     },
-    engine::{Feeder, Scope, Sockets, Start, Starter, Starting},
+    engine::{Feeder, Ports, Scope, Start, Starter, Starting},
 };
 
 type Combined<A, B, L, R> = Join<Beside<A, Broadcast>, B, fn(L, R) -> (L, R)>;
@@ -116,7 +116,7 @@ impl<T: Send + 'static, K: SinkDef<T>, J: FanOut<T>> SinkDef<T> for Spread<K, J>
     type Subscriber = Starting<Feeder<T>>;
 
     fn build(self, scope: &Scope) -> (Self::Subscriber, Self::Mat) {
-        let (mut sockets, scope) = (Sockets::default(), scope.clone());
+        let (mut sockets, scope) = (Ports::default(), scope.clone());
         let (feeder, input) = sockets.inlet();
         let build = |sink: K| {
             let ((outlet, emitter), (subscriber, mat)) = (sockets.outlet(), sink.build(&scope));

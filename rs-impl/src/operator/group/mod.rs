@@ -151,6 +151,9 @@ pub trait GatherOps: Operators {
     {
         let size = at_least_one("sliding", "size", size);
         let step = at_least_one("sliding", "step", step);
-        self.then("sliding", Staged(Adapted(Sliding { size, step, to_skip: 0, has_news: false })))
+        self.then(
+            "sliding",
+            Staged(Adapted(Sliding { size, step, to_skip: 0, has_new_element: false })),
+        )
     }
 }

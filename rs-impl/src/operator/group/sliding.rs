@@ -11,7 +11,7 @@ pub struct Sliding {
     /// The elements between two windows that do not touch.
     pub to_skip: usize,
     /// The window has an element that no earlier one had.
-    pub has_news: bool,
+    pub has_new_element: bool,
 }
 
 impl<T: Clone + Send + 'static> Adaptor<T> for Sliding {
@@ -25,12 +25,12 @@ impl<T: Clone + Send + 'static> Adaptor<T> for Sliding {
         input: &mut Inlet<T>,
     ) -> Result<Option<Vec<T>>, Error> {
         self.to_skip -= input.by_ref().take(self.to_skip).count();
-        self.has_news |= input.len() > 0;
+        self.has_new_element |= input.len() > 0;
         input.fill(window, self.size);
-        if !self.has_news || window.len() < self.size && !input.is_drained() {
+        if !self.has_new_element || window.len() < self.size && !input.is_drained() {
             return Ok(None);
         }
-        (self.has_news, self.to_skip) = (false, self.step.saturating_sub(self.size));
+        (self.has_new_element, self.to_skip) = (false, self.step.saturating_sub(self.size));
         let overlap = window.get(self.step..).unwrap_or_default().to_vec();
         Ok(Some(mem::replace(window, overlap)))
     }

@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 
 use super::{
     Hub,
-    serving::{Served, Share, Standing, serve},
+    serving::{Progress, Served, Share, serve},
 };
 use crate::{
     Sink,
@@ -57,9 +57,9 @@ impl<T: Clone + Send + 'static> Share<T> for Log<T> {
         self.readers.push((consumer, self.given));
     }
 
-    fn consumers(&mut self) -> impl Iterator<Item = (&mut Outlet<T>, Standing)> {
+    fn consumers(&mut self) -> impl Iterator<Item = (&mut Outlet<T>, Progress)> {
         let end = self.items.len();
-        let standing = move |place| if place < end { Standing::Behind } else { Standing::UpToDate };
+        let standing = move |place| if place < end { Progress::Behind } else { Progress::UpToDate };
         self.readers.iter_mut().map(move |(outlet, place)| (outlet, standing(*place)))
     }
 

@@ -2,13 +2,13 @@ use std::sync::Arc;
 
 use rs_api::{Error, Subscriber, Subscription};
 
-use super::registration::{Door, Entrance, Guest};
+use super::registration::{Registrant, Registrar, Registrations};
 use crate::{
     Completion, Sink, Source,
     blueprint::{Plan, at_least_one},
     engine::{
-        Context, Ending, Feeder, Inlet, InletSet, Operator, Scope, Scoped, Stage, Starter,
-        Starting, Step, Streams, Tap, Witness, Witnessed, Witnessing,
+        Context, Ending, Feeder, HookSubscriber, Hooked, Inlet, InletSet, Operator, Scope, Scoped,
+        Stage, Starter, Starting, Step, Stopper, Streams, TerminationHook,
     },
     running::Promise,
 };
@@ -18,8 +18,10 @@ use crate::{
 ///
 /// It materializes how that stream has ended. The result is the stream's failure, or
 /// [`Cancelled`](rs_api::ErrorKind::Cancelled) if the hub stopped first.
-pub type HubSink<T> =
-    Sink<T, Plan<Entrance<Inlet<T>>, Starting<Witnessing<Producer, Feeder<T>>>, Completion<()>>>;
+pub type HubSink<T> = Sink<
+    T,
+    Plan<Registrar<Inlet<T>>, Starting<HookSubscriber<Producer, Feeder<T>>>, Completion<()>>,
+>;
 
 impl<T: Send + 'static> Source<T> {
     /// Materializes a [`HubSink`], and merges the streams that run into it. It reads `buffer`
@@ -50,24 +52,25 @@ impl<T: Send + 'static> Source<T> {
     pub fn merge_hub(buffer: usize) -> Source<T, Plan<usize, Scoped<MergeHub<T>>, HubSink<T>>> {
         let buffer = at_least_one("Source::merge_hub", "buffer", buffer);
         Source::from_def(Plan::new("merge_hub", buffer, |buffer, scope| {
-            let (entrance, door) = Door::new();
-            let hub = MergeHub { door, producers: InletSet::of(Streams::Independent(buffer)) };
-            (Scoped(hub, scope.clone()), Sink::from_def(Plan::new("hub", entrance, producer)))
+            let (registrar, registrations) = Registrations::new();
+            let hub =
+                MergeHub { registrations, producers: InletSet::of(Streams::Independent(buffer)) };
+            (Scoped(hub, scope.clone()), Sink::from_def(Plan::new("hub", registrar, producer)))
         }))
     }
 }
 
 fn producer<T: Send + 'static>(
-    entrance: Entrance<Inlet<T>>,
+    registrar: Registrar<Inlet<T>>,
     scope: &Scope,
-) -> (Starting<Witnessing<Producer, Feeder<T>>>, Completion<()>) {
+) -> (Starting<HookSubscriber<Producer, Feeder<T>>>, Completion<()>) {
     let ((feeder, inlet), (promise, completion)) = (Inlet::new(), Promise::new());
-    let subscriber = Scoped(Witnessed(Producer(promise)), scope.clone()).wrap(feeder);
-    (Starter::new(move || entrance.enter(inlet)).before(subscriber), completion)
+    let subscriber = Scoped(Hooked(Producer(promise)), scope.clone()).wrap(feeder);
+    (Starter::new(move || registrar.enter(inlet)).before(subscriber), completion)
 }
 
 pub struct MergeHub<T: Send + 'static> {
-    door: Door<Inlet<T>>,
+    registrations: Registrations<Inlet<T>>,
     producers: InletSet<T>,
 }
 
@@ -75,30 +78,30 @@ impl<T: Send + 'static> Stage for MergeHub<T> {
     type Item = T;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
-        let (newcomers, is_open) = self.door.admit(cx);
+        let (newcomers, is_open) = self.registrations.admit(cx);
         self.producers.adopt(cx, newcomers);
         self.producers.emit(cx);
         Ok(if is_open || self.producers.len() > 0 { Step::Wait } else { Step::Complete })
     }
 
     fn halted(&mut self, cause: &Error) {
-        self.door.close(Err(cause.clone()));
+        self.registrations.close(Err(cause.clone()));
     }
 
     fn wind_down(&mut self, end: &Result<(), Error>) -> bool {
-        self.door.close(end.clone());
+        self.registrations.close(end.clone());
         end.is_err()
     }
 }
 
 impl<T: Send + 'static> Drop for MergeHub<T> {
     fn drop(&mut self) {
-        self.door.close(Ok(()));
+        self.registrations.close(Ok(()));
     }
 }
 
-impl<T: Send + 'static> Guest for Inlet<T> {
-    fn turn_away(mut self, end: Result<(), Error>) {
+impl<T: Send + 'static> Registrant for Inlet<T> {
+    fn refuse(mut self, end: Result<(), Error>) {
         self.shut(end);
     }
 }
@@ -106,11 +109,11 @@ impl<T: Send + 'static> Guest for Inlet<T> {
 /// Tells a producer's owner how its stream has ended.
 pub struct Producer(Promise<()>);
 
-impl Witness for Producer {
+impl TerminationHook for Producer {
     type Guard = ();
 
-    fn start(&mut self, tap: &Arc<Tap>, scope: &Scope) {
-        self.0.start(tap, scope);
+    fn start(&mut self, stopper: &Arc<Stopper>, scope: &Scope) {
+        self.0.start(stopper, scope);
     }
 
     fn end(self, ending: &mut Ending, scope: &Scope) {

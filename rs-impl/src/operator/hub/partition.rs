@@ -2,7 +2,7 @@ use std::{collections::VecDeque, iter};
 
 use super::{
     Hub,
-    serving::{Served, Share, Standing, serve},
+    serving::{Progress, Served, Share, serve},
 };
 use crate::{
     Sink,
@@ -42,43 +42,50 @@ impl<T: Send + 'static> Sink<T> {
         F: FnMut(usize, &T) -> usize + Send + 'static,
     {
         Sink::from_def(Plan::new("partition_hub", (hub.into(), choose), |(hub, choose), scope| {
-            serve(hub, Dealer { choose, returned: VecDeque::new(), hands: Vec::new() }, scope)
+            serve(
+                hub,
+                Partitions { choose, returned: VecDeque::new(), backlogs: Vec::new() },
+                scope,
+            )
         }))
     }
 }
 
-struct Dealer<T, F> {
+struct Partitions<T, F> {
     choose: F,
     /// From consumers that have left.
     returned: VecDeque<T>,
-    hands: Vec<(Outlet<T>, VecDeque<T>)>,
+    backlogs: Vec<(Outlet<T>, VecDeque<T>)>,
 }
 
-impl<T: Send + 'static, F: FnMut(usize, &T) -> usize + Send + 'static> Share<T> for Dealer<T, F> {
+impl<T: Send + 'static, F: FnMut(usize, &T) -> usize + Send + 'static> Share<T>
+    for Partitions<T, F>
+{
     fn admit(&mut self, consumer: Outlet<T>) {
         consumer.port().mark_as_exact();
-        self.hands.push((consumer, VecDeque::new()));
+        self.backlogs.push((consumer, VecDeque::new()));
     }
 
-    fn consumers(&mut self) -> impl Iterator<Item = (&mut Outlet<T>, Standing)> {
-        self.hands.iter_mut().map(|(outlet, hand)| {
-            (outlet, if hand.is_empty() { Standing::UpToDate } else { Standing::Behind })
+    fn consumers(&mut self) -> impl Iterator<Item = (&mut Outlet<T>, Progress)> {
+        self.backlogs.iter_mut().map(|(outlet, backlog)| {
+            (outlet, if backlog.is_empty() { Progress::UpToDate } else { Progress::Behind })
         })
     }
 
     fn held(&self) -> usize {
-        self.returned.len() + self.hands.iter().map(|(_, hand)| hand.len()).sum::<usize>()
+        self.returned.len() + self.backlogs.iter().map(|(_, backlog)| backlog.len()).sum::<usize>()
     }
 
     fn share(&mut self, input: &mut Inlet<T>, cx: &mut Context<'_>) {
-        let Self { choose, returned, hands } = self;
-        returned.extend(hands.extract_if(.., |(outlet, _)| outlet.is_closed()).flat_map(|it| it.1));
-        let count = hands.len();
+        let Self { choose, returned, backlogs } = self;
+        returned
+            .extend(backlogs.extract_if(.., |(outlet, _)| outlet.is_closed()).flat_map(|it| it.1));
+        let count = backlogs.len();
         while count > 0
             && let Some(item) = returned.pop_front().or_else(|| input.next())
         {
             match guarded(|| choose(count, &item)) {
-                Ok(index) if index < count => hands[index].1.push_back(item),
+                Ok(index) if index < count => backlogs[index].1.push_back(item),
                 wrong => {
                     let error = wrong.map_or_else(
                         |panic| panic,
@@ -89,8 +96,10 @@ impl<T: Send + 'static, F: FnMut(usize, &T) -> usize + Send + 'static> Share<T> 
                 }
             }
         }
-        for (outlet, hand) in hands.iter_mut().filter(|it| !it.1.is_empty() && !it.0.is_closed()) {
-            outlet.emit(cx, &mut iter::from_fn(|| hand.pop_front()));
+        for (outlet, backlog) in
+            backlogs.iter_mut().filter(|it| !it.1.is_empty() && !it.0.is_closed())
+        {
+            outlet.emit(cx, &mut iter::from_fn(|| backlog.pop_front()));
         }
     }
 }

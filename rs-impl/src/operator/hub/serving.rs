@@ -4,12 +4,12 @@ use rs_api::{Error, ErrorKind, Publisher, Subscriber};
 
 use super::{
     Hub,
-    registration::{Door, Entrance, Guest},
+    registration::{Registrant, Registrar, Registrations},
 };
 use crate::{
     Sink, Source,
     blueprint::Plan,
-    engine::{Context, Feeder, Inlet, Junction, Outlet, Scope, Sockets, Starter, Starting, Step},
+    engine::{Context, Feeder, Inlet, Junction, Outlet, Ports, Scope, Starter, Starting, Step},
 };
 
 /// The materialized value of a broadcast or partition hub. Each run of a clone of it is a consumer.
@@ -24,7 +24,7 @@ pub type Served<T, A> = Sink<T, Plan<(Hub, A), Starting<Feeder<T>>, HubSource<T>
 pub trait Share<T: 'static>: Send + 'static {
     fn admit(&mut self, consumer: Outlet<T>);
 
-    fn consumers(&mut self) -> impl Iterator<Item = (&mut Outlet<T>, Standing)>;
+    fn consumers(&mut self) -> impl Iterator<Item = (&mut Outlet<T>, Progress)>;
 
     /// How many elements wait for a consumer.
     fn held(&self) -> usize;
@@ -34,7 +34,7 @@ pub trait Share<T: 'static>: Send + 'static {
 }
 
 #[derive(PartialEq)]
-pub enum Standing {
+pub enum Progress {
     UpToDate,
     Behind,
 }
@@ -44,12 +44,12 @@ pub fn serve<T: Send + 'static>(
     share: impl Share<T>,
     scope: &Scope,
 ) -> (Starting<Feeder<T>>, HubSource<T>) {
-    let (mut sockets, (entrance, door)) = (Sockets::default(), Door::new());
+    let (mut sockets, (registrar, registrations)) = (Ports::default(), Registrations::new());
     let (feeder, input) = sockets.inlet();
-    let (serving, home) = (Serving { hub, input, door, share }, scope.clone());
+    let (serving, home) = (Serving { hub, input, registrations, share }, scope.clone());
     let start = Starter::new(|| sockets.start(Box::new(serving), home));
     let consumer = |address, scope: &Scope| (Consumer(address, scope.clone()), ());
-    let source = Plan::new("hub", Address { entrance, scope: scope.clone() }, consumer);
+    let source = Plan::new("hub", Address { registrar, scope: scope.clone() }, consumer);
     (start.before(feeder), Source::from_def(source))
 }
 
@@ -57,23 +57,23 @@ struct Serving<T: Send + 'static, R> {
     /// Its `start_after` counts down.
     hub: Hub,
     input: Inlet<T>,
-    door: Door<Outlet<T>>,
+    registrations: Registrations<Outlet<T>>,
     share: R,
 }
 
 impl<T: Send + 'static, R: Share<T>> Serving<T, R> {
     fn end(&mut self, end: &Result<(), Error>) {
-        self.door.close(end.clone());
+        self.registrations.close(end.clone());
         self.share.consumers().for_each(|(outlet, _)| outlet.end(end.clone()));
     }
 }
 
 impl<T: Send + 'static, R: Share<T>> Junction for Serving<T, R> {
     fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
-        let Self { hub, input, door, share } = self;
+        let Self { hub, input, registrations, share } = self;
         input.pull_up_to(cx, hub.buffer.saturating_sub(share.held()));
         // After the pull, so that nobody misses an element that was sent after it joined.
-        let (newcomers, is_open) = door.admit(cx);
+        let (newcomers, is_open) = registrations.admit(cx);
         for mut outlet in newcomers {
             outlet.listen(cx.waker().clone());
             share.admit(outlet);
@@ -85,7 +85,7 @@ impl<T: Send + 'static, R: Share<T>> Junction for Serving<T, R> {
             share.share(input, cx);
         }
         if let Some(end) = input.end() {
-            let served = share.consumers().filter(|it| it.1 == Standing::UpToDate);
+            let served = share.consumers().filter(|it| it.1 == Progress::UpToDate);
             served.for_each(|(outlet, _)| outlet.end(end.clone()));
         }
 
@@ -94,7 +94,7 @@ impl<T: Send + 'static, R: Share<T>> Junction for Serving<T, R> {
             Some(end) if share.held() == 0 => end.clone(),
             _ if is_deserted && !may_grow => {
                 let message = "the hub was shut down while it had no consumer for its elements";
-                door.close(Err(Error::with_kind(ErrorKind::Abandoned, message)));
+                registrations.close(Err(Error::with_kind(ErrorKind::Abandoned, message)));
                 Ok(())
             }
             _ if share.held() + input.len() < held => return Ok(Step::Again),
@@ -109,20 +109,20 @@ impl<T: Send + 'static, R: Share<T>> Junction for Serving<T, R> {
     }
 }
 
-impl<T: Send + 'static> Guest for Outlet<T> {
-    fn turn_away(mut self, end: Result<(), Error>) {
+impl<T: Send + 'static> Registrant for Outlet<T> {
+    fn refuse(mut self, end: Result<(), Error>) {
         self.end(end);
     }
 }
 
 pub struct Address<T> {
-    entrance: Entrance<Outlet<T>>,
+    registrar: Registrar<Outlet<T>>,
     scope: Scope,
 }
 
 impl<T> Clone for Address<T> {
     fn clone(&self) -> Self {
-        Self { entrance: self.entrance.clone(), scope: self.scope.clone() }
+        Self { registrar: self.registrar.clone(), scope: self.scope.clone() }
     }
 }
 
@@ -132,10 +132,10 @@ impl<T: Send + 'static> Publisher for Consumer<T> {
     type Item = T;
 
     fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
-        let (Self(Address { entrance, scope: hubs }, scope), (outlet, emitter)) =
+        let (Self(Address { registrar, scope: hubs }, scope), (outlet, emitter)) =
             (self, Outlet::new());
-        entrance.enter(outlet);
-        drop(entrance);
+        registrar.enter(outlet);
+        drop(registrar);
         // A shutdown that reaches the hub's own source should let its elements through.
         let is_source = !scope.has_materializer_of(&hubs);
         emitter.ending_as_a_source(is_source).within(&scope).subscribe(subscriber);

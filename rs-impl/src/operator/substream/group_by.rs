@@ -3,8 +3,8 @@ use std::{collections::VecDeque, hash::Hash, iter, mem};
 use foldhash::HashMap;
 use rs_api::{Error, ErrorKind};
 
-use super::parent::{Divide, Patience, Substream, substream};
-use crate::engine::{Context, Inlet, Junction, News, Outlet, Step};
+use super::parent::{Divide, Substream, UnreadTimeout, substream};
+use crate::engine::{Context, Inlet, Junction, Outlet, ReadySet, Step};
 
 #[derive(Clone)]
 pub struct GroupBy<F> {
@@ -20,7 +20,7 @@ where
     type Item = (K, Substream<T>);
 
     fn junction(self, input: Inlet<T>, output: Outlet<Self::Item>) -> impl Junction {
-        let (indices, groups, unannounced, touched, news, patience) = Default::default();
+        let (indices, groups, unannounced, touched, ready, unread) = Default::default();
         Grouping {
             rule: self,
             input,
@@ -29,10 +29,10 @@ where
             groups,
             unannounced,
             touched,
-            news,
+            ready,
             closed: 0,
             held: None,
-            patience,
+            unread,
         }
     }
 }
@@ -46,12 +46,12 @@ struct Grouping<T, K, F> {
     unannounced: VecDeque<(K, Substream<T>)>,
     /// The groups that have elements to flush.
     touched: Vec<usize>,
-    news: News,
+    ready: ReadySet,
     /// How many groups are known to be closed.
     closed: usize,
     /// The element whose group is full.
     held: Option<(usize, T)>,
-    patience: Patience,
+    unread: UnreadTimeout,
 }
 
 struct Group<T> {
@@ -66,9 +66,9 @@ where
     F: FnMut(&T) -> K + Send + 'static,
 {
     /// Counts the groups that have cancelled, and fails if one has a cause.
-    fn read_news(&mut self) -> Result<(), Error> {
-        self.news.collect();
-        while let Some(index) = self.news.next() {
+    fn poll_ready_set(&mut self) -> Result<(), Error> {
+        self.ready.collect();
+        while let Some(index) = self.ready.next() {
             let Group { outlet, is_counted_as_closed, .. } = &mut self.groups[index];
             if outlet.is_closed() && !mem::replace(is_counted_as_closed, true) {
                 self.closed += 1;
@@ -102,7 +102,7 @@ where
             return None;
         }
         let (mut outlet, source) = substream(cx.scope(), Some(self.output.port()));
-        outlet.listen(self.news.bell(cx.waker()));
+        outlet.listen(self.ready.add_slot(cx.waker()));
         self.groups.push(Group { outlet, is_touched: false, is_counted_as_closed: false });
         self.indices.insert(key.clone(), index);
         self.unannounced.push_back((key, source));
@@ -117,7 +117,7 @@ where
             }
             if !mem::replace(is_touched, true) {
                 self.touched.push(index);
-                self.patience.renew();
+                self.unread.renew();
             }
         }
     }
@@ -129,7 +129,7 @@ where
     F: FnMut(&T) -> K + Send + 'static,
 {
     fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
-        if let Err(cause) = self.read_news() {
+        if let Err(cause) = self.poll_ready_set() {
             return Ok(Step::Fail(cause));
         }
         if self.output.is_closed() && self.closed == self.groups.len() {
@@ -148,12 +148,12 @@ where
         if let Some((index, _)) = self.held {
             // With no group at work, downstream has merely paused.
             if self.groups.len() - self.unannounced.len() > self.closed {
-                self.patience.wait_for(&self.groups[index].outlet, "group_by", cx)?;
+                self.unread.wait_for(&self.groups[index].outlet, "group_by", cx)?;
             }
             return Ok(self.input.wait());
         }
         let Some(end) = self.input.end().cloned() else { return Ok(self.input.wait()) };
-        if let Err(cause) = self.read_news() {
+        if let Err(cause) = self.poll_ready_set() {
             return Ok(Step::Fail(cause));
         }
         if self.closed < self.groups.len() {

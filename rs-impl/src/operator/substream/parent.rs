@@ -8,8 +8,8 @@ use crate::{
     Source,
     blueprint::Plan,
     engine::{
-        Alarm, Context, Emitter, Emitting, Feeder, Inlet, Junction, Operator, Outlet, Port, Scope,
-        Scoped, Sockets,
+        Alarm, Context, Emitter, Emitting, Feeder, Inlet, Junction, Operator, Outlet, Port, Ports,
+        Scope, Scoped,
     },
 };
 
@@ -44,7 +44,7 @@ impl<T: Send + 'static, D: Divide<T>> Operator<T> for Scoped<Parent<D>> {
 
     fn wrap<S: Subscriber<D::Item>>(self, downstream: S) -> Feeder<T> {
         let Self(Parent(divide), scope) = self;
-        let mut sockets = Sockets { has_further_outlets: true, ..Sockets::default() };
+        let mut sockets = Ports { has_further_outlets: true, ..Ports::default() };
         let ((feeder, input), (output, emitter)) = (sockets.inlet(), sockets.outlet());
         emitter.within(&scope).subscribe(downstream);
         sockets.start(Box::new(divide.junction(input, output)), scope);
@@ -80,9 +80,9 @@ impl Drop for Unread {
 
 /// Times how long a substream that nothing reads has held up the stream.
 #[derive(Default)]
-pub struct Patience(Alarm);
+pub struct UnreadTimeout(Alarm);
 
-impl Patience {
+impl UnreadTimeout {
     /// Call when an element has moved.
     pub fn renew(&mut self) {
         self.0.clear();

@@ -2,7 +2,7 @@ use std::mem;
 
 use rs_api::Error;
 
-use super::parent::{Divide, Patience, Substream, substream};
+use super::parent::{Divide, Substream, UnreadTimeout, substream};
 use crate::engine::{Context, Inlet, Junction, Outlet, Step};
 
 #[derive(Clone)]
@@ -18,7 +18,7 @@ impl<T: Send + 'static> Divide<T> for PrefixAndTail {
             output,
             prefix: Vec::new(),
             tail: None,
-            patience: Patience::default(),
+            unread: UnreadTimeout::default(),
         }
     }
 }
@@ -29,7 +29,7 @@ struct Parting<T> {
     output: Outlet<(Vec<T>, Substream<T>)>,
     prefix: Vec<T>,
     tail: Option<Outlet<T>>,
-    patience: Patience,
+    unread: UnreadTimeout,
 }
 
 impl<T: Send + 'static> Parting<T> {
@@ -57,14 +57,14 @@ impl<T: Send + 'static> Junction for Parting<T> {
         let Some(tail) = &mut self.tail else { return Ok(self.gather_prefix(cx)) };
         if tail.demand(cx) > 0 && !tail.is_closed() {
             tail.emit(cx, &mut self.input);
-            self.patience.renew();
+            self.unread.renew();
         }
         if tail.is_closed() {
             return Ok(tail.port().cause().map_or(Step::Complete, Step::Fail));
         }
         match self.input.end() {
             Some(end) => tail.end(end.clone()),
-            None if self.input.len() > 0 => self.patience.wait_for(tail, "prefix_and_tail", cx)?,
+            None if self.input.len() > 0 => self.unread.wait_for(tail, "prefix_and_tail", cx)?,
             None => {}
         }
         Ok(self.input.outcome())

@@ -1,6 +1,6 @@
 use rs_api::Error;
 
-use super::parent::{Divide, Patience, Substream, substream};
+use super::parent::{Divide, Substream, UnreadTimeout, substream};
 use crate::engine::{Context, Inlet, Junction, Outlet, Step};
 
 #[derive(Clone)]
@@ -26,7 +26,7 @@ impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Divide<T> for Spl
             output,
             part: None,
             held: None,
-            patience: Patience::default(),
+            unread: UnreadTimeout::default(),
         }
     }
 }
@@ -38,7 +38,7 @@ struct Splitting<T, F> {
     part: Option<Outlet<T>>,
     /// The element that has found no room, and whether its part ends with it.
     held: Option<(T, bool)>,
-    patience: Patience,
+    unread: UnreadTimeout,
 }
 
 impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Splitting<T, F> {
@@ -66,7 +66,7 @@ impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Splitting<T, F> {
                 self.held = Some((item, is_last));
                 return Ok(());
             }
-            self.patience.renew();
+            self.unread.renew();
             if is_last {
                 self.end_part(cx)?;
             }
@@ -112,7 +112,7 @@ impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Junction for Spli
             }
             (_, Some(part), Some(_)) => {
                 let name = if self.rule.cut == Cut::Before { "split_when" } else { "split_after" };
-                self.patience.wait_for(part, name, cx)?;
+                self.unread.wait_for(part, name, cx)?;
                 self.input.wait()
             }
             (_, None, Some(_)) => self.input.wait(),

@@ -3,7 +3,7 @@ use std::{fmt::Debug, sync::Arc};
 use rs_api::Error;
 use tracing::{Level, level_filters::LevelFilter};
 
-use crate::engine::{Ending, Scope, Transform, Verdict, Witness};
+use crate::engine::{Ending, Scope, TerminationHook, Transform, Verdict};
 
 /// `tracing` needs the level of each event to be a constant.
 macro_rules! event {
@@ -55,7 +55,7 @@ impl<T: Debug + Send + 'static> Transform<T> for Log {
     }
 }
 
-impl Witness for Log {
+impl TerminationHook for Log {
     type Guard = ();
 
     fn end(self, ending: &mut Ending, scope: &Scope) {

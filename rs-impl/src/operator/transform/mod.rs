@@ -22,7 +22,7 @@ use stateful_map::StatefulMap;
 use crate::{
     Operators,
     blueprint::picture::Label,
-    engine::{Adapted, Chain, Inline, Staged, Witnessed},
+    engine::{Adapted, Chain, Hooked, Inline, Staged},
 };
 
 impl<B: Operators> TransformOps for B {}
@@ -237,11 +237,11 @@ pub trait TransformOps: Operators {
     /// assert_eq!(Source::from_iter(1..=2).log("numbers").run_collect::<Vec<_>>().await?, [1, 2]);
     /// # Ok(()) }
     /// ```
-    fn log(self, name: &str) -> Self::With<Self::Item, Chain<Inline<Log>, Witnessed<Log>>>
+    fn log(self, name: &str) -> Self::With<Self::Item, Chain<Inline<Log>, Hooked<Log>>>
     where
         Self::Item: Debug,
     {
         let log = Log::new(name);
-        self.then("log", Chain(Inline(log.clone()), Witnessed(log)))
+        self.then("log", Chain(Inline(log.clone()), Hooked(log)))
     }
 }
