@@ -4,7 +4,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use crate::harness::Scene;
+use crate::harness::Recorder;
 
 /// A numbered element whose copies the kit counts, to find those that leak (rule R4).
 #[derive(Clone)]
@@ -45,10 +45,10 @@ pub struct Elements {
 }
 
 impl Elements {
-    pub(crate) fn new(length: u64, scene: &Arc<Scene>) -> (Self, Census) {
-        let token = Arc::new(Token(Arc::downgrade(scene)));
-        let census = Census(Arc::downgrade(&token));
-        (Self { indices: 0..length, token }, census)
+    pub(crate) fn new(length: u64, recorder: &Arc<Recorder>) -> (Self, LeakCounter) {
+        let token = Arc::new(Token(Arc::downgrade(recorder)));
+        let leaks = LeakCounter(Arc::downgrade(&token));
+        (Self { indices: 0..length, token }, leaks)
     }
 
     pub(crate) fn length(&self) -> u64 {
@@ -79,19 +79,19 @@ impl fmt::Debug for Elements {
 }
 
 /// Wakes the check when the last element is dropped.
-struct Token(Weak<Scene>);
+struct Token(Weak<Recorder>);
 
 impl Drop for Token {
     fn drop(&mut self) {
-        self.0.upgrade().inspect(|scene| scene.nudge());
+        self.0.upgrade().inspect(|recorder| recorder.notify());
     }
 }
 
 /// Counts the elements of a stream that have not been dropped.
 #[derive(Clone)]
-pub(crate) struct Census(Weak<Token>);
+pub(crate) struct LeakCounter(Weak<Token>);
 
-impl Census {
+impl LeakCounter {
     pub fn alive(&self) -> usize {
         self.0.strong_count()
     }

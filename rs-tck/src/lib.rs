@@ -15,7 +15,7 @@
 //! | check a futures `Stream` or `Sink` | [`StreamTck`], [`SinkTck`] |
 //! | make named tests of the first three | [`publisher_tests!`], [`subscriber_tests!`], [`processor_tests!`] |
 //! | read or render the result | [`Report`] |
-//! | play a scenario of your own | [`TestSubscriber`], [`TestPublisher`] |
+//! | run a scenario of your own | [`TestSubscriber`], [`TestPublisher`] |
 //! | watch live traffic | [`Checker`] |
 //!
 //! | variable | effect |
@@ -46,7 +46,7 @@ mod report;
 mod rule;
 mod settings;
 mod subscriber;
-mod supply;
+mod upstream;
 
 pub use async_trait::async_trait;
 pub use checker::{Checked, Checker};

@@ -48,7 +48,7 @@ impl Settings {
     }
 
     /// How long the subject may make no progress while it owes something.
-    pub fn patience(&self) -> Duration {
+    pub fn timeout(&self) -> Duration {
         self.millis(2_000)
     }
 

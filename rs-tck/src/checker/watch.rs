@@ -12,7 +12,7 @@ use super::Checker;
 use crate::{
     Rule,
     harness::lock,
-    oracle::{Action, Breach, Event, Oracle, Place, Plot, Signal},
+    oracle::{Action, Breach, Event, Oracle, Place, Scenario, Signal},
 };
 
 struct Watch(Mutex<State>);
@@ -26,11 +26,11 @@ struct State {
 }
 
 impl Watch {
-    fn judge<R>(&self, ruling: impl FnOnce(&mut State) -> (Result<(), Breach>, R)) -> R {
+    fn judge<R>(&self, judgement: impl FnOnce(&mut State) -> (Result<(), Breach>, R)) -> R {
         let mut state = lock(&self.0);
-        let (ruling, result) = ruling(&mut state);
+        let (judgement, result) = judgement(&mut state);
         if let Some((breach, Checker(report))) =
-            ruling.err().and_then(|it| Some((it, state.checker.take()?)))
+            judgement.err().and_then(|it| Some((it, state.checker.take()?)))
         {
             drop(state);
             report(breach);
@@ -66,8 +66,8 @@ impl Meter {
         self.allowed = self.watch.judge(|state| {
             state.ending = ending.map(|signal| (signal, thread::current().id()));
             state.oracle.delivered += counted;
-            let ruling = state.oracle.observe(event);
-            (ruling, if state.checker.is_some() { state.oracle.demand() } else { u64::MAX / 2 })
+            let judgement = state.oracle.observe(event);
+            (judgement, if state.checker.is_some() { state.oracle.demand() } else { u64::MAX / 2 })
         });
         self.left = self.allowed;
     }
@@ -102,7 +102,7 @@ pub struct Watched<S> {
 impl<S> Watched<S> {
     pub fn new(subscriber: S, checker: Checker, owed_an_end: bool) -> Self {
         let state =
-            State { oracle: Oracle::new(Plot::UNKNOWN), checker: Some(checker), ending: None };
+            State { oracle: Oracle::new(Scenario::UNKNOWN), checker: Some(checker), ending: None };
         let watch = Arc::new(Watch(Mutex::new(state)));
         Self {
             meter: Meter { watch, allowed: 0, left: 0, in_signal: false, owed_an_end },

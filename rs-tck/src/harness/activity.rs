@@ -21,35 +21,36 @@ pub enum Activity {
     /// The kit's subscriber, between an element and its answer to it.
     Answer,
     /// A call from another thread, which a batch's `next` waits for.
-    Meddle,
+    ConcurrentCall,
     /// The drop of a subscriber's owner.
     DropOwner,
 }
 
 impl Activity {
     /// `oracle` is as it was when the call began. Without a panic, the call is stuck.
-    pub fn mishap(self, oracle: &Oracle, panic: Option<&str>) -> Breach {
-        let fate = panic.unwrap_or("did not return");
+    pub fn call_breach(self, oracle: &Oracle, panic: Option<&str>) -> Breach {
+        let outcome = panic.unwrap_or("did not return");
         match self {
-            Self::Act(action, place) => oracle.mishap(action, place, panic),
-            Self::Subscribe => Breach::new(Rule::SubscribeFirst, format!("subscribe {fate}")),
-            Self::Read => Breach::new(Rule::Batches, format!("a batch's `next` {fate}"))
-                .also_if(oracle.plot.must_fail(), Rule::SignalsFailure),
+            Self::Act(action, place) => oracle.call_breach(action, place, panic),
+            Self::Subscribe => Breach::new(Rule::SubscribeFirst, format!("subscribe {outcome}")),
+            Self::Read => Breach::new(Rule::Batches, format!("a batch's `next` {outcome}"))
+                .also_if(oracle.scenario.must_fail(), Rule::SignalsFailure),
             // All that it calls of the subject, outside any other activity, is an element's drop.
-            Self::Answer => Breach::new(Rule::ExactlyOnce, format!("an element's drop {fate}")),
-            Self::Meddle => {
-                let message = format!("a call from another thread {fate} during a batch's `next`");
+            Self::Answer => Breach::new(Rule::ExactlyOnce, format!("an element's drop {outcome}")),
+            Self::ConcurrentCall => {
+                let message =
+                    format!("a call from another thread {outcome} during a batch's `next`");
                 Breach::new(Rule::Batches, message)
             }
             Self::DropOwner => {
-                Breach::new(Rule::CancelsWhenDone, format!("its owner's drop {fate}"))
+                Breach::new(Rule::CancelsWhenDone, format!("its owner's drop {outcome}"))
             }
             Self::Signal { signal, in_request } => {
                 let element = matches!(signal, Signal::Next | Signal::Batch);
                 let end = matches!(signal, Signal::Complete | Signal::Error);
                 let stuck_in_request = in_request && panic.is_none();
                 let place = if in_request { " inside request" } else { "" };
-                Breach::new(Rule::SignalsReturn, format!("{signal}{place} {fate}"))
+                Breach::new(Rule::SignalsReturn, format!("{signal}{place} {outcome}"))
                     .also_if(signal == Signal::Batch, Rule::Batches)
                     .also_if(
                         signal == Signal::Complete && panic.is_some(),
@@ -71,7 +72,7 @@ impl Activity {
             Self::Subscribe | Self::Act(_, Place::Outside | Place::OtherThread) => 1,
             Self::Read | Self::Signal { .. } => 2,
             Self::Act(..) => 3,
-            Self::Meddle => 4,
+            Self::ConcurrentCall => 4,
         }
     }
 }

@@ -12,16 +12,16 @@ use std::{
 };
 
 use super::{
-    Played, Scene, Stage,
-    machine::{Seat, starts_a_thread_within},
+    Harness, Recorder, ScriptResult,
+    machine::{Permit, starts_a_thread_within},
 };
 use crate::{Method, Rule, Verdict, settings::Settings};
 
-/// Patience is counted in ticks of this thread. So when the whole machine is slow or suspended,
+/// The time-out is counted in ticks of this thread. So when the whole machine is slow or suspended,
 /// the subject's time does not run out.
 const TICKS: u32 = 80;
 
-/// How many times the usual patience a silent subject gets while the machine is overloaded. There
+/// How many times the usual time-out a silent subject gets while the machine is overloaded. There
 /// is a limit, because a subject that spins is such a load itself.
 const STRETCH: u32 = 6;
 
@@ -29,18 +29,24 @@ const STRETCH: u32 = 6;
 #[derive(Clone)]
 pub struct Runner {
     pub settings: Arc<Settings>,
-    pub patience: Duration,
+    pub timeout: Duration,
     /// What is blamed when nothing else explains a hang.
     rule: Rule,
     abandoned: Arc<AtomicUsize>,
     /// Counts the ticks in which some attempt of the suite made progress.
-    pulse: Arc<AtomicUsize>,
+    suite_progress: Arc<AtomicUsize>,
 }
 
 impl Runner {
-    pub fn new(settings: Arc<Settings>, rule: Rule, pulse: Arc<AtomicUsize>) -> Self {
+    pub fn new(settings: Arc<Settings>, rule: Rule, suite_progress: Arc<AtomicUsize>) -> Self {
         let rule = if rule.method() == Method::Advice { Rule::SignalsReturn } else { rule };
-        Self { patience: settings.patience(), settings, rule, abandoned: Arc::default(), pulse }
+        Self {
+            timeout: settings.timeout(),
+            settings,
+            rule,
+            abandoned: Arc::default(),
+            suite_progress,
+        }
     }
 
     /// How many threads were left behind, stuck in the subject.
@@ -51,91 +57,97 @@ impl Runner {
     /// The script's result if the attempt passed, or else the verdict.
     pub fn attempt<R: Send + 'static>(
         &self,
-        script: impl FnOnce(&Stage) -> Played<R> + Send + 'static,
+        script: impl FnOnce(&Harness) -> ScriptResult<R> + Send + 'static,
     ) -> Result<R, Verdict> {
-        let (seat, scene) = (Seat::wait(), Arc::new(Scene::default()));
+        let (permit, recorder) = (Permit::wait(), Arc::new(Recorder::default()));
         let (sender, results) = mpsc::channel();
-        let (on_stage, settings, patience) = (scene.clone(), self.settings.clone(), self.patience);
-        let play = move || {
-            let stage = match Stage::new(on_stage.clone(), settings) {
-                Ok(stage) => stage,
-                Err(error) => return on_stage.conclude(cannot_start(&error)),
+        let (in_script, settings, timeout) =
+            (recorder.clone(), self.settings.clone(), self.timeout);
+        let run_script = move || {
+            let harness = match Harness::new(in_script.clone(), settings) {
+                Ok(harness) => harness,
+                Err(error) => return in_script.conclude(cannot_start(&error)),
             };
-            on_stage.advance();
-            let entered = stage.runtime.enter();
-            let result = script(&stage);
-            _ = stage.end_round();
+            in_script.advance();
+            let entered = harness.runtime.enter();
+            let result = script(&harness);
+            _ = harness.end_round();
             _ = result.map(|result| sender.send(result));
-            on_stage.conclude(Verdict::Passed(None));
+            in_script.conclude(Verdict::Passed(None));
             drop(entered);
-            stage.runtime.shutdown_timeout(patience);
+            harness.runtime.shutdown_timeout(timeout);
         };
         let builder = thread::Builder::new().name("rs-tck".to_owned());
-        let worker = builder.spawn(play).map_err(|error| cannot_start(&error))?;
+        let worker = builder.spawn(run_script).map_err(|error| cannot_start(&error))?;
 
-        let (result, exited) = self.watch(&scene, &results, seat);
+        let (result, exited) = self.watch(&recorder, &results, permit);
         if exited {
             worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         } else {
             self.abandoned.fetch_add(1, Relaxed);
         }
-        match (scene.verdict(), result) {
+        match (recorder.verdict(), result) {
             (Some(Verdict::Passed(_)), Some(result)) => Ok(result),
             (verdict, _) => Err(verdict.expect("an attempt that is over has a verdict")),
         }
     }
 
-    /// Plays `usual` rounds times the depth, or fewer if a slow subject uses up the time. Each
+    /// Runs `usual` rounds times the depth, or fewer if a slow subject uses up the time. Each
     /// portion is one attempt, and numbers its rounds from 0.
     pub fn repeat(
         &self,
         usual: usize,
-        round: impl Fn(&Stage, usize) -> Played + Clone + Send + 'static,
+        round: impl Fn(&Harness, usize) -> ScriptResult + Clone + Send + 'static,
     ) -> Result<(), Verdict> {
         self.settings.portions(usual).try_for_each(|rounds| {
             let round = round.clone();
-            self.attempt(move |stage| {
-                let deadline = Instant::now() + stage.settings.search_time();
+            self.attempt(move |harness| {
+                let deadline = Instant::now() + harness.settings.search_time();
                 let mut due =
                     (0..rounds).take_while(|&number| number == 0 || Instant::now() < deadline);
-                due.try_for_each(|number| round(stage, number))
+                due.try_for_each(|number| round(harness, number))
             })
         })
     }
 
     /// The script's result, and whether its thread has let go of everything.
-    fn watch<R>(&self, scene: &Scene, results: &Receiver<R>, seat: Seat) -> (Option<R>, bool) {
-        let (mut result, mut progress, mut pulse, mut seat) = (None, 0, 0, Some(seat));
+    fn watch<R>(
+        &self,
+        recorder: &Recorder,
+        results: &Receiver<R>,
+        permit: Permit,
+    ) -> (Option<R>, bool) {
+        let (mut result, mut progress, mut suite_progress, mut permit) = (None, 0, 0, Some(permit));
         let mut ticks = Ticks::default();
         loop {
-            match results.recv_timeout(self.patience / TICKS) {
+            match results.recv_timeout(self.timeout / TICKS) {
                 Ok(value) => result = Some(value),
                 Err(RecvTimeoutError::Disconnected) => return (result, true),
-                Err(RecvTimeoutError::Timeout) if scene.is_over() => {
+                Err(RecvTimeoutError::Timeout) if recorder.is_over() => {
                     ticks.over += 1;
                     if ticks.over > if result.is_some() { TICKS } else { TICKS / 10 } {
                         return (result, false);
                     }
                 }
-                // The stage is not built yet, which is none of the subject's doing.
-                Err(RecvTimeoutError::Timeout) if scene.progress() == 0 => {}
+                // The harness is not built yet, which is not the subject's fault.
+                Err(RecvTimeoutError::Timeout) if recorder.progress() == 0 => {}
                 Err(RecvTimeoutError::Timeout) => {
-                    let moved = mem::replace(&mut progress, scene.progress()) != progress;
-                    let beats = self.pulse.fetch_add(moved.into(), Relaxed);
+                    let moved = mem::replace(&mut progress, recorder.progress()) != progress;
+                    let beats = self.suite_progress.fetch_add(moved.into(), Relaxed);
                     let others_moved =
-                        mem::replace(&mut pulse, beats + usize::from(moved)) != beats;
+                        mem::replace(&mut suite_progress, beats + usize::from(moved)) != beats;
                     ticks.count(moved, others_moved);
                     if ticks.idle > 0 && ticks.idle % (TICKS / 10) == 0 {
-                        match starts_a_thread_within(self.patience / 20) {
+                        match starts_a_thread_within(self.timeout / 20) {
                             // It probably hangs, and should not hold up the other checks.
-                            true => drop(seat.take()),
+                            true => drop(permit.take()),
                             false => ticks.fair = 0,
                         }
                     }
                     if ticks.fair == TICKS || ticks.still == STRETCH * TICKS {
-                        scene.time_out(self.patience, self.rule);
+                        recorder.time_out(self.timeout, self.rule);
                     } else if moved && ticks.used > 3 * TICKS {
-                        scene.conclude(Verdict::NotChecked(TOO_SLOW.to_owned()));
+                        recorder.conclude(Verdict::NotChecked(TOO_SLOW.to_owned()));
                     }
                 }
             }
@@ -145,7 +157,7 @@ impl Runner {
 
 #[derive(Default)]
 struct Ticks {
-    /// Those that were not spent waiting for other attempts.
+    /// The ticks that were not spent waiting for other attempts.
     used: u32,
     /// Since this attempt last made progress.
     idle: u32,

@@ -7,7 +7,7 @@ use std::{
     time::Instant,
 };
 
-use super::{Played, Runner, Stage};
+use super::{Harness, Runner, ScriptResult};
 use crate::{CheckResult, Report, Rule, Verdict, report::Suite, settings::Settings};
 
 /// An `Ok` may carry a measurement for the report.
@@ -18,12 +18,12 @@ pub struct Check {
     pub name: &'static str,
     /// What it is evidence for. It can find breaches of other rules too.
     pub rules: &'static [Rule],
-    wave: Wave,
+    phase: Phase,
     run: Run,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wave {
+pub enum Phase {
     /// A subject that hangs here would hang everywhere, and leave a thread behind each time.
     First,
     /// Side by side, so that their waits overlap.
@@ -40,7 +40,7 @@ impl Check {
         rules: &'static [Rule],
         run: impl Fn(&Runner) -> Result<Option<String>, Verdict> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, rules, wave: Wave::Main, run: Box::new(run) }
+        Self { name, rules, phase: Phase::Main, run: Box::new(run) }
     }
 
     /// A check of one attempt.
@@ -48,17 +48,17 @@ impl Check {
         name: &'static str,
         rules: &'static [Rule],
         subject: &Arc<S>,
-        script: fn(&Stage, &S) -> Played,
+        script: fn(&Harness, &S) -> ScriptResult,
     ) -> Self {
         let subject = subject.clone();
         Self::new(name, rules, move |runner| {
             let subject = subject.clone();
-            runner.attempt(move |stage| script(stage, &subject)).map(|()| None)
+            runner.attempt(move |harness| script(harness, &subject)).map(|()| None)
         })
     }
 
-    pub fn in_wave(self, wave: Wave) -> Self {
-        Self { wave, ..self }
+    pub fn in_phase(self, phase: Phase) -> Self {
+        Self { phase, ..self }
     }
 
     /// Unless `possible`, reports it as not checked.
@@ -68,8 +68,8 @@ impl Check {
     }
 
     /// The verdict, and whether the subject hung.
-    fn run(&self, settings: &Arc<Settings>, pulse: &Arc<AtomicUsize>) -> (Verdict, bool) {
-        let runner = Runner::new(settings.clone(), self.rules[0], pulse.clone());
+    fn run(&self, settings: &Arc<Settings>, suite_progress: &Arc<AtomicUsize>) -> (Verdict, bool) {
+        let runner = Runner::new(settings.clone(), self.rules[0], suite_progress.clone());
         let verdict = (self.run)(&runner).map_or_else(|verdict| verdict, Verdict::Passed);
         (verdict, runner.abandoned() > 0)
     }
@@ -79,23 +79,23 @@ pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> R
     let (start, settings) = (Instant::now(), Arc::new(settings.with_environment()));
     checks.retain(|check| check.name.starts_with(&settings.only));
     let mut verdicts: Vec<Option<Verdict>> = vec![None; checks.len()];
-    let (mut failed, mut hung, pulse) = (false, false, Arc::default());
+    let (mut failed, mut hung, suite_progress) = (false, false, Arc::default());
 
-    for wave in [Wave::First, Wave::Main, Wave::Search, Wave::Alone] {
-        let due: Vec<_> = (0..checks.len()).filter(|&index| checks[index].wave == wave).collect();
-        for together in due.chunks(if wave == Wave::Alone { 1 } else { usize::MAX }) {
-            if hung || (failed && wave != Wave::Main) {
+    for phase in [Phase::First, Phase::Main, Phase::Search, Phase::Alone] {
+        let due: Vec<_> = (0..checks.len()).filter(|&index| checks[index].phase == phase).collect();
+        for together in due.chunks(if phase == Phase::Alone { 1 } else { usize::MAX }) {
+            if hung || (failed && phase != Phase::Main) {
                 break;
             }
             thread::scope(|scope| {
-                let (checks, settings, pulse) = (&checks, &settings, &pulse);
+                let (checks, settings, suite_progress) = (&checks, &settings, &suite_progress);
                 let start = |&index: &usize| {
-                    (index, scope.spawn(move || checks[index].run(settings, pulse)))
+                    (index, scope.spawn(move || checks[index].run(settings, suite_progress)))
                 };
                 for (index, running) in together.iter().map(start).collect::<Vec<_>>() {
                     let (verdict, stuck) = running.join().unwrap_or_else(|p| resume_unwind(p));
                     (failed, hung) =
-                        (failed || verdict.is_failure(), hung || stuck && wave == Wave::First);
+                        (failed || verdict.is_failure(), hung || stuck && phase == Phase::First);
                     verdicts[index] = Some(verdict);
                 }
             });

@@ -10,24 +10,24 @@ use std::{
 use super::lock;
 
 /// Most attempts spend their time waiting, so there may be many for each core.
-static FREE_SEATS: LazyLock<Mutex<usize>> =
+static FREE_PERMITS: LazyLock<Mutex<usize>> =
     LazyLock::new(|| Mutex::new(12 * thread::available_parallelism().map_or(1, NonZero::get)));
 static FREED: Condvar = Condvar::new();
 
-/// The right to run an attempt. Each has several threads, and a test binary runs many suites.
-pub struct Seat(());
+/// A permit to run an attempt. Each attempt has several threads, and a test binary runs many suites.
+pub struct Permit(());
 
-impl Seat {
+impl Permit {
     pub fn wait() -> Self {
-        let free = FREED.wait_while(lock(&FREE_SEATS), |free| *free == 0);
+        let free = FREED.wait_while(lock(&FREE_PERMITS), |free| *free == 0);
         *free.unwrap_or_else(PoisonError::into_inner) -= 1;
         Self(())
     }
 }
 
-impl Drop for Seat {
+impl Drop for Permit {
     fn drop(&mut self) {
-        *lock(&FREE_SEATS) += 1;
+        *lock(&FREE_PERMITS) += 1;
         FREED.notify_one();
     }
 }

@@ -1,34 +1,34 @@
 //! Runs checks so that the subject cannot take the kit down.
 //!
-//! A [`Check`] makes one or more *attempts*. Each has a thread and a runtime of its own, the
-//! [`Stage`], where a script plays against the subject. What happens is recorded in a [`Scene`],
-//! through a [`Link`] for each stream. The check's own thread only watches the scene, and gives
-//! the verdict if the script stops making progress.
+//! A [`Check`] makes one or more *attempts*. In each, a *script* drives the subject through a
+//! [`Harness`], on a thread and a runtime of its own. A [`Recorder`] keeps what happens, with a
+//! [`StreamLog`] for each stream. The check's own thread only watches the recorder, and gives the
+//! verdict if the script stops making progress.
 
 mod activity;
 mod attempt;
 mod check;
-mod elsewhere;
 mod guarded;
-mod link;
 mod machine;
-mod partner;
-mod scene;
+mod race;
+mod race_thread;
+mod recorder;
+mod script;
 mod search;
-mod stage;
+mod stream_log;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use activity::{Activity, DeliberatePanic};
 pub use attempt::Runner;
-pub use check::{Check, Wave, run_suite};
-pub use elsewhere::{Cue, Errand};
+pub use check::{Check, Phase, run_suite};
 pub use guarded::Guarded;
-pub use link::Link;
-pub use partner::spin_until;
-pub use scene::Scene;
+pub use race::{RacingCall, StartSignal};
+pub use race_thread::spin_until;
+pub use recorder::Recorder;
+pub use script::{Harness, ScriptResult};
 pub use search::search;
-pub use stage::{Played, Stage};
+pub use stream_log::StreamLog;
 
 /// How many elements may follow a cancel at full speed: more than any usual buffer holds.
 pub const ANY_BUFFER: u64 = 70_000;

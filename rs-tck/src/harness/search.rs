@@ -1,4 +1,4 @@
-//! Plays generated cases, and shrinks the first that fails.
+//! Runs generated cases, and shrinks the first that fails.
 
 use std::{
     sync::{
@@ -13,7 +13,7 @@ use proptest::{
     test_runner::{Config, RngAlgorithm, TestRng, TestRunner},
 };
 
-use super::{Played, Runner, Stage};
+use super::{Harness, Runner, ScriptResult};
 use crate::Verdict;
 
 const CASES: usize = 256;
@@ -21,16 +21,16 @@ const CASES: usize = 256;
 /// Each try that hangs the subject leaves a thread behind, which may spin.
 const MOST_ABANDONED: usize = 8;
 
-type Play<C> = Arc<dyn Fn(&Stage, &C) -> Played + Send + Sync>;
+type RunCase<C> = Arc<dyn Fn(&Harness, &C) -> ScriptResult + Send + Sync>;
 
 /// `snippet` gives the code that replays a case.
 pub fn search<C: Clone + Send + 'static>(
     runner: &Runner,
     cases: impl Strategy<Value = C>,
     snippet: fn(&C) -> String,
-    play: impl Fn(&Stage, &C) -> Played + Send + Sync + 'static,
+    run_case: impl Fn(&Harness, &C) -> ScriptResult + Send + Sync + 'static,
 ) -> Result<Option<String>, Verdict> {
-    let play: Play<C> = Arc::new(play);
+    let run_case: RunCase<C> = Arc::new(run_case);
     let random =
         TestRng::from_seed(RngAlgorithm::ChaCha, &runner.settings.seed.to_le_bytes().repeat(4));
     let mut source = TestRunner::new_with_rng(Config::default(), random);
@@ -38,13 +38,13 @@ pub fn search<C: Clone + Send + 'static>(
     for count in runner.settings.portions(CASES) {
         let grow = |_| cases.new_tree(&mut source).expect("no strategy of the kit rejects a value");
         let mut trees: Vec<_> = (0..count).map(grow).collect();
-        let (played, result) =
-            play_all(runner, &play, trees.iter().map(ValueTree::current).collect());
-        total += played;
+        let (passed_cases, result) =
+            run_all(runner, &run_case, trees.iter().map(ValueTree::current).collect());
+        total += passed_cases;
         if let Err(Verdict::Failed(first)) = result {
-            let tree = trees.swap_remove(played.min(count - 1));
+            let tree = trees.swap_remove(passed_cases.min(count - 1));
             let original = tree.current();
-            let (case, mut failure) = match shrink(runner, &play, tree) {
+            let (case, mut failure) = match shrink(runner, &run_case, tree) {
                 Some((case, Verdict::Failed(failure))) => (case, failure),
                 _ => (original, first),
             };
@@ -57,17 +57,17 @@ pub fn search<C: Clone + Send + 'static>(
 }
 
 /// How many passed before one failed or the time was up, and the outcome.
-fn play_all<C: Send + 'static>(
+fn run_all<C: Send + 'static>(
     runner: &Runner,
-    play: &Play<C>,
+    run_case: &RunCase<C>,
     cases: Vec<C>,
 ) -> (usize, Result<(), Verdict>) {
     let passed = Arc::new(AtomicUsize::new(0));
-    let (play, count) = (play.clone(), passed.clone());
-    let result = runner.attempt(move |stage| {
-        let deadline = Instant::now() + stage.settings.search_time() * 4;
+    let (run_case, count) = (run_case.clone(), passed.clone());
+    let result = runner.attempt(move |harness| {
+        let deadline = Instant::now() + harness.settings.search_time() * 4;
         for case in &cases {
-            play(stage, case)?;
+            run_case(harness, case)?;
             count.fetch_add(1, Relaxed);
             if Instant::now() > deadline {
                 break;
@@ -78,18 +78,19 @@ fn play_all<C: Send + 'static>(
     (passed.load(Relaxed), result)
 }
 
-/// Shrinks with little patience, and so confirms the result with all of it.
+/// Shrinks with a short time-out, and then confirms the result with the full one.
 fn shrink<C: Clone + Send + 'static>(
     runner: &Runner,
-    play: &Play<C>,
+    run_case: &RunCase<C>,
     mut tree: impl ValueTree<Value = C>,
 ) -> Option<(C, Verdict)> {
-    let mut hasty = runner.clone();
-    hasty.patience /= 50;
-    let deadline = Instant::now() + runner.patience * 2;
+    let mut quick = runner.clone();
+    quick.timeout /= 50;
+    let deadline = Instant::now() + runner.timeout * 2;
     let (mut smallest, mut more) = (None, tree.simplify());
     while more && Instant::now() < deadline && runner.abandoned() < MOST_ABANDONED {
-        more = if let (_, Err(Verdict::Failed(_))) = play_all(&hasty, play, vec![tree.current()]) {
+        more = if let (_, Err(Verdict::Failed(_))) = run_all(&quick, run_case, vec![tree.current()])
+        {
             smallest = Some(tree.current());
             tree.simplify()
         } else {
@@ -97,6 +98,6 @@ fn shrink<C: Clone + Send + 'static>(
         };
     }
     let smallest = smallest?;
-    let verdict = play_all(runner, play, vec![smallest.clone()]).1.err()?;
+    let verdict = run_all(runner, run_case, vec![smallest.clone()]).1.err()?;
     Some((smallest, verdict))
 }

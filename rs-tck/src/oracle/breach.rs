@@ -7,7 +7,7 @@ use crate::Rule;
 pub struct Breach {
     /// Never empty.
     rules: Vec<Rule>,
-    /// The rule that the event breaks by itself. The others come of the stream's history.
+    /// The rule that the event breaks by itself. The others follow from the stream's history.
     root: Rule,
     message: String,
     /// What to do if it is the fixture that is wrong.

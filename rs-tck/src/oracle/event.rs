@@ -53,7 +53,7 @@ pub enum Event {
     Failed(Error),
     /// The subscriber was dropped with no terminal signal.
     Dropped,
-    /// The start of an action.
+    /// The subscriber begins an action.
     Act(Action, Place),
     CancelReturned,
 }
@@ -65,7 +65,7 @@ impl Action {
 }
 
 impl Event {
-    /// Whose doing it is.
+    /// The end of the stream that causes it.
     pub fn party(&self) -> Party {
         match self {
             Self::Act(..) | Self::CancelReturned => Party::Subscriber,

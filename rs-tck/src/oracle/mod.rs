@@ -1,10 +1,10 @@
-//! The one judge. It reads the events of a stream, and says which of them breaks a rule and what
+//! The one place where the rules are applied. It reads the events of a stream, and says which of them breaks a rule and what
 //! the publisher still owes. Checks, probes and the run-time checker all ask it.
 
 mod breach;
-mod debt;
 mod event;
-mod plot;
+mod obligation;
+mod scenario;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -14,7 +14,7 @@ use rs_api::{Error, ErrorKind};
 pub use breach::Breach;
 use event::Amount;
 pub use event::{Action, Event, Place, Signal};
-pub use plot::Plot;
+pub use scenario::Scenario;
 pub use trace::Trace;
 
 use crate::Rule;
@@ -29,7 +29,7 @@ pub enum End {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Oracle {
-    pub plot: Plot,
+    pub scenario: Scenario,
     pub subscribed: bool,
     /// The total, which saturates.
     pub requested: u64,
@@ -50,9 +50,9 @@ pub struct Oracle {
 }
 
 impl Oracle {
-    pub fn new(plot: Plot) -> Self {
+    pub fn new(scenario: Scenario) -> Self {
         Self {
-            plot,
+            scenario,
             subscribed: false,
             requested: 0,
             delivered: 0,
@@ -97,8 +97,8 @@ impl Oracle {
             Event::Next => self.next(),
             Event::Completed => self.ends(End::Completed, Signal::Complete, Self::completion),
             Event::Failed(error) => {
-                let ruling = self.ends(End::Failed, Signal::Error, |it| it.failure(error));
-                self.reported(error).map_or(ruling, Err)
+                let judgement = self.ends(End::Failed, Signal::Error, |it| it.failure(error));
+                self.reported(error).map_or(judgement, Err)
             }
             Event::Dropped => self.ends(End::Dropped, Signal::Drop, Self::silent_drop),
             Event::Act(action, place) => self.act(*action, *place),
@@ -112,7 +112,7 @@ impl Oracle {
     #[inline]
     fn next(&mut self) -> Result<(), Breach> {
         self.delivered += 1;
-        let allowed = self.requested.min(self.plot.length.unwrap_or(u64::MAX));
+        let allowed = self.requested.min(self.scenario.length.unwrap_or(u64::MAX));
         if self.subscribed && self.delivered <= allowed { Ok(()) } else { self.excess() }
     }
 
@@ -159,11 +159,11 @@ impl Oracle {
     }
 
     fn completion(&self) -> Option<Breach> {
-        let missing = self.plot.length.filter(|&length| self.delivered < length);
-        let breach = if self.plot.may_complete {
+        let missing = self.scenario.length.filter(|&length| self.delivered < length);
+        let breach = if self.scenario.may_complete {
             let message = format!("it completed after {} of {} elements", self.delivered, missing?);
             Breach::new(Rule::ExactlyOnce, message).also(Rule::SignalsCompletion)
-        } else if self.plot.may_fail {
+        } else if self.scenario.may_fail {
             Breach::new(Rule::SignalsFailure, "a stream that cannot succeed ended with on_complete")
         } else {
             Breach::new(Rule::SignalsCompletion, "an endless stream completed")
@@ -173,7 +173,7 @@ impl Oracle {
 
     fn failure(&self, error: &Error) -> Option<Breach> {
         let invalid_demand = error.kind() == ErrorKind::InvalidDemand;
-        if self.plot.may_fail || (self.zero_requested && invalid_demand) {
+        if self.scenario.may_fail || (self.zero_requested && invalid_demand) {
             return None;
         }
         let message = format!("it failed with the {:?} error \"{error}\"", error.kind());
@@ -185,11 +185,11 @@ impl Oracle {
     /// A bridge stops a breach that the traits cannot carry, and names it in an error. On live
     /// traffic, that error may come from anywhere upstream.
     fn reported(&self, error: &Error) -> Option<Breach> {
-        let is_a_report = self.plot.is_staged && error.kind() == ErrorKind::Protocol;
+        let is_a_report = self.scenario.is_scripted && error.kind() == ErrorKind::Protocol;
         let text = is_a_report.then(|| error.to_string())?;
-        let (deed, number) = text.strip_suffix(')')?.rsplit_once(" (rule ")?;
+        let (message, number) = text.strip_suffix(')')?.rsplit_once(" (rule ")?;
         let rule = Rule::SPEC.iter().find(|rule| rule.number() == number)?;
-        Some(Breach::new(*rule, deed))
+        Some(Breach::new(*rule, message))
     }
 
     fn silent_drop(&self) -> Option<Breach> {
@@ -197,10 +197,10 @@ impl Oracle {
             return None;
         }
         let message = "the subscriber was dropped with no terminal signal";
-        let at_the_end = self.plot.length == Some(self.delivered) || self.plot.must_fail();
+        let at_the_end = self.scenario.length == Some(self.delivered) || self.scenario.must_fail();
         let breach = Breach::new(Rule::NoSilentDrop, message);
         // A publisher's task that overflows dies so. On live traffic, large demand is no clue.
-        let suspect = self.plot.answers && self.has_large_demand();
+        let suspect = self.scenario.answers && self.has_large_demand();
         let breach = breach.also_if(at_the_end, self.rule_of_the_end());
         Some(self.in_context(breach.also_if(suspect, Rule::LargeDemand)))
     }
@@ -240,9 +240,9 @@ impl Oracle {
     }
 
     fn rule_of_the_end(&self) -> Rule {
-        match self.plot {
-            Plot { relays_failure: true, .. } => Rule::PassesFailure,
-            Plot { may_complete: true, .. } => Rule::SignalsCompletion,
+        match self.scenario {
+            Scenario { relays_failure: true, .. } => Rule::PassesFailure,
+            Scenario { may_complete: true, .. } => Rule::SignalsCompletion,
             _ => Rule::SignalsFailure,
         }
     }

@@ -6,14 +6,14 @@ use super::{
     Action::{self, *},
     Amount, Breach,
     Event::{self, *},
-    Oracle, Place, Plot, Signal, Trace,
+    Oracle, Place, Scenario, Signal, Trace,
 };
 use crate::{Rule, rule::Party};
 
 const MANY: u64 = 1 << 16;
 
-fn of(length: u64) -> Plot {
-    Plot::completes(Some(length))
+fn of(length: u64) -> Scenario {
+    Scenario::completes(Some(length))
 }
 
 fn act(action: Action) -> Event {
@@ -33,11 +33,11 @@ fn failed(kind: ErrorKind) -> Event {
 }
 
 /// The oracle after `on_subscribe` and `events`, and its ruling on the last of them.
-fn after(plot: Plot, events: &[Event]) -> (Oracle, Option<Breach>) {
-    let mut oracle = Oracle::new(plot);
+fn after(scenario: Scenario, events: &[Event]) -> (Oracle, Option<Breach>) {
+    let mut oracle = Oracle::new(scenario);
     oracle.observe(&Subscribed).unwrap();
-    let ruling = events.iter().fold(None, |_, event| oracle.observe(event).err());
-    (oracle, ruling)
+    let judgement = events.iter().fold(None, |_, event| oracle.observe(event).err());
+    (oracle, judgement)
 }
 
 fn rules(breach: Option<Breach>) -> String {
@@ -45,11 +45,11 @@ fn rules(breach: Option<Breach>) -> String {
     Vec::from_iter(rules).join(" ")
 }
 
-/// Each row is a plot, a history, and the rules that `judge` names, the chief one first.
-fn check(rows: &[(Plot, &[Event], &str)], judge: fn(Oracle, Option<Breach>) -> Option<Breach>) {
-    for (plot, events, expected) in rows {
-        let (oracle, ruling) = after(*plot, events);
-        assert_eq!(rules(judge(oracle, ruling)), *expected, "{plot:?} {events:?}");
+/// Each row is a scenario, a history, and the rules that `judge` names, the chief one first.
+fn check(rows: &[(Scenario, &[Event], &str)], judge: fn(Oracle, Option<Breach>) -> Option<Breach>) {
+    for (scenario, events, expected) in rows {
+        let (oracle, judgement) = after(*scenario, events);
+        assert_eq!(rules(judge(oracle, judgement)), *expected, "{scenario:?} {events:?}");
     }
 }
 
@@ -63,8 +63,8 @@ fn elements_are_held_to_the_demand_and_the_length() {
         (of(2), &[ask(1), Next, Next], "1.1"),
         (of(2), &[ask(0), Next], "1.1 3.9"),
         (of(1), &[ask(2), Next, Next], "R4 1.5"),
-        (Plot::fails(Some(0)), &[ask(1), Next], "R4 1.4"),
-        (Plot { relays_failure: true, ..of(0) }, &[ask(1), Next], "R4 4.2"),
+        (Scenario::fails(Some(0)), &[ask(1), Next], "R4 1.4"),
+        (Scenario { relays_failure: true, ..of(0) }, &[ask(1), Next], "R4 4.2"),
         (of(9), &[Subscribed], "2.12"),
         (of(9), &cancelled, ""),
         (of(9), &then(&[Next]), "1.1 3.12"),
@@ -73,41 +73,41 @@ fn elements_are_held_to_the_demand_and_the_length() {
         (of(9), &then(&[ask(1), Next, ask(1), Next]), "3.6"),
         (of(9), &[act(Panic), ask(1), Next, ask(1), Next], "2.13 3.6"),
     ];
-    check(rows, |_, ruling| ruling);
+    check(rows, |_, judgement| judgement);
 }
 
 #[test]
-fn an_end_is_held_to_the_plot() {
+fn an_end_is_checked_against_the_scenario() {
     let (user, invalid) = (|| failed(ErrorKind::User), || failed(ErrorKind::InvalidDemand));
     let rows: &[(_, &[_], _)] = &[
         (of(1), &[ask(1), Next, Completed], ""),
-        (Plot::completes(None), &[Completed], ""),
+        (Scenario::completes(None), &[Completed], ""),
         (of(1), &[Completed], "R4 1.5"),
         (of(1), &[ask(MANY - 1), Completed], "R4 1.5"),
         (of(1), &[ask(MANY), Completed], "R4 1.5 3.17"),
         (of(1), &[act(DropHandle), Completed], "R3 R4 1.5"),
         (of(1), &[act(CancelWith), Completed], ""),
-        (Plot::fails(None), &[Completed], "1.4"),
-        (Plot::ENDLESS, &[Completed], "1.5"),
-        (Plot::fails(None), &[user()], ""),
+        (Scenario::fails(None), &[Completed], "1.4"),
+        (Scenario::ENDLESS, &[Completed], "1.5"),
+        (Scenario::fails(None), &[user()], ""),
         (of(1), &[user()], "1.5"),
         (of(1), &[ask(0), user()], "3.9 1.5"),
         (of(1), &[ask(0), invalid()], ""),
         (of(1), &[invalid()], "1.5 3.9"),
         (of(1), &[act(Cancel), failed(ErrorKind::Protocol)], "1.7"),
-        (Plot { answers: false, ..of(1) }, &[failed(ErrorKind::Protocol)], "1.7"),
-        (Plot::UNKNOWN, &[failed(ErrorKind::Protocol)], ""),
+        (Scenario { answers: false, ..of(1) }, &[failed(ErrorKind::Protocol)], "1.7"),
+        (Scenario::UNKNOWN, &[failed(ErrorKind::Protocol)], ""),
         (of(1), &[Dropped], "R1"),
         (of(0), &[Dropped], "R1 1.5"),
-        (Plot::fails(Some(1)), &[Dropped], "R1 1.4"),
-        (Plot::fails(None), &[Dropped], "R1"),
-        (Plot { may_fail: true, ..of(1) }, &[Dropped], "R1"),
+        (Scenario::fails(Some(1)), &[Dropped], "R1 1.4"),
+        (Scenario::fails(None), &[Dropped], "R1"),
+        (Scenario { may_fail: true, ..of(1) }, &[Dropped], "R1"),
         (of(1), &[act(DropHandle), Dropped], ""),
         (of(1), &[ask(1), act(DropHandle), Dropped], "R3 R1"),
         (of(1), &[ask(MANY), Dropped], "R1 3.17"),
-        (Plot::UNKNOWN, &[ask(MANY), Dropped], "R1"),
+        (Scenario::UNKNOWN, &[ask(MANY), Dropped], "R1"),
     ];
-    check(rows, |_, ruling| ruling);
+    check(rows, |_, judgement| judgement);
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn a_subscriber_is_judged_too() {
         (of(0), &[Completed, ask(0)], ""),
         (of(0), &[act(Cancel), ask(0)], ""),
     ];
-    check(rows, |_, ruling| ruling);
+    check(rows, |_, judgement| judgement);
     let rows: &[(_, &[_], _)] = &[
         (of(9), &[], "2.1"),
         (of(9), &[ask(1), Next], "2.1 2.6"),
@@ -147,17 +147,17 @@ fn silence_breaks_the_rule_of_what_is_owed() {
     let rows: &[(_, &[_], _)] = &[
         (of(1), &[], ""),
         (of(0), &[ask(1), Completed], ""),
-        (Plot::UNKNOWN, &[ask(1)], ""),
+        (Scenario::UNKNOWN, &[ask(1)], ""),
         (of(1), &[act(Cancel)], "3.13"),
         (of(1), &[act(Panic)], "2.13 3.13"),
         (of(1), &[ask(0)], "3.9"),
         (of(0), &[ask(1)], "1.5"),
         (of(1), &[ask(1)], "3.8"),
         (of(9), &[nested.clone(), nested, ask(1)], "3.8 3.2"),
-        (Plot::completes(None), &[ask(1)], "3.8 1.5"),
-        (Plot::fails(Some(1)), &[ask(1)], "3.8 1.4"),
-        (Plot::ENDLESS, &[ask(MANY)], "3.8 3.17"),
-        (Plot::ENDLESS, &[ask(1 << 31)], "3.17 3.8"),
+        (Scenario::completes(None), &[ask(1)], "3.8 1.5"),
+        (Scenario::fails(Some(1)), &[ask(1)], "3.8 1.4"),
+        (Scenario::ENDLESS, &[ask(MANY)], "3.8 3.17"),
+        (Scenario::ENDLESS, &[ask(1 << 31)], "3.17 3.8"),
     ];
     check(rows, |oracle, _| oracle.silence());
     let rows: &[(_, &[_], _)] = &[(of(9), &[ask(0)], "3.9"), (of(9), &[act(Cancel)], "3.12 1.8")];
@@ -182,8 +182,8 @@ fn a_call_that_does_not_return_breaks_the_rules_of_its_circumstances() {
         (&[], DropHandle, outside, None, "R3"),
     ];
     for &(events, action, place, panic, expected) in rows {
-        let mishap = after(of(0), events).0.mishap(action, place, panic);
-        assert_eq!(rules(Some(mishap)), expected, "{events:?} {action}{place}");
+        let call_breach = after(of(0), events).0.call_breach(action, place, panic);
+        assert_eq!(rules(Some(call_breach)), expected, "{events:?} {action}{place}");
     }
 }
 
@@ -200,8 +200,9 @@ fn a_breach_says_what_happened_and_can_be_narrowed() {
 }
 
 #[test]
-fn plots_and_actions_know_their_kind() {
-    let plots = [Plot::ENDLESS, Plot::completes(None), Plot::fails(Some(1)), Plot::UNKNOWN];
+fn scenarios_and_actions_know_their_kind() {
+    let plots =
+        [Scenario::ENDLESS, Scenario::completes(None), Scenario::fails(Some(1)), Scenario::UNKNOWN];
     assert_eq!(plots.map(|it| it.is_finite()), [false, true, true, true]);
     assert_eq!([Cancel, CancelWith, Panic].map(Action::cancels), [true, true, false]);
 }

@@ -15,7 +15,7 @@ pub struct Trace {
 }
 
 enum Line {
-    /// `stream` names the link, if the check has several.
+    /// `stream` names the stream, if the check has several.
     Events {
         stream: &'static str,
         event: Event,

@@ -11,12 +11,12 @@ use futures_core::{FusedStream, Stream};
 
 use crate::{
     Element, Elements, Rule,
-    harness::{Scene, lock},
+    harness::{Recorder, lock},
     oracle::Breach,
 };
 
 /// The input of an [adaptor](crate::StreamTck::adaptor): a stream of [`Element`]s that is `Pending`
-/// whenever the kit sees fit. Its `size_hint` is exact.
+/// when a check needs it to be. Its `size_hint` is exact.
 pub struct Feed {
     elements: Elements,
     gate: Arc<Gate>,
@@ -28,7 +28,7 @@ pub(super) type Pauses = Arc<dyn Fn(u64) -> bool + Send + Sync>;
 
 /// The kit's side of a [`Feed`].
 pub(super) struct Gate {
-    scene: Weak<Scene>,
+    recorder: Weak<Recorder>,
     pauses: Pauses,
     state: Mutex<State>,
 }
@@ -42,8 +42,13 @@ struct State {
 }
 
 impl Feed {
-    pub(super) fn new(elements: Elements, pauses: Pauses, scene: &Arc<Scene>) -> (Self, Arc<Gate>) {
-        let gate = Arc::new(Gate { scene: Arc::downgrade(scene), pauses, state: Mutex::default() });
+    pub(super) fn new(
+        elements: Elements,
+        pauses: Pauses,
+        recorder: &Arc<Recorder>,
+    ) -> (Self, Arc<Gate>) {
+        let gate =
+            Arc::new(Gate { recorder: Arc::downgrade(recorder), pauses, state: Mutex::default() });
         (Self { elements, gate: gate.clone(), has_ended: false }, gate)
     }
 }
@@ -57,7 +62,7 @@ impl Gate {
         lock(&self.state).waiter.is_some()
     }
 
-    /// If the feed is `Pending`, makes it ready, and returns the waker that must hear of that.
+    /// If the feed is `Pending`, makes it ready, and returns the waker to wake.
     pub fn open(&self) -> Option<Waker> {
         let mut state = lock(&self.state);
         state.is_open |= state.waiter.is_some();
@@ -69,22 +74,22 @@ impl Stream for Feed {
     type Item = Element;
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Element>> {
-        let scene = self.gate.scene.upgrade();
+        let recorder = self.gate.recorder.upgrade();
         if self.has_ended {
             let breach = Breach::new(Rule::EndCancels, "it polled its input again after `None`");
-            scene.inspect(|scene| scene.fail_at("the input is polled", breach));
+            recorder.inspect(|recorder| recorder.fail_at("the input is polled", breach));
             return Poll::Ready(None);
         }
         let (waker, mut state) = (cx.waker().clone(), lock(&self.gate.state));
         if !state.is_open && (self.gate.pauses)(state.pulled) {
             let _earlier = state.waiter.replace(waker);
             drop(state);
-            scene.inspect(|scene| scene.nudge());
+            recorder.inspect(|recorder| recorder.notify());
             return Poll::Pending;
         }
         (state.pulled, state.is_open) = (state.pulled + 1, false);
         drop(state);
-        scene.inspect(|scene| scene.advance());
+        recorder.inspect(|recorder| recorder.advance());
         let element = self.elements.next();
         self.has_ended = element.is_none();
         Poll::Ready(element)

@@ -14,40 +14,40 @@ use std::{
 use futures_core::Stream;
 use futures_sink::Sink;
 
-use super::writing::Call;
+use super::sink_driver::SinkCall;
 use crate::{
     Rule,
-    harness::{Scene, lock},
+    harness::{Recorder, lock},
     oracle::Breach,
 };
 
 /// How a pipe behaves.
 #[derive(Clone)]
-pub struct Plumbing {
+pub struct PipeConfig {
     pub capacity: usize,
     /// The call that fails, once. A later failure would hide that the first was swallowed.
-    pub fails_at: Option<Call>,
+    pub fails_at: Option<SinkCall>,
     pub has_failed: Arc<AtomicBool>,
 }
 
-impl Default for Plumbing {
+impl Default for PipeConfig {
     fn default() -> Self {
         Self { capacity: 4, fails_at: None, has_failed: Arc::default() }
     }
 }
 
 /// The inner sink of an [adaptor](crate::SinkTck::adaptor). It holds a few elements, and passes
-/// them on only while it is being flushed. It fails when the kit sees fit.
+/// them on only while it is being flushed. It fails when a check needs it to.
 pub struct Pipe<T> {
     shared: Arc<Mutex<Shared<T>>>,
     buffer: VecDeque<T>,
-    plumbing: Plumbing,
-    scene: Weak<Scene>,
+    config: PipeConfig,
+    recorder: Weak<Recorder>,
 }
 
 /// The far end. It ends when the pipe is closed, and not when it is merely dropped.
 #[expect(missing_debug_implementations, reason = "users never hold one")]
-pub struct Spout<T>(Arc<Mutex<Shared<T>>>);
+pub struct PipeReader<T>(Arc<Mutex<Shared<T>>>);
 
 struct Shared<T> {
     passing: Option<T>,
@@ -58,27 +58,27 @@ struct Shared<T> {
 }
 
 impl<T> Pipe<T> {
-    pub(super) fn new(plumbing: Plumbing, scene: &Arc<Scene>) -> (Self, Spout<T>) {
+    pub(super) fn new(config: PipeConfig, recorder: &Arc<Recorder>) -> (Self, PipeReader<T>) {
         let shared = Shared { passing: None, is_closed: false, is_broken: false, waiter: None };
         let shared = Arc::new(Mutex::new(shared));
         (
             Self {
                 shared: shared.clone(),
                 buffer: VecDeque::new(),
-                plumbing,
-                scene: Arc::downgrade(scene),
+                config,
+                recorder: Arc::downgrade(recorder),
             },
-            Spout(shared),
+            PipeReader(shared),
         )
     }
 
     /// Passes on as many elements as `call` must.
-    fn drain(&mut self, call: Call, cx: &Context<'_>) -> Poll<io::Result<()>> {
-        let Plumbing { capacity, fails_at, has_failed } = &self.plumbing;
+    fn drain(&mut self, call: SinkCall, cx: &Context<'_>) -> Poll<io::Result<()>> {
+        let PipeConfig { capacity, fails_at, has_failed } = &self.config;
         if *fails_at == Some(call) && !has_failed.swap(true, SeqCst) {
             return Poll::Ready(Err(io::Error::other("the kit's sink has failed")));
         }
-        let kept = if call == Call::Ready { capacity - 1 } else { 0 };
+        let kept = if call == SinkCall::Ready { capacity - 1 } else { 0 };
         let (waker, mut shared) = (cx.waker().clone(), lock(&self.shared));
         if shared.is_broken {
             return Poll::Ready(Err(io::ErrorKind::BrokenPipe.into()));
@@ -109,26 +109,26 @@ impl<T> Sink<T> for Pipe<T> {
     type Error = io::Error;
 
     fn poll_ready(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.drain(Call::Ready, cx)
+        self.drain(SinkCall::Ready, cx)
     }
 
     fn start_send(mut self: Pin<&mut Self>, item: T) -> io::Result<()> {
-        if let Some(scene) =
-            self.scene.upgrade().filter(|_| self.buffer.len() >= self.plumbing.capacity)
+        if let Some(recorder) =
+            self.recorder.upgrade().filter(|_| self.buffer.len() >= self.config.capacity)
         {
             let message = "it called `start_send` on an inner sink that was not ready";
-            scene.fail_at("the inner sink is full", Breach::new(Rule::WithinDemand, message));
+            recorder.fail_at("the inner sink is full", Breach::new(Rule::WithinDemand, message));
         }
         self.buffer.push_back(item);
         Ok(())
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.drain(Call::Flush, cx)
+        self.drain(SinkCall::Flush, cx)
     }
 
     fn poll_close(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.drain(Call::Close, cx)
+        self.drain(SinkCall::Close, cx)
             .map_ok(|()| change(&self.shared, |shared| shared.is_closed = true))
     }
 }
@@ -139,7 +139,7 @@ impl<T> fmt::Debug for Pipe<T> {
     }
 }
 
-impl<T> Stream for Spout<T> {
+impl<T> Stream for PipeReader<T> {
     type Item = T;
 
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<T>> {
@@ -156,7 +156,7 @@ impl<T> Stream for Spout<T> {
     }
 }
 
-impl<T> Drop for Spout<T> {
+impl<T> Drop for PipeReader<T> {
     fn drop(&mut self) {
         let mut unread = None;
         change(&self.0, |shared| (shared.is_broken, unread) = (true, shared.passing.take()));

@@ -3,13 +3,13 @@
 use std::sync::{Arc, atomic::Ordering::SeqCst};
 
 use super::{
-    LENGTHS, Manner,
-    pipe::Plumbing,
-    writing::{Call, Subject, Writing},
+    LENGTHS, OnPending,
+    pipe::PipeConfig,
+    sink_driver::{SinkCall, SinkDriver, Subject},
 };
 use crate::{
     Rule::{self, *},
-    harness::{Check, Played, Stage, Wave},
+    harness::{Check, Harness, Phase, ScriptResult},
     oracle::Breach,
 };
 
@@ -23,20 +23,20 @@ pub fn all(subject: Subject) -> Vec<Check> {
         &[ExactlyOnce, PollsReturn]
     };
     vec![
-        script("elements::arrive", arrive, |stage, subject| {
-            close_after_each_length(stage, subject, Manner::Wait, true)
+        script("elements::arrive", arrive, |harness, subject| {
+            close_after_each_length(harness, subject, OnPending::Wait, true)
         })
-        .in_wave(Wave::First),
+        .in_phase(Phase::First),
         script("flush::delivers", &[FlushDelivers], each_flush_delivers),
-        script("flush::by_closing", &[FlushDelivers], |stage, subject| {
-            close_after_each_length(stage, subject, Manner::Wait, false)
+        script("flush::by_closing", &[FlushDelivers], |harness, subject| {
+            close_after_each_length(harness, subject, OnPending::Wait, false)
         }),
-        script("wake::after_two_polls", &[WakeUp], |stage, subject| {
-            close_after_each_length(stage, subject, Manner::Insist, true)
+        script("wake::after_two_polls", &[WakeUp], |harness, subject| {
+            close_after_each_length(harness, subject, OnPending::PollAgain, true)
         }),
-        script("wake::the_latest_task", &[LatestWaker], |stage, subject| {
+        script("wake::the_latest_task", &[LatestWaker], |harness, subject| {
             [true, false].into_iter().try_for_each(|flushes| {
-                close_after_each_length(stage, subject, Manner::Move, flushes)
+                close_after_each_length(harness, subject, OnPending::ChangeWaker, flushes)
             })
         }),
         script("wake::when_the_far_end_leaves", &[WakeUp], a_waiting_sink_hears_that_nobody_reads),
@@ -51,100 +51,101 @@ pub fn all(subject: Subject) -> Vec<Check> {
 }
 
 fn close_after_each_length(
-    stage: &Stage,
+    harness: &Harness,
     subject: &Subject,
-    manner: Manner,
+    on_pending: OnPending,
     flushes: bool,
-) -> Played {
+) -> ScriptResult {
     // An inner sink that takes a whole buffer at once leads down other paths than a narrow one.
     let capacities = if subject.is_adaptor { &[4, 300][..] } else { &[4] };
     let mut rounds =
         capacities.iter().flat_map(|&capacity| LENGTHS.map(|length| (capacity, length)));
     rounds.try_for_each(|(capacity, length)| {
-        let plumbing = Plumbing { capacity, ..Plumbing::default() };
-        let mut writing = Writing::through(plumbing, stage, subject, manner)?;
-        writing.send(length)?;
+        let config = PipeConfig { capacity, ..PipeConfig::default() };
+        let mut driver = SinkDriver::through(config, harness, subject, on_pending)?;
+        driver.send(length)?;
         if flushes {
-            writing.drive(Call::Flush)?;
+            driver.drive(SinkCall::Flush)?;
         }
-        writing.drive(Call::Close)?;
-        writing.expect_end()?;
-        stage.end_round()
+        driver.drive(SinkCall::Close)?;
+        driver.expect_end()?;
+        harness.end_round()
     })
 }
 
-fn each_flush_delivers(stage: &Stage, subject: &Subject) -> Played {
-    let mut writing = Writing::open(stage, subject, Manner::Wait)?;
+fn each_flush_delivers(harness: &Harness, subject: &Subject) -> ScriptResult {
+    let mut driver = SinkDriver::open(harness, subject, OnPending::Wait)?;
     (0..20).chain(LENGTHS).chain([1, 1]).try_for_each(|count| {
-        writing.send(count)?;
-        writing.drive(Call::Flush)?;
-        writing.expect_all(Call::Flush)
+        driver.send(count)?;
+        driver.drive(SinkCall::Flush)?;
+        driver.expect_all(SinkCall::Flush)
     })
 }
 
-fn a_waiting_sink_hears_that_nobody_reads(stage: &Stage, subject: &Subject) -> Played {
-    let mut writing = Writing::open(stage, subject, Manner::Wait)?;
-    let is_waiting = writing.fill(2_000)?;
-    writing.leave_far_end();
+fn a_waiting_sink_hears_that_nobody_reads(harness: &Harness, subject: &Subject) -> ScriptResult {
+    let mut driver = SinkDriver::open(harness, subject, OnPending::Wait)?;
+    let is_waiting = driver.fill(2_000)?;
+    driver.leave_far_end();
     if is_waiting {
-        writing.wait(Call::Ready)?;
+        driver.wait(SinkCall::Ready)?;
     }
-    if writing.send(20)? {
-        writing.drive(Call::Flush)?;
+    if driver.send(20)? {
+        driver.drive(SinkCall::Flush)?;
     }
     Ok(())
 }
 
-fn a_failure_is_passed_on(stage: &Stage, subject: &Subject) -> Played {
-    for (call, count) in [Call::Ready, Call::Flush, Call::Close]
+fn a_failure_is_passed_on(harness: &Harness, subject: &Subject) -> ScriptResult {
+    for (call, count) in [SinkCall::Ready, SinkCall::Flush, SinkCall::Close]
         .into_iter()
         .flat_map(|call| [(call, 1), (call, 200)])
     {
-        let plumbing = Plumbing { fails_at: Some(call), ..Plumbing::default() };
-        let mut writing = Writing::through(plumbing.clone(), stage, subject, Manner::Wait)?;
-        let succeeds =
-            writing.send(count)? && writing.drive(Call::Flush)? && writing.drive(Call::Close)?;
-        if succeeds && plumbing.has_failed.load(SeqCst) {
+        let config = PipeConfig { fails_at: Some(call), ..PipeConfig::default() };
+        let mut driver = SinkDriver::through(config.clone(), harness, subject, OnPending::Wait)?;
+        let succeeds = driver.send(count)?
+            && driver.drive(SinkCall::Flush)?
+            && driver.drive(SinkCall::Close)?;
+        if succeeds && config.has_failed.load(SeqCst) {
             let breach = Breach::new(
                 PassesFailure,
                 "every call succeeded, though its inner sink has failed",
             );
-            return stage.fail(&format!("the inner sink's {} was an error", call.name()), breach);
+            return harness.fail(&format!("the inner sink's {} was an error", call.name()), breach);
         }
-        drop(writing);
-        stage.end_round()?;
+        drop(driver);
+        harness.end_round()?;
     }
     Ok(())
 }
 
-fn the_buffer_is_bounded(stage: &Stage, subject: &Subject) -> Played {
+fn the_buffer_is_bounded(harness: &Harness, subject: &Subject) -> ScriptResult {
     let limit = subject.max_read_ahead;
-    if Writing::open(stage, subject, Manner::Wait)?.fill(limit)? {
+    if SinkDriver::open(harness, subject, OnPending::Wait)?.fill(limit)? {
         return Ok(());
     }
     let breach = Breach::new(
         BoundedBuffer,
         format!("it took more than {limit} elements while nothing read them"),
     );
-    stage.fail(
+    harness.fail(
         "poll_ready is still ready",
         breach.or_help("if it is meant to be unbounded, see `max_read_ahead`"),
     )
 }
 
-fn a_drop_releases_everything(stage: &Stage, subject: &Subject) -> Played {
-    let moments: [fn(&mut Writing<'_>) -> Played<bool>; 6] = [
+fn a_drop_releases_everything(harness: &Harness, subject: &Subject) -> ScriptResult {
+    let moments: [fn(&mut SinkDriver<'_>) -> ScriptResult<bool>; 6] = [
         |_| Ok(true),
         |it| it.send(1),
         |it| it.send(120),
         |it| it.fill(2_000),
-        |it| it.send(3).and_then(|_| it.drive(Call::Flush)),
-        |it| it.send(3).and_then(|_| it.drive(Call::Close)),
+        |it| it.send(3).and_then(|_| it.drive(SinkCall::Flush)),
+        |it| it.send(3).and_then(|_| it.drive(SinkCall::Close)),
     ];
     moments.into_iter().try_for_each(|moment| {
-        let mut writing = Writing::open(stage, subject, Manner::Wait)?;
-        moment(&mut writing)?;
-        writing.drop_and_await_release()?;
-        stage.end_round()
+        let mut driver = SinkDriver::open(harness, subject, OnPending::Wait)?;
+        moment(&mut driver)?;
+        driver.drop_and_await_release()?;
+        harness.end_round()
     })
 }

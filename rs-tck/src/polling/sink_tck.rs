@@ -11,14 +11,14 @@ use futures_sink::Sink;
 
 use super::{
     Pipe, Pollable,
-    pipe::{Plumbing, Spout},
+    pipe::{PipeConfig, PipeReader},
     sink_checks,
+    sink_driver::{Make, SinkCall, Subject, Writer},
     stream_tck::Typed,
-    writing::{Call, Make, Subject, Writer},
 };
 use crate::{
     Element, Report,
-    harness::{ANY_BUFFER, Scene, run_suite},
+    harness::{ANY_BUFFER, Recorder, run_suite},
     publisher::{Expectation, expectation},
     report::Suite,
     settings::{Settings, settings_methods},
@@ -45,7 +45,7 @@ pub struct SinkTck<R: Pollable> {
     settings: Settings,
 }
 
-impl<U: 'static> SinkTck<Spout<U>> {
+impl<U: 'static> SinkTck<PipeReader<U>> {
     /// `adapt` makes a sink of the kit's own.
     pub fn adaptor<T: 'static, K>(
         adapt: impl Fn(Pipe<U>) -> K + Send + Sync + 'static,
@@ -54,8 +54,8 @@ impl<U: 'static> SinkTck<Spout<U>> {
     where
         K: Sink<T, Error: fmt::Debug> + 'static,
     {
-        let make = move |plumbing, scene: &Arc<Scene>| {
-            let (pipe, far_end) = Pipe::new(plumbing, scene);
+        let make = move |config, recorder: &Arc<Recorder>| {
+            let (pipe, far_end) = Pipe::new(config, recorder);
             (adapt(pipe), far_end)
         };
         Self { is_adaptor: true, ..Self::of(make, item) }
@@ -76,12 +76,12 @@ impl<R: Pollable> SinkTck<R> {
     }
 
     fn of<T: 'static, K: Sink<T, Error: fmt::Debug> + 'static>(
-        make: impl Fn(Plumbing, &Arc<Scene>) -> (K, R) + Send + Sync + 'static,
+        make: impl Fn(PipeConfig, &Arc<Recorder>) -> (K, R) + Send + Sync + 'static,
         item: impl Fn(Element) -> T + Send + Sync + 'static,
     ) -> Self {
         let item: Arc<dyn Fn(Element) -> T + Send + Sync> = Arc::new(item);
-        let make = Box::new(move |plumbing, scene: &Arc<Scene>| {
-            let (sink, far_end) = make(plumbing, scene);
+        let make = Box::new(move |config, recorder: &Arc<Recorder>| {
+            let (sink, far_end) = make(config, recorder);
             (Box::new(Converting(Box::pin(sink), item.clone())) as _, far_end)
         });
         Self {
@@ -125,8 +125,8 @@ impl<R: Pollable> SinkTck<R> {
     /// If one of the kit's environment variables has a value that cannot be used.
     pub fn run(self) -> Report {
         let Self { make, expectation, is_adaptor, max_read_ahead, settings } = self;
-        let make = Box::new(move |plumbing, scene: &Arc<Scene>| {
-            let ((sink, far_end), expectation) = (make(plumbing, scene), expectation.clone());
+        let make = Box::new(move |config, recorder: &Arc<Recorder>| {
+            let ((sink, far_end), expectation) = (make(config, recorder), expectation.clone());
             (
                 sink,
                 Box::new(Typed { stream: Box::pin(far_end), expectation, is_terminated: None })
@@ -150,11 +150,11 @@ impl<R: Pollable> fmt::Debug for SinkTck<R> {
 struct Converting<K, T>(Pin<Box<K>>, Arc<dyn Fn(Element) -> T + Send + Sync>);
 
 impl<T, K: Sink<T, Error: fmt::Debug>> Writer for Converting<K, T> {
-    fn poll(&mut self, call: Call, cx: &mut Context<'_>) -> Poll<Result<(), String>> {
+    fn poll(&mut self, call: SinkCall, cx: &mut Context<'_>) -> Poll<Result<(), String>> {
         let answer = match call {
-            Call::Ready => self.0.as_mut().poll_ready(cx),
-            Call::Flush => self.0.as_mut().poll_flush(cx),
-            Call::Close => self.0.as_mut().poll_close(cx),
+            SinkCall::Ready => self.0.as_mut().poll_ready(cx),
+            SinkCall::Flush => self.0.as_mut().poll_flush(cx),
+            SinkCall::Close => self.0.as_mut().poll_close(cx),
         };
         answer.map_err(|error| format!("{error:?}"))
     }

@@ -6,14 +6,14 @@ use std::{
 };
 
 use super::{
-    LENGTHS, Manner,
+    LENGTHS, OnPending,
     feed::Pauses,
-    reading::{Kind, Reading, Subject},
+    stream_driver::{Kind, StreamDriver, Subject},
 };
 use crate::{
     Rule::{self, *},
     Verdict,
-    harness::{Check, Played, Stage, Wave},
+    harness::{Check, Harness, Phase, ScriptResult},
     oracle::Breach,
 };
 
@@ -33,30 +33,33 @@ pub fn all(subject: Subject) -> Vec<Check> {
         )
     };
     vec![
-        script("elements::end", ends, |stage, subject| {
-            read_all(stage, subject, never(), Manner::Wait)
+        script("elements::end", ends, |harness, subject| {
+            read_all(harness, subject, never(), OnPending::Wait)
         })
         .requiring(!claims.is_endless, "its streams are endless")
-        .in_wave(Wave::First),
-        counts(script("elements::with_gaps", &[ExactlyOnce], |stage, subject| {
-            read_all(stage, subject, Arc::new(|index| index % 3 == 1), Manner::Insist)
+        .in_phase(Phase::First),
+        counts(script("elements::with_gaps", &[ExactlyOnce], |harness, subject| {
+            read_all(harness, subject, Arc::new(|index| index % 3 == 1), OnPending::PollAgain)
         })),
-        script("wake::after_pending", &[WakeUp, PollsReturn], |stage, subject| {
-            read_all(stage, subject, always(), Manner::Wait)
+        script("wake::after_pending", &[WakeUp, PollsReturn], |harness, subject| {
+            read_all(harness, subject, always(), OnPending::Wait)
         }),
-        script("wake::the_latest_task", &[LatestWaker], |stage, subject| {
-            read_all(stage, subject, always(), Manner::Move)
+        script("wake::the_latest_task", &[LatestWaker], |harness, subject| {
+            read_all(harness, subject, always(), OnPending::ChangeWaker)
         }),
-        counts(script("abandon::at_once", &[CancelSafety], |stage, subject| {
-            read_all(stage, subject, always(), Manner::Abandon)
+        counts(script("abandon::at_once", &[CancelSafety], |harness, subject| {
+            read_all(harness, subject, always(), OnPending::DropFuture)
         })),
-        counts(script("abandon::when_woken", &[CancelSafety], |stage, subject| {
-            read_all(stage, subject, always(), Manner::AbandonWhenWoken)
+        counts(script("abandon::when_woken", &[CancelSafety], |harness, subject| {
+            read_all(harness, subject, always(), OnPending::DropFutureWhenWoken)
         })),
         script("hints::size", &[TrueSizeHint], size_hints_hold),
         termination(&subject).requiring(claims.is_fused, "it needs a `FusedStream`; see `fused`"),
-        script("buffer::is_bounded", &[BoundedBuffer], read_ahead_is_bounded)
-            .requiring(claims.kind == Kind::Adaptor, "only an adaptor has an input to read ahead")
+        script("buffer::is_bounded", &[BoundedBuffer], prefetch_is_bounded)
+            .requiring(
+                claims.kind == Kind::Adaptor,
+                "only an adaptor has an input to prefetch from",
+            )
             .requiring(
                 claims.max_read_ahead < 1 << 22,
                 "`max_read_ahead` sets no bound that it could reach",
@@ -74,48 +77,54 @@ fn always() -> Pauses {
     Arc::new(|_| true)
 }
 
-/// Plays `round` on a stream of each length.
+/// Runs `round` on a stream of each length.
 fn each_length(
-    stage: &Stage,
+    harness: &Harness,
     subject: &Subject,
     pauses: &Pauses,
-    mut round: impl FnMut(Reading<'_>) -> Played,
-) -> Played {
+    mut round: impl FnMut(StreamDriver<'_>) -> ScriptResult,
+) -> ScriptResult {
     LENGTHS.into_iter().try_for_each(|length| {
-        round(Reading::open(stage, subject, length, pauses.clone())?)?;
-        stage.end_round()
+        round(StreamDriver::open(harness, subject, length, pauses.clone())?)?;
+        harness.end_round()
     })
 }
 
-fn read_all(stage: &Stage, subject: &Subject, pauses: Pauses, manner: Manner) -> Played {
-    each_length(stage, subject, &pauses, |mut reading| {
-        while reading.next(manner)? {}
+fn read_all(
+    harness: &Harness,
+    subject: &Subject,
+    pauses: Pauses,
+    on_pending: OnPending,
+) -> ScriptResult {
+    each_length(harness, subject, &pauses, |mut driver| {
+        while driver.next(on_pending)? {}
         Ok(())
     })
 }
 
-fn size_hints_hold(stage: &Stage, subject: &Subject) -> Played {
+fn size_hints_hold(harness: &Harness, subject: &Subject) -> ScriptResult {
     [never(), always()].iter().try_for_each(|pauses| {
-        each_length(stage, subject, pauses, |mut reading| {
+        each_length(harness, subject, pauses, |mut driver| {
             let mut hints = Vec::new();
-            let mut note = |reading: &Reading<'_>| {
-                let Some(hint) = reading.hint()? else {
-                    return stage.skip("only a `Stream` has a `size_hint`");
+            let mut note = |driver: &StreamDriver<'_>| {
+                let Some(hint) = driver.hint()? else {
+                    return harness.skip("only a `Stream` has a `size_hint`");
                 };
-                hints.push((reading.taken, hint));
+                hints.push((driver.taken, hint));
                 Ok(())
             };
-            while reading.next_watched(Manner::Wait, &mut note)? {}
+            while driver.next_watched(OnPending::Wait, &mut note)? {}
             let is_false = |&(taken, (least, most)): &(u64, (usize, Option<usize>))| {
-                let left = (reading.taken - taken) as usize;
+                let left = (driver.taken - taken) as usize;
                 most.is_some_and(|most| left > most) || left < least && !subject.claims.is_endless
             };
             let Some((taken, hint)) = hints.into_iter().find(is_false) else { return Ok(()) };
             let message = format!(
                 "after {taken} elements `size_hint` was {hint:?}, and {} more came",
-                reading.taken - taken
+                driver.taken - taken
             );
-            stage.fail(&format!("size_hint had been {hint:?}"), Breach::new(TrueSizeHint, message))
+            harness
+                .fail(&format!("size_hint had been {hint:?}"), Breach::new(TrueSizeHint, message))
         })
     })
 }
@@ -124,11 +133,11 @@ fn termination(subject: &Arc<Subject>) -> Check {
     let subject = subject.clone();
     Check::new("hints::terminated", &[TrueTermination], move |runner| {
         let subject = subject.clone();
-        let admits_its_end = runner.attempt(move |stage| {
+        let admits_its_end = runner.attempt(move |harness| {
             let mut admits = true;
             for pauses in [never(), always()] {
-                each_length(stage, &subject, &pauses, |reading| {
-                    ends_truly(stage, &subject, reading).map(|it| admits &= it)
+                each_length(harness, &subject, &pauses, |driver| {
+                    ends_truly(harness, &subject, driver).map(|it| admits &= it)
                 })?;
             }
             Ok(admits)
@@ -139,92 +148,97 @@ fn termination(subject: &Arc<Subject>) -> Check {
 }
 
 /// Whether it says that it has terminated, once it has.
-fn ends_truly(stage: &Stage, subject: &Subject, mut reading: Reading<'_>) -> Played<bool> {
+fn ends_truly(
+    harness: &Harness,
+    subject: &Subject,
+    mut driver: StreamDriver<'_>,
+) -> ScriptResult<bool> {
     let mut said_so = false;
-    while reading.next_watched(Manner::Wait, |it| it.is_terminated().map(|it| said_so |= it))? {
+    while driver.next_watched(OnPending::Wait, |it| it.is_terminated().map(|it| said_so |= it))? {
         if said_so {
             let breach =
                 Breach::new(TrueTermination, "an element came after `is_terminated` was true");
-            return stage.fail("is_terminated had been true", breach);
+            return harness.fail("is_terminated had been true", breach);
         }
     }
-    if subject.claims.is_endless || reading.is_terminated()? {
+    if subject.claims.is_endless || driver.is_terminated()? {
         return Ok(true);
     }
-    stage.scene.remark("is_terminated: false");
-    stage.scene.put_at_stake(TrueTermination);
-    if reading.stays_ended()? {
+    harness.recorder.remark("is_terminated: false");
+    harness.recorder.implicate(TrueTermination);
+    if driver.stays_ended()? {
         return Ok(false);
     }
     let message = "`is_terminated` is false after `None`, and the next poll did not give `None`";
-    stage.fail("poll_next after None", Breach::new(TrueTermination, message))
+    harness.fail("poll_next after None", Breach::new(TrueTermination, message))
 }
 
-fn read_ahead_is_bounded(stage: &Stage, subject: &Subject) -> Played {
+fn prefetch_is_bounded(harness: &Harness, subject: &Subject) -> ScriptResult {
     let limit = subject.claims.max_read_ahead;
-    let mut reading = Reading::open(stage, subject, 2 * limit + 1_000, never())?;
-    let gate = reading.gate.clone().expect("an adaptor has an input");
-    while reading.next(Manner::Wait)? {
+    let mut driver = StreamDriver::open(harness, subject, 2 * limit + 1_000, never())?;
+    let gate = driver.gate.clone().expect("an adaptor has an input");
+    while driver.next(OnPending::Wait)? {
         // Let whatever reads in the background go as far as it will.
         let mut pulled = 0;
-        while reading.taken == 1 && std::mem::replace(&mut pulled, gate.pulled()) != pulled {
-            stage.quiet()?;
+        while driver.taken == 1 && std::mem::replace(&mut pulled, gate.pulled()) != pulled {
+            harness.quiet()?;
         }
         // It may have turned the kit's elements into others. The input itself counts as one.
         let far_ahead = gate.pulled().saturating_sub(limit + 1);
         let owes = |outputs: &Arc<dyn Fn(u64) -> u64 + Send + Sync>| {
-            far_ahead > 0 && outputs(far_ahead) > reading.taken
+            far_ahead > 0 && outputs(far_ahead) > driver.taken
         };
-        if reading.census.alive() as u64 > limit + 1
+        if driver.leaks.alive() as u64 > limit + 1
             || subject.claims.outputs.as_ref().is_some_and(owes)
         {
             let breach =
-                Breach::new(BoundedBuffer, format!("it has read more than {limit} elements ahead"));
-            let remark = format!("{} in, and {} out", gate.pulled(), reading.taken);
-            return stage.fail(&remark, breach.or_help("if that is its job, see `max_read_ahead`"));
+                Breach::new(BoundedBuffer, format!("it has prefetched more than {limit} elements"));
+            let remark = format!("{} in, and {} out", gate.pulled(), driver.taken);
+            return harness
+                .fail(&remark, breach.or_help("if that is its job, see `max_read_ahead`"));
         }
     }
     Ok(())
 }
 
-fn a_drop_releases_everything(stage: &Stage, subject: &Subject) -> Played {
+fn a_drop_releases_everything(harness: &Harness, subject: &Subject) -> ScriptResult {
     // How many it reads, and whether it then polls once more.
     let moments =
         [(0, false), (0, true), (1, false), (1, true), (5, true), (120, false), (u64::MAX, false)];
     for pauses in [never(), always()] {
         for (count, polls) in moments {
-            let mut reading = Reading::open(stage, subject, 200, pauses.clone())?;
+            let mut driver = StreamDriver::open(harness, subject, 200, pauses.clone())?;
             let mut is_open = true;
-            while is_open && reading.taken < count {
-                is_open = reading.next(Manner::Wait)?;
+            while is_open && driver.taken < count {
+                is_open = driver.next(OnPending::Wait)?;
             }
             if is_open && polls {
-                _ = reading.poll()?;
+                _ = driver.poll()?;
             }
-            reading.drop_and_await_release()?;
-            stage.end_round()?;
+            driver.drop_and_await_release()?;
+            harness.end_round()?;
         }
     }
     Ok(())
 }
 
 fn generated(subject: Arc<Subject>) -> Check {
-    use Manner::*;
+    use OnPending::*;
     let check = Check::new("generated::polls", &[WakeUp, LatestWaker], move |runner| {
         let subject = subject.clone();
-        let played = runner.repeat(200, move |stage, round| {
-            let seed = (stage.settings.seed, round);
+        let played = runner.repeat(200, move |harness, round| {
+            let seed = (harness.settings.seed, round);
             let dice = move |throw: (u8, u64)| {
                 BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, throw))
             };
             let pauses = Arc::new(move |index| dice((0, index)) % 8 <= dice((1, 0)) % 8);
-            let mut reading = Reading::open(stage, &subject, dice((2, 0)) % 80, pauses)?;
-            let manners = [Wait, Insist, Move, Abandon, AbandonWhenWoken];
-            while reading.next(manners[dice((3, reading.taken)) as usize % manners.len()])? {}
-            drop(reading);
-            stage.end_round()
+            let mut driver = StreamDriver::open(harness, &subject, dice((2, 0)) % 80, pauses)?;
+            let choices = [Wait, PollAgain, ChangeWaker, DropFuture, DropFutureWhenWoken];
+            while driver.next(choices[dice((3, driver.taken)) as usize % choices.len()])? {}
+            drop(driver);
+            harness.end_round()
         });
         played.map(|()| None)
     });
-    check.in_wave(Wave::Search)
+    check.in_phase(Phase::Search)
 }

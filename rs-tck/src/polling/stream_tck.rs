@@ -11,9 +11,8 @@ use std::{
 use futures_core::{FusedStream, Stream};
 
 use super::{
-    Feed, Pollable,
-    reading::{Claims, Kind, Make, Reader, Subject, Supplies},
-    stream_checks,
+    Feed, Pollable, stream_checks,
+    stream_driver::{Claims, Inputs, Kind, Make, Reader, Subject},
 };
 use crate::{
     Element, Elements, Report,
@@ -45,7 +44,7 @@ pub struct StreamTck<S: Pollable> {
 }
 
 impl<S: Pollable> StreamTck<S> {
-    /// `make(n)` gives a stream of exactly `n` elements. The kit cannot make it wait, so prefer
+    /// `make(n)` gives a stream of exactly `n` elements. The kit cannot make it `Pending`, so prefer
     /// [`adaptor`](Self::adaptor) or [`channel`](Self::channel) where one fits.
     pub fn new(make: impl Fn(u64) -> S + Send + Sync + 'static) -> Self {
         Self::counting(move |elements| make(elements.length()))
@@ -53,13 +52,13 @@ impl<S: Pollable> StreamTck<S> {
 
     /// As [`new`](Self::new), from an iterator whose elements the kit counts, to find leaks.
     pub fn counting(make: impl Fn(Elements) -> S + Send + Sync + 'static) -> Self {
-        Self::of(Kind::Source, move |supplies| make(supplies.elements.clone())).outputs(|n| n)
+        Self::of(Kind::Source, move |inputs| make(inputs.elements.clone())).outputs(|n| n)
     }
 
     /// `adapt` makes a stream of the kit's input. Without claims, it may transform, drop and
     /// multiply elements. It must end when its input has.
     pub fn adaptor(adapt: impl Fn(Feed) -> S + Send + Sync + 'static) -> Self {
-        Self::of(Kind::Adaptor, move |supplies| adapt(supplies.feed()))
+        Self::of(Kind::Adaptor, move |inputs| adapt(inputs.feed()))
     }
 
     /// `make` gives a sender and the stream of what it sends, which ends once the sender is dropped.
@@ -77,9 +76,9 @@ impl<S: Pollable> StreamTck<S> {
         send: impl AsyncFn(&mut Tx, Element) + Send + Sync + 'static,
     ) -> Self {
         let send = Arc::new(send);
-        let channel = move |supplies: &mut Supplies<'_>| {
-            let ((mut sender, receiver), mut feed, send) = (make(), supplies.feed(), send.clone());
-            supplies.pump = Some(Box::pin(async move {
+        let channel = move |inputs: &mut Inputs<'_>| {
+            let ((mut sender, receiver), mut feed, send) = (make(), inputs.feed(), send.clone());
+            inputs.sending = Some(Box::pin(async move {
                 while let Some(element) = poll_fn(|cx| Pin::new(&mut feed).poll_next(cx)).await {
                     send(&mut sender, element).await;
                 }
@@ -89,7 +88,7 @@ impl<S: Pollable> StreamTck<S> {
         Self::of(Kind::Channel, channel).outputs(|n| n)
     }
 
-    fn of(kind: Kind, make: impl Fn(&mut Supplies<'_>) -> S + Send + Sync + 'static) -> Self {
+    fn of(kind: Kind, make: impl Fn(&mut Inputs<'_>) -> S + Send + Sync + 'static) -> Self {
         let claims = Claims {
             kind,
             outputs: None,
@@ -162,8 +161,8 @@ impl<S: Pollable> StreamTck<S> {
     /// If one of the kit's environment variables has a value that cannot be used.
     pub fn run(self) -> Report {
         let Self { make, expectation, is_terminated, claims, settings } = self;
-        let make = Box::new(move |supplies: &mut Supplies<'_>| {
-            let (stream, expectation) = (Box::pin(make(supplies)), expectation.clone());
+        let make = Box::new(move |inputs: &mut Inputs<'_>| {
+            let (stream, expectation) = (Box::pin(make(inputs)), expectation.clone());
             Box::new(Typed { stream, expectation, is_terminated }) as _
         });
         run_suite(Suite::Stream, &settings, stream_checks::all(Subject { make, claims }))

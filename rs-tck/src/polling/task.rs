@@ -10,7 +10,7 @@ use std::{
 
 use crate::{
     Rule,
-    harness::{Played, Scene, Stage},
+    harness::{Harness, Recorder, ScriptResult},
     oracle::Breach,
 };
 
@@ -20,7 +20,7 @@ pub struct Task {
 }
 
 struct Wakes {
-    scene: Weak<Scene>,
+    recorder: Weak<Recorder>,
     /// The number of the waker that counts.
     latest: AtomicU64,
     is_woken: AtomicBool,
@@ -28,30 +28,30 @@ struct Wakes {
     is_misdirected: AtomicBool,
 }
 
-struct Bell(Arc<Wakes>, u64);
+struct NumberedWaker(Arc<Wakes>, u64);
 
-impl Wake for Bell {
+impl Wake for NumberedWaker {
     fn wake(self: Arc<Self>) {
         let Self(wakes, number) = &*self;
         let is_latest = *number == wakes.latest.load(SeqCst);
         if is_latest { &wakes.is_woken } else { &wakes.is_misdirected }.store(true, SeqCst);
-        wakes.scene.upgrade().inspect(|scene| scene.nudge());
+        wakes.recorder.upgrade().inspect(|recorder| recorder.notify());
     }
 }
 
 impl Task {
     /// It starts out woken.
-    pub fn new(stage: &Stage) -> Self {
-        let (scene, latest, is_misdirected) =
-            (Arc::downgrade(&stage.scene), 0.into(), false.into());
-        let wakes = Arc::new(Wakes { scene, latest, is_woken: true.into(), is_misdirected });
-        Self { waker: Arc::new(Bell(wakes.clone(), 0)).into(), wakes }
+    pub fn new(harness: &Harness) -> Self {
+        let (recorder, latest, is_misdirected) =
+            (Arc::downgrade(&harness.recorder), 0.into(), false.into());
+        let wakes = Arc::new(Wakes { recorder, latest, is_woken: true.into(), is_misdirected });
+        Self { waker: Arc::new(NumberedWaker(wakes.clone(), 0)).into(), wakes }
     }
 
-    pub fn change_waker(&mut self, stage: &Stage) {
-        stage.scene.say("<- another task takes over");
+    pub fn change_waker(&mut self, harness: &Harness) {
+        harness.recorder.say("<- another task takes over");
         let number = self.wakes.latest.fetch_add(1, SeqCst) + 1;
-        self.waker = Arc::new(Bell(self.wakes.clone(), number)).into();
+        self.waker = Arc::new(NumberedWaker(self.wakes.clone(), number)).into();
     }
 
     pub fn wake(&self) {
@@ -64,19 +64,24 @@ impl Task {
 
     pub fn poll<R>(
         &self,
-        stage: &Stage,
+        harness: &Harness,
         method: &'static str,
         poll: impl FnOnce(&mut Context<'_>) -> R,
-    ) -> Played<R> {
+    ) -> ScriptResult<R> {
         self.wakes.is_woken.store(false, SeqCst);
         self.wakes.is_misdirected.store(false, SeqCst);
-        stage.call(method, || poll(&mut Context::from_waker(&self.waker)))
+        harness.call(method, || poll(&mut Context::from_waker(&self.waker)))
     }
 
     /// Waits until it is woken after `method` was `Pending`, or until `other` has work for the kit.
-    pub fn wait(&self, stage: &Stage, method: &'static str, other: impl Fn() -> bool) -> Played {
+    pub fn wait(
+        &self,
+        harness: &Harness,
+        method: &'static str,
+        other: impl Fn() -> bool,
+    ) -> ScriptResult {
         let wakes = self.wakes.clone();
-        stage.idle_until(
+        harness.idle_until(
             || self.is_woken() || other(),
             move || match wakes.is_misdirected.load(SeqCst) {
                 true => Breach::new(

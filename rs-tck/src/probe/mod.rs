@@ -18,7 +18,7 @@ pub use subscriber::TestSubscriber;
 
 use crate::{
     harness::lock,
-    oracle::{Breach, Event, Oracle, Plot, Trace},
+    oracle::{Breach, Event, Oracle, Scenario, Trace},
     rule::Party,
     settings::Settings,
 };
@@ -27,15 +27,15 @@ use crate::{
 type Caller = &'static Location<'static>;
 
 /// What a probe shares with its end of the stream.
-struct Desk<S> {
-    papers: Mutex<Papers<S>>,
+struct ProbeCore<S> {
+    state: Mutex<ProbeState<S>>,
     changed: Notify,
     /// The other end. The probe's own may break rules on purpose.
     judged: Party,
     created: Caller,
 }
 
-struct Papers<S> {
+struct ProbeState<S> {
     oracle: Oracle,
     trace: Trace,
     /// The first one, until it has been reported.
@@ -43,30 +43,30 @@ struct Papers<S> {
     own: S,
 }
 
-fn default_time_out() -> Duration {
-    Settings::new("").with_environment().patience()
+fn default_timeout() -> Duration {
+    Settings::new("").with_environment().timeout()
 }
 
-impl<S> Desk<S> {
+impl<S> ProbeCore<S> {
     #[track_caller]
     fn new(judged: Party, own: S) -> Self {
-        let (oracle, trace) = (Oracle::new(Plot::UNKNOWN), Trace::default());
-        let papers = Mutex::new(Papers { oracle, trace, breach: None, own });
-        Self { papers, changed: Notify::new(), judged, created: Location::caller() }
+        let (oracle, trace) = (Oracle::new(Scenario::UNKNOWN), Trace::default());
+        let state = Mutex::new(ProbeState { oracle, trace, breach: None, own });
+        Self { state, changed: Notify::new(), judged, created: Location::caller() }
     }
 
-    fn papers(&self) -> MutexGuard<'_, Papers<S>> {
-        lock(&self.papers)
+    fn state(&self) -> MutexGuard<'_, ProbeState<S>> {
+        lock(&self.state)
     }
 
     /// Judges `event` and makes `change`, as one step.
     fn record<R>(&self, event: Event, change: impl FnOnce(&mut S) -> R) -> R {
-        let mut papers = self.papers();
-        let breach = papers.oracle.observe(&event).err().filter(|_| event.party() == self.judged);
-        papers.breach = papers.breach.take().or(breach);
-        papers.trace.push("", event);
+        let mut state = self.state();
+        let breach = state.oracle.observe(&event).err().filter(|_| event.party() == self.judged);
+        state.breach = state.breach.take().or(breach);
+        state.trace.push("", event);
         self.changed.notify_one();
-        change(&mut papers.own)
+        change(&mut state.own)
     }
 
     /// `None` if nothing is found in time. Panics if the other end has broken a rule.
@@ -74,11 +74,11 @@ impl<S> Desk<S> {
         &self,
         caller: Caller,
         limit: Duration,
-        mut look: impl FnMut(&mut Papers<S>) -> Option<R>,
+        mut look: impl FnMut(&mut ProbeState<S>) -> Option<R>,
     ) -> Option<R> {
         let mut look = || {
             self.report_breach(caller);
-            look(&mut self.papers())
+            look(&mut self.state())
         };
         let search = async {
             loop {
@@ -96,12 +96,12 @@ impl<S> Desk<S> {
         caller: Caller,
         limit: Duration,
         what: &str,
-        mut look: impl FnMut(&mut Papers<S>) -> Option<R>,
+        mut look: impl FnMut(&mut ProbeState<S>) -> Option<R>,
     ) -> R {
         let start = Instant::now();
         let mut found = self.find(caller, limit, &mut look).await;
         // A paused clock does not wait for other threads. It stands still during a blocking task.
-        while found.is_none() && start.elapsed() < limit.min(default_time_out()) {
+        while found.is_none() && start.elapsed() < limit.min(default_timeout()) {
             _ = spawn_blocking(|| thread::sleep(Duration::from_millis(1))).await;
             found = self.find(caller, Duration::ZERO, &mut look).await;
         }
@@ -111,14 +111,14 @@ impl<S> Desk<S> {
     }
 
     fn report_breach(&self, caller: Caller) {
-        let breach = self.papers().breach.take();
+        let breach = self.state().breach.take();
         if let Some(breach) = breach.filter(|_| !thread::panicking()) {
             self.fail(caller, breach);
         }
     }
 
     fn fail(&self, caller: Caller, message: impl Display) -> ! {
-        let trace = self.papers().trace.lines().join("\n   |  ");
+        let trace = self.state().trace.lines().join("\n   |  ");
         panic!("{message}\n  --> {caller}\n   |  {trace}\n");
     }
 }

@@ -9,7 +9,7 @@ use std::{
 
 use rs_api::{BoxSubscriber, Error, Publisher, Subscriber, Subscription};
 
-use super::{Caller, Desk, Papers, default_time_out};
+use super::{Caller, ProbeCore, ProbeState, default_timeout};
 use crate::{
     Rule,
     oracle::{Action, Breach, Event, Place, Signal},
@@ -37,12 +37,12 @@ use crate::{
 /// # }
 /// ```
 pub struct TestPublisher<T> {
-    desk: Arc<Desk<Outbox<T>>>,
+    core: Arc<ProbeCore<Outbox<T>>>,
     time_out: Duration,
 }
 
 struct Outbox<T> {
-    /// Present when it has been greeted, and nobody is signalling it.
+    /// Present once `on_subscribe` has returned, while nobody is signalling it.
     subscriber: Option<BoxSubscriber<T>>,
     /// The requests and cancels that no expectation has read.
     unread: VecDeque<Action>,
@@ -57,8 +57,8 @@ impl<T: Send + 'static> TestPublisher<T> {
     pub fn new() -> (Self, impl Publisher<Item = T> + Send + 'static) {
         let outbox =
             Outbox { subscriber: None, unread: VecDeque::new(), cause: None, ending: None };
-        let desk = Arc::new(Desk::new(Party::Subscriber, outbox));
-        (Self { desk: desk.clone(), time_out: default_time_out() }, Front(desk))
+        let core = Arc::new(ProbeCore::new(Party::Subscriber, outbox));
+        (Self { core: core.clone(), time_out: default_timeout() }, Endpoint(core))
     }
 
     /// A probe that `subscriber` is subscribed to.
@@ -77,7 +77,7 @@ impl<T: Send + 'static> TestPublisher<T> {
 
     /// How many elements have been requested and not sent.
     pub fn demand(&self) -> u64 {
-        self.desk.papers().oracle.demand()
+        self.core.state().oracle.demand()
     }
 
     /// Expects a request that has not been read or answered, and returns its amount.
@@ -85,9 +85,10 @@ impl<T: Send + 'static> TestPublisher<T> {
     pub fn expect_request(&mut self) -> impl Future<Output = u64> {
         let caller = Location::caller();
         async move {
-            match self.desk.expect(caller, self.time_out, "a request", Papers::next_call).await {
+            match self.core.expect(caller, self.time_out, "a request", ProbeState::next_call).await
+            {
                 Action::Request(n) => n,
-                other => self.desk.fail(caller, format!("expected a request, and got {other}")),
+                other => self.core.fail(caller, format!("expected a request, and got {other}")),
             }
         }
     }
@@ -95,10 +96,10 @@ impl<T: Send + 'static> TestPublisher<T> {
     /// Expects a cancel, after any number of requests, and returns its cause if it has one.
     #[track_caller]
     pub fn expect_cancel(&mut self) -> impl Future<Output = Option<Error>> {
-        self.desk.expect(Location::caller(), self.time_out, "a cancel", |papers| {
-            papers.oracle.cancelled.then(|| {
-                papers.own.unread.clear();
-                papers.own.cause.clone()
+        self.core.expect(Location::caller(), self.time_out, "a cancel", |state| {
+            state.oracle.cancelled.then(|| {
+                state.own.unread.clear();
+                state.own.cause.clone()
             })
         })
     }
@@ -108,8 +109,8 @@ impl<T: Send + 'static> TestPublisher<T> {
     pub fn expect_nothing(&mut self, duration: Duration) -> impl Future<Output = ()> {
         let caller = Location::caller();
         async move {
-            if let Some(call) = self.desk.find(caller, duration, Papers::next_call).await {
-                self.desk.fail(caller, format!("expected nothing, and got {call}"));
+            if let Some(call) = self.core.find(caller, duration, ProbeState::next_call).await {
+                self.core.fail(caller, format!("expected nothing, and got {call}"));
             }
         }
     }
@@ -130,15 +131,15 @@ impl<T: Send + 'static> TestPublisher<T> {
     #[track_caller]
     pub fn send_batch(&mut self, items: impl IntoIterator<Item = T>) -> impl Future<Output = ()> {
         let (caller, items) = (Location::caller(), Vec::from_iter(items));
-        self.signal(caller, items.len() as u64, Event::Batch, move |desk, subscriber| {
+        self.signal(caller, items.len() as u64, Event::Batch, move |core, subscriber| {
             let mut exhausted = false;
-            let items = items.into_iter().inspect(|_| desk.record(Event::Next, |_| ()));
+            let items = items.into_iter().inspect(|_| core.record(Event::Next, |_| ()));
             subscriber.on_next_batch(items.chain(iter::from_fn(|| {
                 exhausted = true;
                 None
             })));
-            if !exhausted && !desk.papers().oracle.cancelled {
-                desk.fail(
+            if !exhausted && !core.state().oracle.cancelled {
+                core.fail(
                     caller,
                     Breach::new(Rule::Batches, "a batch was left unread, with no cancel"),
                 );
@@ -152,7 +153,7 @@ impl<T: Send + 'static> TestPublisher<T> {
     pub fn subscribe_again(&mut self) -> impl Future<Output = Self> {
         let (caller, (second, _)) = (Location::caller(), Self::new());
         async move {
-            let handle = Arc::new(Front(second.desk.clone()));
+            let handle = Arc::new(Endpoint(second.core.clone()));
             self.signal(caller, 0, Event::Subscribed, |_, it| it.on_subscribe(handle)).await;
             second
         }
@@ -190,13 +191,13 @@ impl<T: Send + 'static> TestPublisher<T> {
         caller: Caller,
         demand: u64,
         event: Event,
-        call: impl FnOnce(&Desk<Outbox<T>>, &mut BoxSubscriber<T>),
+        call: impl FnOnce(&ProbeCore<Outbox<T>>, &mut BoxSubscriber<T>),
     ) {
         let mut subscriber = self.subscriber(caller, demand).await;
-        self.desk.record(event, |outbox| outbox.unread.retain(|call| call.cancels()));
-        call(&self.desk, &mut subscriber);
-        self.desk.papers().own.subscriber = Some(subscriber);
-        self.desk.report_breach(caller);
+        self.core.record(event, |outbox| outbox.unread.retain(|call| call.cancels()));
+        call(&self.core, &mut subscriber);
+        self.core.state().own.subscriber = Some(subscriber);
+        self.core.report_breach(caller);
     }
 
     async fn end(
@@ -207,27 +208,27 @@ impl<T: Send + 'static> TestPublisher<T> {
         call: impl FnOnce(BoxSubscriber<T>),
     ) {
         let subscriber = self.subscriber(caller, 0).await;
-        self.desk.record(event, |outbox| outbox.ending = Some((signal, thread::current().id())));
+        self.core.record(event, |outbox| outbox.ending = Some((signal, thread::current().id())));
         call(subscriber);
-        self.desk.papers().own.ending = None;
-        self.desk.report_breach(caller);
+        self.core.state().own.ending = None;
+        self.core.report_breach(caller);
     }
 
     async fn subscriber(&self, caller: Caller, demand: u64) -> BoxSubscriber<T> {
-        if self.desk.papers().oracle.end.is_some() {
-            self.desk.fail(caller, "the probe has already ended its stream");
+        if self.core.state().oracle.end.is_some() {
+            self.core.fail(caller, "the probe has already ended its stream");
         }
         let what =
             if demand == 0 { "a subscriber".to_owned() } else { format!("demand for {demand}") };
-        let ready = |papers: &mut Papers<Outbox<T>>| {
-            let wanted = papers.oracle.demand() >= demand;
-            papers.own.subscriber.take_if(|_| wanted)
+        let ready = |state: &mut ProbeState<Outbox<T>>| {
+            let wanted = state.oracle.demand() >= demand;
+            state.own.subscriber.take_if(|_| wanted)
         };
-        self.desk.expect(caller, self.time_out, &what, ready).await
+        self.core.expect(caller, self.time_out, &what, ready).await
     }
 }
 
-impl<T> Papers<Outbox<T>> {
+impl<T> ProbeState<Outbox<T>> {
     fn next_call(&mut self) -> Option<Action> {
         self.own.unread.pop_front()
     }
@@ -235,30 +236,30 @@ impl<T> Papers<Outbox<T>> {
 
 impl<T> Drop for TestPublisher<T> {
     fn drop(&mut self) {
-        let subscriber = self.desk.papers().own.subscriber.take();
+        let subscriber = self.core.state().own.subscriber.take();
         drop(subscriber);
-        self.desk.report_breach(self.desk.created);
+        self.core.report_breach(self.core.created);
     }
 }
 
 /// What the subscriber sees of the probe: first the publisher, then the subscription.
-struct Front<T>(Arc<Desk<Outbox<T>>>);
+struct Endpoint<T>(Arc<ProbeCore<Outbox<T>>>);
 
-impl<T: Send + 'static> Publisher for Front<T> {
+impl<T: Send + 'static> Publisher for Endpoint<T> {
     type Item = T;
 
     fn subscribe<S: Subscriber<T>>(self, mut subscriber: S) {
-        let desk = self.0.clone();
-        desk.record(Event::Subscribed, |_| ());
+        let core = self.0.clone();
+        core.record(Event::Subscribed, |_| ());
         subscriber.on_subscribe(Arc::new(self));
-        desk.papers().own.subscriber = Some(BoxSubscriber::new(subscriber));
-        desk.changed.notify_one();
+        core.state().own.subscriber = Some(BoxSubscriber::new(subscriber));
+        core.changed.notify_one();
     }
 }
 
-impl<T> Front<T> {
+impl<T> Endpoint<T> {
     fn record(&self, action: Action, cause: Option<Error>) {
-        let ending = self.0.papers().own.ending.filter(|(_, on)| *on == thread::current().id());
+        let ending = self.0.state().own.ending.filter(|(_, on)| *on == thread::current().id());
         let place = ending.map_or(Place::Outside, |(signal, _)| Place::Inside(signal));
         self.0.record(Event::Act(action, place), |outbox| {
             outbox.unread.push_back(action);
@@ -267,7 +268,7 @@ impl<T> Front<T> {
     }
 }
 
-impl<T: Send> Subscription for Front<T> {
+impl<T: Send> Subscription for Endpoint<T> {
     fn request(&self, n: u64) {
         self.record(Action::Request(n), None);
     }

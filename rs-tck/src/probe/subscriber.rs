@@ -2,7 +2,7 @@ use std::{collections::VecDeque, fmt, panic::Location, sync::Arc, thread, time::
 
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
-use super::{Caller, Desk, Papers, default_time_out};
+use super::{Caller, ProbeCore, ProbeState, default_timeout};
 use crate::{
     oracle::{Action, Event, Place, Signal},
     rule::Party,
@@ -27,7 +27,7 @@ use crate::{
 /// # }
 /// ```
 pub struct TestSubscriber<T> {
-    desk: Arc<Desk<Inbox<T>>>,
+    core: Arc<ProbeCore<Inbox<T>>>,
     time_out: Duration,
 }
 
@@ -35,7 +35,7 @@ struct Inbox<T> {
     signals: VecDeque<Received<T>>,
     subscription: Option<Arc<dyn Subscription>>,
     /// What was asked for before the subscription came. `None` once it has.
-    early: Option<VecDeque<Call>>,
+    early: Option<VecDeque<PendingCall>>,
     panics: bool,
 }
 
@@ -45,7 +45,7 @@ enum Received<T> {
     Error(Error),
 }
 
-struct Call(Action, Option<Error>);
+struct PendingCall(Action, Option<Error>);
 
 impl<T: Send + 'static> TestSubscriber<T> {
     /// A probe, and the subscriber that reports to it.
@@ -53,8 +53,8 @@ impl<T: Send + 'static> TestSubscriber<T> {
     pub fn new() -> (Self, impl Subscriber<T>) {
         let (signals, early) = (VecDeque::new(), Some(VecDeque::new()));
         let inbox = Inbox { signals, subscription: None, early, panics: false };
-        let desk = Arc::new(Desk::new(Party::Publisher, inbox));
-        (Self { desk: desk.clone(), time_out: default_time_out() }, Reporter { desk, ended: false })
+        let core = Arc::new(ProbeCore::new(Party::Publisher, inbox));
+        (Self { core: core.clone(), time_out: default_timeout() }, Reporter { core, ended: false })
     }
 
     /// A probe that is subscribed to `publisher`.
@@ -74,12 +74,12 @@ impl<T: Send + 'static> TestSubscriber<T> {
     /// Requests `n` elements, or 0 to misbehave. This and the other calls wait in a queue until the
     /// subscription has come.
     pub fn request(&mut self, n: u64) -> &mut Self {
-        self.call(Call(Action::Request(n), None))
+        self.call(PendingCall(Action::Request(n), None))
     }
 
     /// Cancels. Signals that come afterwards may be left unread.
     pub fn cancel(&mut self) -> &mut Self {
-        self.call(Call(Action::Cancel, None))
+        self.call(PendingCall(Action::Cancel, None))
     }
 
     /// Cancels with a cause.
@@ -87,22 +87,22 @@ impl<T: Send + 'static> TestSubscriber<T> {
         &mut self,
         cause: impl Into<Box<dyn std::error::Error + Send + Sync>>,
     ) -> &mut Self {
-        self.call(Call(Action::CancelWith, Some(Error::new(cause))))
+        self.call(PendingCall(Action::CancelWith, Some(Error::new(cause))))
     }
 
     /// Drops the handle to the subscription, which is not a cancel. Later calls do nothing.
     pub fn drop_subscription(&mut self) -> &mut Self {
-        self.call(Call(Action::DropHandle, None))
+        self.call(PendingCall(Action::DropHandle, None))
     }
 
     /// Misbehaves: the next `on_next` panics.
     pub fn panic_on_next(&mut self) -> &mut Self {
-        self.desk.papers().own.panics = true;
+        self.core.state().own.panics = true;
         self
     }
 
-    fn call(&mut self, call: Call) -> &mut Self {
-        self.desk.call(call);
+    fn call(&mut self, call: PendingCall) -> &mut Self {
+        self.core.call(call);
         self
     }
 
@@ -132,7 +132,7 @@ impl<T: Send + 'static> TestSubscriber<T> {
             for expected in expected {
                 let item = self.element(caller).await;
                 if item != expected {
-                    self.desk.fail(caller, format!("expected {expected:?}, and got {item:?}"));
+                    self.core.fail(caller, format!("expected {expected:?}, and got {item:?}"));
                 }
             }
         }
@@ -161,8 +161,8 @@ impl<T: Send + 'static> TestSubscriber<T> {
     pub fn expect_nothing(&mut self, duration: Duration) -> impl Future<Output = ()> {
         let caller = Location::caller();
         async move {
-            if let Some(signal) = self.desk.find(caller, duration, Papers::next_signal).await {
-                self.desk.fail(caller, format!("expected nothing, and got {signal}"));
+            if let Some(signal) = self.core.find(caller, duration, ProbeState::next_signal).await {
+                self.core.fail(caller, format!("expected nothing, and got {signal}"));
             }
         }
     }
@@ -170,8 +170,8 @@ impl<T: Send + 'static> TestSubscriber<T> {
     /// Expects the publisher to let go of the subscriber, as it must after a cancel (rule 3.13).
     #[track_caller]
     pub fn expect_release(&mut self) -> impl Future<Output = ()> {
-        let released = |papers: &mut Papers<_>| papers.oracle.end.map(drop);
-        self.desk.expect(Location::caller(), self.time_out, "a release", released)
+        let released = |state: &mut ProbeState<_>| state.oracle.end.map(drop);
+        self.core.expect(Location::caller(), self.time_out, "a release", released)
     }
 
     fn element(&self, caller: Caller) -> impl Future<Output = T> {
@@ -187,44 +187,44 @@ impl<T: Send + 'static> TestSubscriber<T> {
         what: &str,
         accept: fn(Received<T>) -> Result<R, Received<T>>,
     ) -> R {
-        let signal = self.desk.expect(caller, self.time_out, what, Papers::next_signal).await;
+        let signal = self.core.expect(caller, self.time_out, what, ProbeState::next_signal).await;
         accept(signal).unwrap_or_else(|other| {
-            self.desk.fail(caller, format!("expected {what}, and got {other}"))
+            self.core.fail(caller, format!("expected {what}, and got {other}"))
         })
     }
 }
 
-impl<T> Papers<Inbox<T>> {
+impl<T> ProbeState<Inbox<T>> {
     fn next_signal(&mut self) -> Option<Received<T>> {
         self.own.signals.pop_front()
     }
 }
 
-impl<T> Desk<Inbox<T>> {
-    fn call(&self, call: Call) {
-        let mut papers = self.papers();
-        match &mut papers.own.early {
+impl<T> ProbeCore<Inbox<T>> {
+    fn call(&self, call: PendingCall) {
+        let mut state = self.state();
+        match &mut state.own.early {
             Some(early) => early.push_back(call),
             None => {
-                drop(papers);
+                drop(state);
                 self.make(call, Place::Outside);
             }
         }
     }
 
     /// The queue stays open until it is empty, so that no later call overtakes it.
-    fn next_early_call(&self) -> Option<Call> {
-        let early = &mut self.papers().own.early;
+    fn next_early_call(&self) -> Option<PendingCall> {
+        let early = &mut self.state().own.early;
         early.take_if(|calls| calls.is_empty());
         early.as_mut()?.pop_front()
     }
 
-    fn make(&self, Call(action, cause): Call, place: Place) {
-        let Some(subscription) = self.papers().own.subscription.clone() else { return };
+    fn make(&self, PendingCall(action, cause): PendingCall, place: Place) {
+        let Some(subscription) = self.state().own.subscription.clone() else { return };
         self.record(Event::Act(action, place), |_| ());
         match (action, cause) {
             (Action::Request(n), _) => subscription.request(n),
-            (Action::DropHandle, _) => self.papers().own.subscription = None,
+            (Action::DropHandle, _) => self.state().own.subscription = None,
             (_, Some(cause)) => subscription.cancel_with(cause),
             _ => subscription.cancel(),
         }
@@ -233,50 +233,50 @@ impl<T> Desk<Inbox<T>> {
 
 impl<T> Drop for TestSubscriber<T> {
     fn drop(&mut self) {
-        let Self { desk, .. } = self;
+        let Self { core, .. } = self;
         let (oracle, unread) = {
-            let mut papers = desk.papers();
-            (papers.oracle, papers.next_signal())
+            let mut state = core.state();
+            (state.oracle, state.next_signal())
         };
         if oracle.end.is_none() {
-            desk.call(Call(Action::Cancel, None));
+            core.call(PendingCall(Action::Cancel, None));
         }
-        desk.call(Call(Action::DropHandle, None));
-        desk.report_breach(desk.created);
+        core.call(PendingCall(Action::DropHandle, None));
+        core.report_breach(core.created);
         if let Some(signal) = unread.filter(|_| !oracle.cancelled && !thread::panicking()) {
-            desk.fail(desk.created, format!("the probe was dropped with {signal} unread"));
+            core.fail(core.created, format!("the probe was dropped with {signal} unread"));
         }
     }
 }
 
 struct Reporter<T> {
-    desk: Arc<Desk<Inbox<T>>>,
+    core: Arc<ProbeCore<Inbox<T>>>,
     ended: bool,
 }
 
 impl<T> Reporter<T> {
     fn end(mut self, event: Event, signal: Received<T>) {
         self.ended = true;
-        self.desk.record(event, |inbox| inbox.signals.push_back(signal));
+        self.core.record(event, |inbox| inbox.signals.push_back(signal));
     }
 }
 
 impl<T: Send + 'static> Subscriber<T> for Reporter<T> {
     fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
         let _earlier =
-            self.desk.record(Event::Subscribed, |inbox| inbox.subscription.replace(subscription));
-        while let Some(call) = self.desk.next_early_call() {
-            self.desk.make(call, Place::Inside(Signal::Subscribe));
+            self.core.record(Event::Subscribed, |inbox| inbox.subscription.replace(subscription));
+        while let Some(call) = self.core.next_early_call() {
+            self.core.make(call, Place::Inside(Signal::Subscribe));
         }
     }
 
     fn on_next(&mut self, item: T) {
-        if std::mem::take(&mut self.desk.papers().own.panics) {
-            self.desk.record(Event::Next, |_| ());
-            self.desk.record(Event::Act(Action::Panic, Place::Inside(Signal::Next)), |_| ());
+        if std::mem::take(&mut self.core.state().own.panics) {
+            self.core.record(Event::Next, |_| ());
+            self.core.record(Event::Act(Action::Panic, Place::Inside(Signal::Next)), |_| ());
             panic!("the probe was told to panic");
         }
-        self.desk.record(Event::Next, |inbox| inbox.signals.push_back(Received::Next(item)));
+        self.core.record(Event::Next, |inbox| inbox.signals.push_back(Received::Next(item)));
     }
 
     fn on_error(self, error: Error) {
@@ -291,7 +291,7 @@ impl<T: Send + 'static> Subscriber<T> for Reporter<T> {
 impl<T> Drop for Reporter<T> {
     fn drop(&mut self) {
         if !self.ended {
-            self.desk.record(Event::Dropped, |_| ());
+            self.core.record(Event::Dropped, |_| ());
         }
     }
 }

@@ -11,12 +11,12 @@ use crate::{
     Rule::*,
     Step::{self, *},
     Verdict,
-    element::Census,
-    harness::{Check, Played, Runner, Stage, Wave},
-    oracle::{Breach, End, Place, Plot},
-    publisher::{self, CancelCause, Player},
+    element::LeakCounter,
+    harness::{Check, Harness, Phase, Runner, ScriptResult},
+    oracle::{Breach, End, Place, Scenario},
+    publisher::{self, CancelCause, PublisherDriver},
     subscriber,
-    supply::{Finale, Style, Supply},
+    upstream::{Style, Terminal, Upstream},
 };
 
 const MAX: u64 = u64::MAX;
@@ -33,19 +33,19 @@ pub fn all(halves: Halves) -> Vec<Check> {
             "through::failure_travels_down",
             &[PassesFailure],
             &halves,
-            |stage, halves| end_travels_down(stage, halves, Finale::failure()),
+            |harness, halves| end_travels_down(harness, halves, Terminal::failure()),
         ),
         Check::script(
             "through::completion_travels_down",
             &[BothSides],
             &halves,
-            |stage, halves| end_travels_down(stage, halves, Finale::Complete),
+            |harness, halves| end_travels_down(harness, halves, Terminal::Complete),
         ),
         Check::script(
             "through::a_silent_drop_travels_down",
             &[NoSilentDrop],
             &halves,
-            |stage, halves| end_travels_down(stage, halves, Finale::Vanish),
+            |harness, halves| end_travels_down(harness, halves, Terminal::Drop),
         ),
         Check::script(
             "through::a_batch_is_read_with_no_lock",
@@ -54,13 +54,13 @@ pub fn all(halves: Halves) -> Vec<Check> {
             no_lock_in_batch,
         ),
         measured("through::cause_travels_up", cause_travels_up),
-        measured("through::read_ahead_is_bounded", read_ahead).in_wave(Wave::Search),
+        measured("through::read_ahead_is_bounded", prefetch).in_phase(Phase::Search),
         Check::script(
             "through::recovery_leaves_upstream_alone",
             &[PassesFailure],
             &halves,
             // With its buffer empty, and full.
-            |stage, halves| [0, 3_000].into_iter().try_for_each(|n| recovery(stage, halves, n)),
+            |harness, halves| [0, 3_000].into_iter().try_for_each(|n| recovery(harness, halves, n)),
         ),
     ];
     let output = publisher::checks::all(halves.clone());
@@ -68,51 +68,52 @@ pub fn all(halves: Halves) -> Vec<Check> {
     output.into_iter().chain(input).chain(own).collect()
 }
 
-/// A processor between a supply that has no end yet and a subscriber.
-struct Line<'a> {
-    stage: &'a Stage,
-    input: Arc<Supply>,
-    output: Player<'a>,
-    census: Census,
+/// A processor between an upstream that has no end yet and a subscriber.
+struct Pipeline<'a> {
+    harness: &'a Harness,
+    input: Arc<Upstream>,
+    output: PublisherDriver<'a>,
+    leaks: LeakCounter,
 }
 
-impl<'a> Line<'a> {
-    /// `prepare` sets the supply up before anything is connected.
+impl<'a> Pipeline<'a> {
+    /// `prepare` sets the upstream up before anything is connected.
     fn connect(
-        stage: &'a Stage,
+        harness: &'a Harness,
         halves: &Halves,
         steps: &[Step],
-        prepare: impl FnOnce(&Arc<Supply>),
-    ) -> Played<Self> {
-        let (subscriber, way_in) = halves.split(stage)?;
+        prepare: impl FnOnce(&Arc<Upstream>),
+    ) -> ScriptResult<Self> {
+        let (subscriber, subscribe_fn) = halves.split(harness)?;
         let style = Style {
             batched: steps.contains(&BatchedInput),
             lingers: steps.contains(&LingeringInput),
             ..Style::default()
         };
-        let (input, census) = Supply::new(stage, "input", style);
+        let (input, leaks) = Upstream::new(harness, "input", style);
         prepare(&input);
-        let connect = || Player::connect(stage, "output", Plot::UNKNOWN, way_in, steps);
+        let connect =
+            || PublisherDriver::connect(harness, "output", Scenario::UNKNOWN, subscribe_fn, steps);
         let output = if steps.contains(&OutputFirst) {
             let output = connect();
-            stage.quiet()?;
-            input.serve(subscriber);
+            harness.quiet()?;
+            input.subscribe(subscriber);
             output
         } else {
-            input.serve(subscriber);
-            stage.quiet()?;
+            input.subscribe(subscriber);
+            harness.quiet()?;
             connect()
         };
         output.until_subscribed()?;
         output.take(steps)?;
-        Ok(Self { stage, input, output, census })
+        Ok(Self { harness, input, output, leaks })
     }
 
     /// Waits until the input has stood still for a moment.
-    fn until_calm(&self) -> Played<u64> {
+    fn until_still(&self) -> ScriptResult<u64> {
         let mut before = None;
         loop {
-            self.stage.quiet()?;
+            self.harness.quiet()?;
             let delivered = self.input.at_rest().map(|input| input.delivered);
             match std::mem::replace(&mut before, delivered) {
                 Some(before) if Some(before) == delivered => return Ok(before),
@@ -121,21 +122,21 @@ impl<'a> Line<'a> {
         }
     }
 
-    fn until_output_ends(&self, breach: Breach) -> Played {
-        let link = &self.output.tap.link;
-        self.stage.until(|| link.oracle().end.is_some(), move || breach.clone())
+    fn until_output_ends(&self, breach: Breach) -> ScriptResult {
+        let log = &self.output.controller.log;
+        self.harness.until(|| log.oracle().end.is_some(), move || breach.clone())
     }
 
-    fn finish(self) -> Played {
+    fn finish(self) -> ScriptResult {
         self.output.finish()?;
-        expect_input_over(self.stage, &self.input, &self.output.tap.link.oracle())?;
-        self.output.expect_no_leak(self.census)?;
-        self.stage.end_round()
+        expect_input_over(self.harness, &self.input, &self.output.controller.log.oracle())?;
+        self.output.expect_no_leak(self.leaks)?;
+        self.harness.end_round()
     }
 }
 
 /// The input is idle, so the processor cannot wait for an element to notice.
-fn cancel_travels_up(stage: &Stage, halves: &Halves) -> Played {
+fn cancel_travels_up(harness: &Harness, halves: &Halves) -> ScriptResult {
     let cases: [(u64, &[Step]); 7] = [
         (0, &[]),
         (2, &[LingeringInput, Do(Request(9)), Quiet]),
@@ -146,16 +147,16 @@ fn cancel_travels_up(stage: &Stage, halves: &Halves) -> Played {
         (2, &[Do(Request(1)), Quiet, Do(Request(0))]),
     ];
     cases.into_iter().try_for_each(|(length, steps)| {
-        Line::connect(stage, halves, steps, |input| input.extend_to(length))?.finish()
+        Pipeline::connect(harness, halves, steps, |input| input.extend_to(length))?.finish()
     })
 }
 
 fn cause_travels_up(runner: &Runner, halves: Arc<Halves>) -> Result<Option<String>, Verdict> {
-    let lost = runner.attempt(move |stage| {
-        let line = Line::connect(stage, &halves, &[Do(Request(1)), Quiet], |_| ())?;
-        let (input, was_on) = (line.input.clone(), !line.input.link.oracle().cancelled);
-        line.output.take(&[Do(CancelWith)])?;
-        line.finish()?;
+    let lost = runner.attempt(move |harness| {
+        let pipeline = Pipeline::connect(harness, &halves, &[Do(Request(1)), Quiet], |_| ())?;
+        let (input, was_on) = (pipeline.input.clone(), !pipeline.input.log.oracle().cancelled);
+        pipeline.output.take(&[Do(CancelWith)])?;
+        pipeline.finish()?;
         Ok(was_on
             && input.cause().is_none_or(|cause| cause.downcast_ref::<CancelCause>().is_none()))
     })?;
@@ -164,11 +165,11 @@ fn cause_travels_up(runner: &Runner, halves: Arc<Halves>) -> Result<Option<Strin
 }
 
 /// The input ends before the output is connected, with elements held, and with demand waiting.
-fn end_travels_down(stage: &Stage, halves: &Halves, finale: Finale) -> Played {
-    let (rule, ending) = match finale {
-        Finale::Complete => (SignalsCompletion, "completed"),
-        Finale::Fail(_) => (PassesFailure, "failed"),
-        Finale::Vanish => (NoSilentDrop, "was dropped with no terminal signal"),
+fn end_travels_down(harness: &Harness, halves: &Halves, terminal: Terminal) -> ScriptResult {
+    let (rule, ending) = match terminal {
+        Terminal::Complete => (SignalsCompletion, "completed"),
+        Terminal::Fail(_) => (PassesFailure, "failed"),
+        Terminal::Drop => (NoSilentDrop, "was dropped with no terminal signal"),
     };
     let cases: [(u64, bool, &[Step]); 6] = [
         (0, true, &[]),
@@ -181,63 +182,66 @@ fn end_travels_down(stage: &Stage, halves: &Halves, finale: Finale) -> Played {
     for (length, at_once, steps) in cases {
         // One that completes in spite of a failure may do so for a lost input too.
         let must_fail =
-            matches!(finale, Finale::Vanish) && !completes_anyway(stage, halves, length)?;
-        let line = Line::connect(stage, halves, steps, |input| {
+            matches!(terminal, Terminal::Drop) && !completes_anyway(harness, halves, length)?;
+        let pipeline = Pipeline::connect(harness, halves, steps, |input| {
             input.extend_to(length);
-            at_once.then(|| input.end_with(finale.clone()));
+            at_once.then(|| input.end_with(terminal.clone()));
         })?;
-        line.input.end_with(finale.clone());
-        line.output.take(&[Do(Request(MAX))])?;
-        line.until_output_ends(Breach::new(
+        pipeline.input.end_with(terminal.clone());
+        pipeline.output.take(&[Do(Request(MAX))])?;
+        pipeline.until_output_ends(Breach::new(
             rule,
             format!("its input {ending}, and its output went on waiting"),
         ))?;
 
-        let (input, output) = (line.input.link.oracle(), line.output.tap.link.oracle());
+        let (input, output) =
+            (pipeline.input.log.oracle(), pipeline.output.controller.log.oracle());
         let vanished = input.end == Some(End::Dropped) && !input.cancelled_before_end;
-        halves.claims.expect_no_recovery(stage, &line.input, &output)?;
+        halves.claims.expect_no_recovery(harness, &pipeline.input, &output)?;
         if must_fail && vanished && output.end == Some(End::Completed) {
             let message = format!("its input {ending}, and its output completed");
-            return stage.fail("the stream passes for whole", Breach::new(rule, message));
+            return harness.fail("the truncated stream looks complete", Breach::new(rule, message));
         }
-        line.finish()?;
+        pipeline.finish()?;
     }
     Ok(())
 }
 
 /// Whether it recovers from the error that stands for a lost input, or has ended by itself by then.
-fn completes_anyway(stage: &Stage, halves: &Halves, length: u64) -> Played<bool> {
-    let line = Line::connect(stage, halves, &[Do(Request(MAX))], |input| input.extend_to(length))?;
-    line.input.end_with(Finale::Fail(Error::abandoned()));
-    line.until_output_ends(Breach::new(
+fn completes_anyway(harness: &Harness, halves: &Halves, length: u64) -> ScriptResult<bool> {
+    let pipeline =
+        Pipeline::connect(harness, halves, &[Do(Request(MAX))], |input| input.extend_to(length))?;
+    pipeline.input.end_with(Terminal::Fail(Error::abandoned()));
+    pipeline.until_output_ends(Breach::new(
         PassesFailure,
         "its input failed, and its output went on waiting",
     ))?;
-    let completed = line.output.tap.link.oracle().end == Some(End::Completed);
-    line.finish().map(|()| completed)
+    let completed = pipeline.output.controller.log.oracle().end == Some(End::Completed);
+    pipeline.finish().map(|()| completed)
 }
 
-/// One request may be under way when the failure comes. One in each of three streams is a habit.
-fn recovery(stage: &Stage, halves: &Halves, length: u64) -> Played {
+/// A request may race with the failure, so only a late request in three streams of three fails.
+fn recovery(harness: &Harness, halves: &Halves, length: u64) -> ScriptResult {
     const TIMES: u32 = 3;
     for time in 1..=TIMES {
-        let line = Line::connect(stage, halves, &[Quiet], |input| input.extend_to(length))?;
-        line.input.cut(Finale::failure());
-        stage.quiet()?;
-        let output = &line.output.tap.link;
+        let pipeline =
+            Pipeline::connect(harness, halves, &[Quiet], |input| input.extend_to(length))?;
+        pipeline.input.cut(Terminal::failure());
+        harness.quiet()?;
+        let output = &pipeline.output.controller.log;
         // Once the output has ended, its subscription may be upstream's own.
         for n in [1, 1, MAX].into_iter().take_while(|_| output.oracle().end.is_none()) {
-            line.output.take(&[Do(Request(n)), Quiet])?;
+            pipeline.output.take(&[Do(Request(n)), Quiet])?;
         }
         let recovered = output.oracle().end != Some(End::Failed);
-        let requested = recovered && line.input.link.oracle().requests_after_end > 0;
+        let requested = recovered && pipeline.input.log.oracle().requests_after_end > 0;
         if requested && time == TIMES {
             let breach =
                 Breach::new(PassesFailure, "it recovered, and requested from its failed input");
-            return stage
+            return harness
                 .fail(&format!("and so in {TIMES} streams of {TIMES}"), breach.also(EndCancels));
         }
-        line.finish()?;
+        pipeline.finish()?;
         if !requested {
             break;
         }
@@ -246,41 +250,45 @@ fn recovery(stage: &Stage, halves: &Halves, length: u64) -> Played {
 }
 
 /// A cancel from downstream takes whatever lock the halves share.
-fn no_lock_in_batch(stage: &Stage, halves: &Halves) -> Played {
-    let line = Line::connect(stage, halves, &[BatchedInput, Do(Request(5)), Quiet], |_| ())?;
-    let tap = line.output.tap.clone();
-    line.input.extend_and_meddle(3, move || tap.act(Cancel, Place::OtherThread));
+fn no_lock_in_batch(harness: &Harness, halves: &Halves) -> ScriptResult {
+    let pipeline =
+        Pipeline::connect(harness, halves, &[BatchedInput, Do(Request(5)), Quiet], |_| ())?;
+    let controller = pipeline.output.controller.clone();
+    pipeline
+        .input
+        .extend_with_concurrent_call(3, move || controller.act(Cancel, Place::OtherThread));
 
-    line.finish()
+    pipeline.finish()
 }
 
-/// Reading on is no fault if the elements are dropped or merged. So this counts those that are
+/// Reading on is legal if the elements are dropped or merged. So this counts those that are
 /// still to come out after downstream has stopped asking.
-fn read_ahead(runner: &Runner, halves: Arc<Halves>) -> Result<Option<String>, Verdict> {
+fn prefetch(runner: &Runner, halves: Arc<Halves>) -> Result<Option<String>, Verdict> {
     let limit = halves.claims.max_read_ahead;
     let measure = |requests: u64, steps: Vec<Step>| {
         let halves = halves.clone();
-        runner.attempt(move |stage| {
+        runner.attempt(move |harness| {
             let plenty = limit.saturating_mul(2).max(1_000).saturating_add(requests);
-            let line = Line::connect(stage, &halves, &steps, |input| input.extend_to(plenty))?;
-            let read = line.until_calm()?;
-            let asked = line.output.tap.link.oracle().requested;
-            line.input.cut(Finale::Complete);
-            line.output.take(&[Do(Request(MAX))])?;
+            let pipeline =
+                Pipeline::connect(harness, &halves, &steps, |input| input.extend_to(plenty))?;
+            let read = pipeline.until_still()?;
+            let asked = pipeline.output.controller.log.oracle().requested;
+            pipeline.input.cut(Terminal::Complete);
+            pipeline.output.take(&[Do(Request(MAX))])?;
             let waiting = "its input completed, and its output went on waiting";
-            line.until_output_ends(Breach::new(SignalsCompletion, waiting))?;
-            let held = line.output.tap.link.oracle().delivered.saturating_sub(asked);
+            pipeline.until_output_ends(Breach::new(SignalsCompletion, waiting))?;
+            let held = pipeline.output.controller.log.oracle().delivered.saturating_sub(asked);
             if held.min(read.saturating_sub(asked)) > limit {
                 let message = format!("it held {held} elements that nobody had requested");
                 let remark = format!("the limit is {limit}; see `max_read_ahead`");
-                return stage.fail(&remark, Breach::new(BothSides, message));
+                return harness.fail(&remark, Breach::new(BothSides, message));
             }
-            line.finish().map(|()| (read, held))
+            pipeline.finish().map(|()| (read, held))
         })
     };
     let (read, held) = measure(0, vec![BatchedInput])?;
     // Some read a little further ahead with each request.
     let requests = limit.saturating_add(limit / 4).clamp(5_000, 1 << 20);
     measure(requests, vec![Repeat(requests, Request(1))])?;
-    Ok(Some(format!("with no demand, it read {read} elements ahead, and held {held}")))
+    Ok(Some(format!("with no demand, it prefetched {read} elements, and held {held}")))
 }

@@ -7,14 +7,15 @@ use rs_api::BoxSubscriber;
 
 use crate::{
     Action, Element, Hook, Moment, Owner, Rule, Step,
-    harness::{Played, Stage},
-    oracle::{Breach, End, Oracle, Plot},
-    publisher::{self, Case, Player, Profile, Stream, Subscribe, Tap},
+    harness::{Harness, ScriptResult},
+    oracle::{Breach, End, Oracle, Scenario},
+    publisher::{self, Case, Controller, Profile, PublisherDriver, Stream, Subscribe},
     subscriber,
-    supply::{Finale, Style, Supply},
+    upstream::{Style, Terminal, Upstream},
 };
 
-pub type Split = Box<dyn Fn(&Stage) -> Played<(BoxSubscriber<Element>, Subscribe)> + Send + Sync>;
+pub type Split =
+    Box<dyn Fn(&Harness) -> ScriptResult<(BoxSubscriber<Element>, Subscribe)> + Send + Sync>;
 
 pub struct Halves {
     pub split: Split,
@@ -32,17 +33,17 @@ pub struct Claims {
 }
 
 impl Halves {
-    pub fn split(&self, stage: &Stage) -> Played<(BoxSubscriber<Element>, Subscribe)> {
-        stage.scene.put_at_stake(Rule::BothSides);
-        (self.split)(stage)
+    pub fn split(&self, harness: &Harness) -> ScriptResult<(BoxSubscriber<Element>, Subscribe)> {
+        harness.recorder.implicate(Rule::BothSides);
+        (self.split)(harness)
     }
 
-    fn plot(&self, case: &Case) -> Plot {
+    fn scenario(&self, case: &Case) -> Scenario {
         if case.has(Step::Failing) {
-            return Plot { may_fail: true, relays_failure: true, ..Plot::completes(None) };
+            return Scenario { may_fail: true, relays_failure: true, ..Scenario::completes(None) };
         }
         let length = self.claims.outputs.as_ref().map(|outputs| outputs(case.length));
-        Plot { may_fail: self.claims.may_fail, ..Plot::completes(length) }
+        Scenario { may_fail: self.claims.may_fail, ..Scenario::completes(length) }
     }
 }
 
@@ -51,48 +52,56 @@ impl publisher::Subject for Halves {
         &self.profile
     }
 
-    fn open(&self, stage: &Stage, case: &Case, _subscribers: usize) -> Played<Stream> {
-        let (input, output) = self.split(stage)?;
+    fn open(&self, harness: &Harness, case: &Case, _subscribers: usize) -> ScriptResult<Stream> {
+        let (input, output) = self.split(harness)?;
         let style = Style {
             threaded: case.has(Step::ThreadedInput),
             batched: case.has(Step::BatchedInput),
             late_end: case.has(Step::LateEnd),
             lingers: case.has(Step::LingeringInput),
         };
-        let (supply, census) = Supply::new(stage, "input", style);
-        supply.extend_to(case.length);
-        supply.end_with(if case.has(Step::Failing) { Finale::failure() } else { Finale::Complete });
+        let (upstream, leaks) = Upstream::new(harness, "input", style);
+        upstream.extend_to(case.length);
+        upstream.end_with(if case.has(Step::Failing) {
+            Terminal::failure()
+        } else {
+            Terminal::Complete
+        });
 
-        let (upstream, output_first) = (supply.clone(), case.has(Step::OutputFirst));
+        let (publisher, output_first) = (upstream.clone(), case.has(Step::OutputFirst));
         let connect = move |spy| {
             if output_first {
                 output(spy);
-                upstream.serve(input);
+                publisher.subscribe(input);
             } else {
-                upstream.serve(input);
+                publisher.subscribe(input);
                 output(spy);
             }
         };
         let claims = self.claims.clone();
         Ok(Stream {
-            plot: self.plot(case),
-            census: Some(census),
-            ways_in: vec![Box::new(connect)],
-            aftermath: Some(Box::new(move |stage, output| {
-                expect_input_over(stage, &supply, output)?;
-                claims.expect_no_recovery(stage, &supply, output)
+            scenario: self.scenario(case),
+            leaks: Some(leaks),
+            subscribe_fns: vec![Box::new(connect)],
+            final_check: Some(Box::new(move |harness, output| {
+                expect_input_over(harness, &upstream, output)?;
+                claims.expect_no_recovery(harness, &upstream, output)
             })),
         })
     }
 }
 
 /// Once the output has ended, the input must have ended too, or be cancelled.
-pub fn expect_input_over(stage: &Stage, supply: &Arc<Supply>, output: &Oracle) -> Played {
-    if !supply.link.oracle().subscribed {
-        // The kit's own panic came between the two connections.
-        supply.stop();
+pub fn expect_input_over(
+    harness: &Harness,
+    upstream: &Arc<Upstream>,
+    output: &Oracle,
+) -> ScriptResult {
+    if !upstream.log.oracle().subscribed {
+        // The kit's subscriber panicked between the two connections.
+        upstream.stop();
     }
-    if output.end.is_none() || !supply.link.oracle().subscribed {
+    if output.end.is_none() || !upstream.log.oracle().subscribed {
         return Ok(());
     }
     let output = *output;
@@ -106,12 +115,17 @@ pub fn expect_input_over(stage: &Stage, supply: &Arc<Supply>, output: &Oracle) -
             Breach::new(Rule::BothSides, format!("its {what}, and it did not cancel its input"));
         breach.also(Rule::CancelsWhenDone).also_if(output.panicked, Rule::SignalsReturn)
     };
-    stage.until(|| supply.at_rest().is_some_and(|input| input.end.is_some()), kept)
+    harness.until(|| upstream.at_rest().is_some_and(|input| input.end.is_some()), kept)
 }
 
 impl Claims {
-    pub fn expect_no_recovery(&self, stage: &Stage, supply: &Supply, output: &Oracle) -> Played {
-        let input = supply.link.oracle();
+    pub fn expect_no_recovery(
+        &self,
+        harness: &Harness,
+        upstream: &Upstream,
+        output: &Oracle,
+    ) -> ScriptResult {
+        let input = upstream.log.oracle();
         let failed = input.end == Some(End::Failed) && !input.cancelled_before_end;
         let completed = output.end == Some(End::Completed) && !output.cancelled_before_end;
         if self.may_recover || !failed || !completed || self.is_all(output.delivered) {
@@ -120,7 +134,7 @@ impl Claims {
         let breach = Breach::new(Rule::PassesFailure, "its input failed, and its output completed");
         let help = "the fixture claims `never_recovers`; if the processor ends by itself, as a \
                     `take` does, say after how many elements with `outputs`";
-        stage.fail("the failure is lost", breach.or_help(help))
+        harness.fail("the failure is lost", breach.or_help(help))
     }
 
     /// Whether no input, however long, would give more elements.
@@ -132,16 +146,16 @@ impl Claims {
 }
 
 impl subscriber::Subject for Halves {
-    /// The output is drained, and its subscriber plays the owner.
-    fn open(&self, stage: &Stage) -> Played<(BoxSubscriber<Element>, Arc<dyn Owner>)> {
-        let (input, output) = self.split(stage)?;
+    /// The output is drained, and its subscriber acts as the owner.
+    fn open(&self, harness: &Harness) -> ScriptResult<(BoxSubscriber<Element>, Arc<dyn Owner>)> {
+        let (input, output) = self.split(harness)?;
         let drain = [Step::Inside(Moment::Subscribe, Action::Request(u64::MAX))];
-        let player = Player::connect(stage, "output", Plot::UNKNOWN, output, &drain);
-        Ok((input, Arc::new(Downstream(player.tap))))
+        let driver = PublisherDriver::connect(harness, "output", Scenario::UNKNOWN, output, &drain);
+        Ok((input, Arc::new(Downstream(driver.controller))))
     }
 }
 
-struct Downstream(Arc<Tap>);
+struct Downstream(Arc<Controller>);
 
 #[async_trait]
 impl Owner for Downstream {

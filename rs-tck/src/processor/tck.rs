@@ -11,8 +11,8 @@ use super::{
 use crate::{
     Element, Fixture, Report, Step,
     fixture::{Factory, factory},
-    harness::{ANY_BUFFER, Stage, run_suite},
-    publisher::{self, Case, Expectation, Profile, expectation, way_in},
+    harness::{ANY_BUFFER, Harness, run_suite},
+    publisher::{self, Case, Expectation, Profile, expectation, subscribe_fn},
     report::Suite,
     settings::{Settings, settings_methods},
     subscriber::{MakeElement, erased},
@@ -127,7 +127,7 @@ impl<T: 'static, P: Processor<T, Output: 'static> + 'static> ProcessorTck<T, P> 
         run_suite(Suite::Processor, &settings, checks::all(halves))
     }
 
-    /// Plays one schedule with an input of `length` elements, as a failure's snippet does.
+    /// Runs one schedule with an input of `length` elements, as a failure's snippet does.
     pub fn replay(self, length: u64, steps: &[Step]) -> Report {
         let (halves, settings) = self.into_parts();
         let case = Case::new(length, steps.iter().copied());
@@ -137,13 +137,13 @@ impl<T: 'static, P: Processor<T, Output: 'static> + 'static> ProcessorTck<T, P> 
 
     fn into_parts(self) -> (Halves, Settings) {
         let Self { make, element, expectation, profile, claims, settings } = self;
-        let split = Box::new(move |stage: &Stage| {
+        let split = Box::new(move |harness: &Harness| {
             let fixture = || {
                 let processor = make(());
                 Box::pin(async { processor.await.map(P::split) }) as _
             };
-            let ((input, output), _) = stage.set_up(fixture)?;
-            Ok((erased(input, &element), way_in(output, expectation.clone())))
+            let ((input, output), _) = harness.set_up(fixture)?;
+            Ok((erased(input, &element), subscribe_fn(output, expectation.clone())))
         });
         (Halves { split, profile, claims }, settings)
     }

@@ -1,4 +1,4 @@
-//! Where the subject's elements end, and the kit's untyped checks begin.
+//! Compares the subject's elements with the expected ones, so that the checks need no type for them.
 
 use std::{fmt::Debug, sync::Arc};
 
@@ -19,7 +19,7 @@ pub fn expectation<T: PartialEq + Debug>(
     })
 }
 
-pub fn way_in<P: Publisher + 'static>(
+pub fn subscribe_fn<P: Publisher + 'static>(
     publisher: P,
     expectation: Option<Expectation<P::Item>>,
 ) -> Subscribe {

@@ -1,19 +1,20 @@
-//! The publisher suite. A check is a list of [`Step`]s, played by a [`Spy`] and a [`Player`].
+//! The publisher suite. A check is a list of [`Step`]s. A [`Spy`] takes those inside signals, and
+//! a [`PublisherDriver`] the others.
 
 pub mod checks;
+mod controller;
+mod driver;
 mod expectation;
-mod play;
 mod spy;
 mod stack;
 mod step;
 mod subject;
-mod tap;
 mod tck;
 
-pub use expectation::{Expectation, expectation, way_in};
-pub use play::{Player, fitted, play, play_with};
+pub use controller::{CancelCause, Controller};
+pub use driver::{PublisherDriver, fitted, run_case, run_case_with};
+pub use expectation::{Expectation, expectation, subscribe_fn};
 pub use spy::{Mismatch, Spy};
 pub use step::{Case, Moment, Step};
 pub use subject::{Ending, Profile, Sharing, Stream, Subject, Subscribe};
-pub use tap::{CancelCause, Tap};
 pub use tck::PublisherTck;

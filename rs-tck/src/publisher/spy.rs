@@ -4,7 +4,7 @@ use std::{panic::resume_unwind, sync::Arc, thread, time::Duration};
 
 use rs_api::{Error, Subscriber, Subscription};
 
-use super::{Moment, Step, Tap, stack::StackGauge};
+use super::{Controller, Moment, Step, stack::StackGauge};
 use crate::{
     Rule,
     harness::{ANY_BUFFER, Activity, DeliberatePanic},
@@ -12,11 +12,11 @@ use crate::{
     settings::Settings,
 };
 
-/// What is left of an element at the kit's edge: how it differs from the expected one, if it does.
+/// All that the checks see of an element: how it differs from the expected one, if it does.
 pub type Mismatch = Option<String>;
 
 pub struct Spy {
-    tap: Arc<Tap>,
+    controller: Arc<Controller>,
     settings: Arc<Settings>,
     /// The steps for `on_subscribe` and for single elements, the next one last.
     upcoming: Vec<Step>,
@@ -27,13 +27,13 @@ pub struct Spy {
     panics_at_the_end: bool,
     seen: u64,
     /// Elements that came after the stream was told to stop.
-    stragglers: u64,
+    late_elements: u64,
     stack: StackGauge,
     ended: bool,
 }
 
 impl Spy {
-    pub fn new(tap: Arc<Tap>, settings: Arc<Settings>, steps: &[Step]) -> Self {
+    pub fn new(controller: Arc<Controller>, settings: Arc<Settings>, steps: &[Step]) -> Self {
         let at = |wanted: fn(Moment) -> bool| -> Vec<Step> {
             steps.iter().copied().filter(|step| step.moment().is_some_and(wanted)).collect()
         };
@@ -41,7 +41,7 @@ impl Spy {
         upcoming.sort_by_key(|step| step.moment());
         upcoming.reverse();
         Self {
-            tap,
+            controller,
             settings,
             upcoming,
             every_next: at(|moment| moment == Moment::EveryNext),
@@ -50,7 +50,7 @@ impl Spy {
             folds: steps.contains(&Step::ReadByFold),
             panics_at_the_end: steps.contains(&Step::Inside(Moment::End, Action::Panic)),
             seen: 0,
-            stragglers: 0,
+            late_elements: 0,
             stack: StackGauge::default(),
             ended: false,
         }
@@ -61,10 +61,10 @@ impl Spy {
     }
 
     /// Records `event` and answers it as one call, so that the stream never looks settled between.
-    fn answer(&mut self, event: Event, now: Moment, first: impl FnOnce(&Tap)) {
-        let link = self.tap.link.clone();
-        let answered = link.guard(Activity::Answer, [event], || {
-            first(&self.tap);
+    fn answer(&mut self, event: Event, now: Moment, first: impl FnOnce(&Controller)) {
+        let log = self.controller.log.clone();
+        let answered = log.guard(Activity::Answer, [event], || {
+            first(&self.controller);
             let signal = if now == Moment::Subscribe { Signal::Subscribe } else { Signal::Next };
             while self.is_due(now) {
                 self.upcoming.pop().into_iter().for_each(|step| self.take(step, signal));
@@ -79,41 +79,43 @@ impl Spy {
     fn take(&self, step: Step, signal: Signal) {
         match step {
             Step::Inside(_, Action::Panic) if signal != Signal::Drop => {
-                self.tap.link.record(Event::Act(Action::Panic, Place::Inside(signal)));
+                self.controller.log.record(Event::Act(Action::Panic, Place::Inside(signal)));
                 resume_unwind(Box::new(DeliberatePanic));
             }
-            Step::Inside(_, action) => self.tap.act(action, Place::Inside(signal)),
-            Step::Leaving(_, action) => _ = self.tap.act_elsewhere(action, Place::OtherThread, 1),
+            Step::Inside(_, action) => self.controller.act(action, Place::Inside(signal)),
+            Step::Leaving(_, action) => {
+                _ = self.controller.act_on_other_thread(action, Place::OtherThread, 1)
+            }
             // 3.4 is only advice, so a request may wait for the signal. A cancel may not (3.5).
             Step::Beside(_, action) => {
                 let waits = !action.cancels();
                 let limit = if waits { self.settings.millis(50) } else { Duration::MAX };
-                let call = self.tap.act_elsewhere(action, Place::Beside(signal), 1);
-                self.tap.link.scene.block_until(limit, || call.is_finished());
+                let call = self.controller.act_on_other_thread(action, Place::Beside(signal), 1);
+                self.controller.log.recorder.block_until(limit, || call.is_finished());
             }
             _ => {}
         }
     }
 
-    /// Slows a flood so that it outlasts the kit's patience, and stops it after the verdict.
-    fn straggle(&mut self) {
-        self.stragglers += 1;
-        if self.stragglers <= ANY_BUFFER {
+    /// Slows a flood so that it outlasts the time-out, and stops it after the verdict.
+    fn count_late_element(&mut self) {
+        self.late_elements += 1;
+        if self.late_elements <= ANY_BUFFER {
             return;
         }
-        if self.tap.link.scene.is_over() {
+        if self.controller.log.recorder.is_over() {
             abandon_thread();
         }
-        thread::sleep(self.settings.patience() / 2_000);
+        thread::sleep(self.settings.timeout() / 2_000);
     }
 
     fn end(mut self, event: Event) {
         self.ended = true;
-        self.tap.link.record(event);
+        self.controller.log.record(event);
         // The signal may come from a `Drop` during another panic.
         if self.panics_at_the_end && !thread::panicking() {
-            self.tap.link.scene.remark("the subscriber panics");
-            self.tap.link.scene.put_at_stake(Rule::SignalsReturn);
+            self.controller.log.recorder.remark("the subscriber panics");
+            self.controller.log.recorder.implicate(Rule::SignalsReturn);
             resume_unwind(Box::new(DeliberatePanic));
         }
     }
@@ -128,53 +130,59 @@ fn abandon_thread() -> ! {
 
 impl Subscriber<Mismatch> for Spy {
     fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
-        self.answer(Event::Subscribed, Moment::Subscribe, |tap| tap.hold(subscription));
+        self.answer(Event::Subscribed, Moment::Subscribe, |controller| {
+            controller.hold(subscription)
+        });
     }
 
     fn on_next(&mut self, mismatch: Mismatch) {
         self.seen += 1;
         let now = Moment::Next(self.seen);
-        let blame = |tap: &Tap| {
+        let blame = |controller: &Controller| {
             // After a cancel, a publisher may drop some of what it holds and deliver the rest.
-            if let Some(message) = mismatch.as_ref().filter(|_| !tap.link.oracle().is_stopping()) {
-                tap.link.scene.fail(Breach::new(Rule::ExactlyOnce, message).or_help("`expecting` fits only a stream whose elements depend on nothing but their index"));
+            if let Some(message) =
+                mismatch.as_ref().filter(|_| !controller.log.oracle().is_stopping())
+            {
+                let help = "`expecting` fits only a stream whose elements depend on nothing but \
+                            their index";
+                controller.log.recorder.fail(Breach::new(Rule::ExactlyOnce, message).or_help(help));
             }
         };
         let stopping = if self.is_due(now) || !self.every_next.is_empty() || mismatch.is_some() {
-            let was_stopping = self.tap.link.oracle().is_stopping();
+            let was_stopping = self.controller.log.oracle().is_stopping();
             self.answer(Event::Next, now, blame);
             was_stopping
         } else {
-            self.tap.link.record(Event::Next)
+            self.controller.log.record(Event::Next)
         };
         if let Some((bytes, elements)) = self.stack.growth() {
             let message =
                 format!("the stack grew by {} KiB over {elements} elements", bytes / 1024);
-            self.tap.link.scene.fail(Breach::new(Rule::BoundedRecursion, message));
+            self.controller.log.recorder.fail(Breach::new(Rule::BoundedRecursion, message));
             abandon_thread();
         }
-        if self.tap.link.scene.is_over() {
-            self.tap.abort();
-            self.straggle();
+        if self.controller.log.recorder.is_over() {
+            self.controller.abort();
+            self.count_late_element();
         } else if stopping {
-            self.straggle();
+            self.count_late_element();
         }
     }
 
     fn on_next_batch(&mut self, items: impl Iterator<Item = Mismatch>) {
-        let (link, before) = (self.tap.link.clone(), self.stragglers);
-        let finite = link.oracle().plot.is_finite();
-        let read = link.guard(Activity::Read, [Event::Batch], || {
+        let (log, before) = (self.controller.log.clone(), self.late_elements);
+        let finite = log.oracle().scenario.is_finite();
+        let read = log.guard(Activity::Read, [Event::Batch], || {
             if self.folds {
                 return items.for_each(|item| self.on_next(item));
             }
             for item in items {
                 self.on_next(item);
                 // One batch may hold all of a finite stream, and nobody has to read on.
-                if finite && self.stragglers - before == ANY_BUFFER {
-                    return self.tap.act(Action::Cancel, Place::Inside(Signal::Batch));
+                if finite && self.late_elements - before == ANY_BUFFER {
+                    return self.controller.act(Action::Cancel, Place::Inside(Signal::Batch));
                 }
-                if self.stops_reading && link.oracle().cancelled {
+                if self.stops_reading && log.oracle().cancelled {
                     return;
                 }
             }
@@ -195,7 +203,7 @@ impl Drop for Spy {
     fn drop(&mut self) {
         if !self.ended {
             self.on_release.iter().for_each(|&step| self.take(step, Signal::Drop));
-            self.tap.link.record_drop();
+            self.controller.log.record_drop();
         }
     }
 }

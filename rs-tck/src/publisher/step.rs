@@ -99,7 +99,7 @@ impl Case {
         self
     }
 
-    /// Rust code that plays it against `tck`.
+    /// Rust code that replays itst `tck`.
     pub fn snippet(&self) -> String {
         let Self { length, steps } = self;
         let import = "use rs_tck::{Action::*, Moment::*, Step::*};";

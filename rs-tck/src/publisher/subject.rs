@@ -4,28 +4,28 @@ use std::ops::RangeInclusive;
 
 use super::{Case, Spy};
 use crate::{
-    element::Census,
-    harness::{Played, Stage},
-    oracle::{Oracle, Plot},
+    element::LeakCounter,
+    harness::{Harness, ScriptResult},
+    oracle::{Oracle, Scenario},
 };
 
 pub trait Subject: Send + Sync + 'static {
     fn profile(&self) -> &Profile;
 
-    /// Makes a stream for `case`, with a way in for each of `subscribers`.
-    fn open(&self, stage: &Stage, case: &Case, subscribers: usize) -> Played<Stream>;
+    /// Makes a stream for `case`, with a subscribe function for each of `subscribers`.
+    fn open(&self, harness: &Harness, case: &Case, subscribers: usize) -> ScriptResult<Stream>;
 }
 
 pub type Subscribe = Box<dyn FnOnce(Spy)>;
 
-pub type Aftermath = Box<dyn FnOnce(&Stage, &Oracle) -> Played>;
+pub type FinalCheck = Box<dyn FnOnce(&Harness, &Oracle) -> ScriptResult>;
 
 pub struct Stream {
-    pub plot: Plot,
-    pub census: Option<Census>,
-    pub ways_in: Vec<Subscribe>,
+    pub scenario: Scenario,
+    pub leaks: Option<LeakCounter>,
+    pub subscribe_fns: Vec<Subscribe>,
     /// What else must hold once the subscriber has been released.
-    pub aftermath: Option<Aftermath>,
+    pub final_check: Option<FinalCheck>,
 }
 
 /// What the fixture says of its streams.

@@ -5,13 +5,14 @@ use std::{fmt, future::ready, sync::Arc};
 use rs_api::Publisher;
 
 use super::{
-    Case, Ending, Expectation, Profile, Sharing, Step, Stream, Subject, checks, expectation, way_in,
+    Case, Ending, Expectation, Profile, Sharing, Step, Stream, Subject, checks, expectation,
+    subscribe_fn,
 };
 use crate::{
     Elements, Fixture, Report,
     fixture::{Factory, factory},
-    harness::{Played, Stage, run_suite},
-    oracle::Plot,
+    harness::{Harness, ScriptResult, run_suite},
+    oracle::Scenario,
     report::Suite,
     settings::{Settings, settings_methods},
 };
@@ -49,7 +50,7 @@ fn other<Q: Publisher + 'static, F: Future<Output = Fixture<Q>> + 'static>(
 ) -> Other<Q::Item> {
     factory(move |(elements, expectation)| {
         let fixture = set_up(elements);
-        async { fixture.await.map(|publisher| way_in(publisher, expectation)) }
+        async { fixture.await.map(|publisher| subscribe_fn(publisher, expectation)) }
     })
 }
 
@@ -226,7 +227,7 @@ impl<P: Publisher + 'static> PublisherTck<P> {
         run_suite(Suite::Publisher, &self.settings, checks::all(Arc::new(self.fixture)))
     }
 
-    /// Plays one schedule against a stream of `length` elements, as a failure's snippet does.
+    /// Runs one schedule against a stream of `length` elements, as a failure's snippet does.
     pub fn replay(self, length: u64, steps: &[Step]) -> Report {
         let check =
             checks::replay(Arc::new(self.fixture), Case::new(length, steps.iter().copied()));
@@ -239,32 +240,32 @@ impl<P: Publisher + 'static> Subject for Publishers<P> {
         &self.profile
     }
 
-    fn open(&self, stage: &Stage, case: &Case, subscribers: usize) -> Played<Stream> {
-        let (elements, census) = Elements::new(case.length, &stage.scene);
+    fn open(&self, harness: &Harness, case: &Case, subscribers: usize) -> ScriptResult<Stream> {
+        let (elements, leaks) = Elements::new(case.length, &harness.recorder);
         let (length, expectation) = (Some(case.length), self.expectation.clone());
         let failing = self.failing.as_ref().filter(|_| case.has(Step::Failing));
         let stalling = self.stalling.as_ref().filter(|_| case.has(Step::Stalling));
         // One that stalls may give up, with a time-out of its own.
-        let stalls = Plot { answers: false, ..Plot::fails(length) };
-        let (plot, ways_in) = match failing
-            .zip(Some(Plot::fails(length)))
-            .or(stalling.zip(Some(stalls)))
-        {
-            Some((make, plot)) => (plot, vec![stage.set_up(|| make((elements, expectation)))?.0]),
-            None => {
-                let (publisher, _) = stage.set_up(|| (self.plain)(elements))?;
-                let clones = (1..subscribers).filter_map(|_| Some(self.clone?(&publisher)));
-                let publishers = clones.collect::<Vec<_>>().into_iter().chain([publisher]);
-                let plot = match self.profile.ending {
-                    Ending::Completes => Plot::completes(length),
-                    Ending::Fails => Plot::fails(length),
-                    Ending::Never => Plot::ENDLESS,
-                    Ending::Hot => Plot::fails(None),
-                };
-                (plot, publishers.map(|it| way_in(it, expectation.clone())).collect())
-            }
-        };
-        Ok(Stream { plot, census: Some(census), ways_in, aftermath: None })
+        let stalls = Scenario { answers: false, ..Scenario::fails(length) };
+        let (scenario, subscribe_fns) =
+            match failing.zip(Some(Scenario::fails(length))).or(stalling.zip(Some(stalls))) {
+                Some((make, scenario)) => {
+                    (scenario, vec![harness.set_up(|| make((elements, expectation)))?.0])
+                }
+                None => {
+                    let (publisher, _) = harness.set_up(|| (self.plain)(elements))?;
+                    let clones = (1..subscribers).filter_map(|_| Some(self.clone?(&publisher)));
+                    let publishers = clones.collect::<Vec<_>>().into_iter().chain([publisher]);
+                    let scenario = match self.profile.ending {
+                        Ending::Completes => Scenario::completes(length),
+                        Ending::Fails => Scenario::fails(length),
+                        Ending::Never => Scenario::ENDLESS,
+                        Ending::Hot => Scenario::fails(None),
+                    };
+                    (scenario, publishers.map(|it| subscribe_fn(it, expectation.clone())).collect())
+                }
+            };
+        Ok(Stream { scenario, leaks: Some(leaks), subscribe_fns, final_check: None })
     }
 }
 

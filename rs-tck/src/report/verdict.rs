@@ -63,7 +63,7 @@ pub struct Failure {
     pub breach: Breach,
     /// The signals (`->`) and calls (`<-`) that led to it. The last line is the offending one.
     pub trace: Vec<String>,
-    /// For a generated schedule, Rust code that plays it again.
+    /// For a generated schedule, Rust code that replays it.
     pub replay: Option<String>,
 }
 

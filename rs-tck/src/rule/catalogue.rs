@@ -208,7 +208,7 @@ catalogue! {
         "no element is lost when a `next()` future is dropped"
         "the element is handed to the waiting future, and not left in the queue";
     BoundedBuffer "P4" Test
-        "what is read ahead or buffered has a bound"
+        "what is prefetched or buffered has a bound"
         "a loop that reads its input until `Pending`, or an unbounded channel inside";
     DropReleases "P5" Test
         "no task, input or element outlives the drop"

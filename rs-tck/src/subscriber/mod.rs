@@ -1,25 +1,26 @@
-//! The subscriber suite. A [`Feeding`] puts a subscriber between a supply and its owner.
+//! The subscriber suite. A [`SubscriberDriver`] puts a subscriber between the kit's publisher and
+//! its owner.
 
 pub mod checks;
-mod feeding;
+mod driver;
 mod tck;
 
 use std::sync::Arc;
 
 use rs_api::{BoxSubscriber, Subscriber};
 
-pub use feeding::Feeding;
+pub use driver::SubscriberDriver;
 pub use tck::SubscriberTck;
 
 use crate::{
     Element, Owner,
-    harness::{Played, Stage},
+    harness::{Harness, ScriptResult},
     mapped::Mapped,
 };
 
 /// A subscriber as the checks see it. A processor whose output is drained is one too.
 pub trait Subject: Send + Sync + 'static {
-    fn open(&self, stage: &Stage) -> Played<(BoxSubscriber<Element>, Arc<dyn Owner>)>;
+    fn open(&self, harness: &Harness) -> ScriptResult<(BoxSubscriber<Element>, Arc<dyn Owner>)>;
 }
 
 /// Turns the kit's elements into the subject's.

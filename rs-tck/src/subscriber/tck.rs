@@ -8,7 +8,7 @@ use super::{MakeElement, Subject, checks, erased};
 use crate::{
     Element, Fixture, Owner, Report,
     fixture::{Factory, factory},
-    harness::{Played, Stage, run_suite},
+    harness::{Harness, ScriptResult, run_suite},
     report::Suite,
     settings::{Settings, settings_methods},
 };
@@ -94,8 +94,8 @@ impl<T: 'static> SubscriberTck<T> {
 }
 
 impl<T: 'static> Subject for Subscribers<T> {
-    fn open(&self, stage: &Stage) -> Played<(BoxSubscriber<Element>, Arc<dyn Owner>)> {
-        let (subscriber, owner) = stage.set_up(|| (self.make)(()))?;
+    fn open(&self, harness: &Harness) -> ScriptResult<(BoxSubscriber<Element>, Arc<dyn Owner>)> {
+        let (subscriber, owner) = harness.set_up(|| (self.make)(()))?;
         Ok((erased(subscriber, &self.element), owner))
     }
 }

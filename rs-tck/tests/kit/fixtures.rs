@@ -94,7 +94,7 @@ fn a_stream_that_always_fails_passes_only_when_declared() {
 #[test]
 fn a_publisher_on_a_task_passes_on_every_runtime() {
     for runtime in [Runtime::CurrentThread, Runtime::PausedClock] {
-        let make = named(gallery::legal_publishers(), "reads_ahead_in_a_task").make;
+        let make = named(gallery::legal_publishers(), "prefetches_in_a_task").make;
         let tck = PublisherTck::counting(move |elements| make(Box::new(elements.map(Ok))));
         tck.runtime(runtime).run().assert_conformant();
     }
@@ -157,28 +157,28 @@ fn a_generated_failure_shrinks_and_replays() {
 }
 
 /// [`Count`], with something done before each call of its subscription or signal of an element.
-struct Hindered<T>(T, Hindrance);
+struct Delayed<T>(T, Delays);
 
 #[derive(Clone, Copy)]
-struct Hindrance {
+struct Delays {
     request: fn(),
     cancel: fn(),
     next: fn(),
 }
 
-const FREE: Hindrance = Hindrance { request: || (), cancel: || (), next: || () };
+const NO_DELAYS: Delays = Delays { request: || (), cancel: || (), next: || () };
 
-impl Publisher for Hindered<Count> {
+impl Publisher for Delayed<Count> {
     type Item = u64;
 
     fn subscribe<S: Subscriber<u64>>(self, subscriber: S) {
-        self.0.subscribe(Hindered(subscriber, self.1));
+        self.0.subscribe(Delayed(subscriber, self.1));
     }
 }
 
-impl<S: Subscriber<u64>> Subscriber<u64> for Hindered<S> {
+impl<S: Subscriber<u64>> Subscriber<u64> for Delayed<S> {
     fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
-        self.0.on_subscribe(Arc::new(Hindered(subscription, self.1)));
+        self.0.on_subscribe(Arc::new(Delayed(subscription, self.1)));
     }
 
     fn on_next(&mut self, item: u64) {
@@ -195,7 +195,7 @@ impl<S: Subscriber<u64>> Subscriber<u64> for Hindered<S> {
     }
 }
 
-impl Subscription for Hindered<Arc<dyn Subscription>> {
+impl Subscription for Delayed<Arc<dyn Subscription>> {
     fn request(&self, n: u64) {
         (self.1.request)();
         self.0.request(n);
@@ -207,18 +207,19 @@ impl Subscription for Hindered<Arc<dyn Subscription>> {
     }
 }
 
-fn dawdle() {
+fn delay() {
     thread::sleep(Duration::from_millis(120));
 }
 
 #[test]
 fn a_slow_cancel_is_a_breach_and_other_slowness_draws_advice() {
-    let tck = |hindrance| PublisherTck::new(move |n| Hindered(Count(n), hindrance));
-    let cancel = tck(Hindrance { cancel: dawdle, ..FREE }).only("cancel::returns_promptly").run();
+    let tck = |delays| PublisherTck::new(move |n| Delayed(Count(n), delays));
+    let cancel = tck(Delays { cancel: delay, ..NO_DELAYS }).only("cancel::returns_promptly").run();
     assert_eq!(cancel.broken_rules(), [Rule::PromptCancel]);
 
-    let request = tck(Hindrance { request: dawdle, ..FREE }).only("demand::returns_promptly").run();
-    let slow_sum = || Hindered(Sum::new().0, Hindrance { next: dawdle, ..FREE });
+    let request =
+        tck(Delays { request: delay, ..NO_DELAYS }).only("demand::returns_promptly").run();
+    let slow_sum = || Delayed(Sum::new().0, Delays { next: delay, ..NO_DELAYS });
     let next = SubscriberTck::new(slow_sum, |index| index).only("elements::are_taken").run();
     for report in [request, next] {
         assert!(matches!(report.checks()[0].verdict, Verdict::Advice(_)), "{report}");
@@ -274,7 +275,7 @@ fn a_spin_gets_a_verdict() {
         }
     };
     let report =
-        PublisherTck::new(move |n| Hindered(Count(n), Hindrance { request: spin, ..FREE })).run();
+        PublisherTck::new(move |n| Delayed(Count(n), Delays { request: spin, ..NO_DELAYS })).run();
     SPINS.store(0, Relaxed);
     assert_eq!(failed_checks(&report), ["subscribe::comes_first"]);
     assert!(report.findings().contains("no answer within"), "{report}");
@@ -291,13 +292,13 @@ fn a_recovery_is_a_breach_only_when_ruled_out() {
 }
 
 #[test]
-fn read_ahead_is_measured_and_held_to_its_limit() {
+fn prefetch_is_measured_and_held_to_its_limit() {
     let tck = || {
-        let build = named(gallery::legal_processors(), "reads_256_ahead_in_tasks").make.build;
+        let build = named(gallery::legal_processors(), "prefetches_256_in_tasks").make.build;
         ProcessorTck::new(move || build(), Element::new).only("through::read_ahead")
     };
     let report = tck().max_read_ahead(256).run();
-    assert!(report.is_conformant() && report.to_string().contains("elements ahead"), "{report}");
+    assert!(report.is_conformant() && report.to_string().contains("it prefetched"), "{report}");
     assert_eq!(tck().max_read_ahead(0).run().broken_rules(), [Rule::BothSides]);
 }
 

@@ -23,7 +23,7 @@ async fn panic_of(scenario: impl Future<Output = ()> + Send + 'static) -> String
 }
 
 #[tokio::test(start_paused = true)]
-async fn two_probes_play_a_whole_stream() {
+async fn two_probes_run_a_whole_stream() {
     let (mut upstream, mut downstream) = pair();
     upstream.expect_nothing(MINUTE).await;
     downstream.request(3).expect_nothing(MINUTE).await;
@@ -96,7 +96,7 @@ async fn a_probe_misbehaves_on_purpose() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_second_subscription_and_a_vanishing_can_be_staged() {
+async fn a_second_subscription_and_a_silent_drop_can_be_scripted() {
     let (subscriber, total) = Sum::new();
     let mut probe = TestPublisher::of(subscriber);
     probe.subscribe_again().await.expect_cancel().await;
@@ -146,8 +146,8 @@ async fn the_checker_reports_a_publishers_breach_once() {
     ];
     for (name, wanted, rule) in cases {
         let (checker, reported) = recording();
-        let feed = Box::new((0..wanted * 10).map(Element::new).map(Ok));
-        let publisher = (named(gallery::faulty_publishers(), name).make)(feed);
+        let items = Box::new((0..wanted * 10).map(Element::new).map(Ok));
+        let publisher = (named(gallery::faulty_publishers(), name).make)(items);
         checker.publisher(publisher).subscribe(Wants(wanted, None));
         assert_eq!(reported(), [rule], "{name}");
     }

@@ -1,4 +1,4 @@
-//! The forms of a report, and the environment's hold on a run.
+//! The forms of a report, and the environment variables.
 
 use std::{env, process::Command};
 

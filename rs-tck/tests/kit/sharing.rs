@@ -16,9 +16,9 @@ use crate::{count::Count, failed_checks};
 
 /// A publisher whose clones all subscribe through one function.
 #[derive(Clone)]
-struct Door(Arc<dyn Fn(BoxSubscriber<u64>) + Send + Sync>);
+struct SubscribeFn(Arc<dyn Fn(BoxSubscriber<u64>) + Send + Sync>);
 
-impl Publisher for Door {
+impl Publisher for SubscribeFn {
     type Item = u64;
 
     fn subscribe<S: Subscriber<u64>>(self, subscriber: S) {
@@ -36,55 +36,55 @@ struct Hub {
     forgets_to_count: bool,
 }
 
-struct Seat {
+struct Membership {
     hub: Arc<Hub>,
-    wish: Mutex<Wish>,
+    last_call: Mutex<LastCall>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Wish {
+enum LastCall {
     Demand(u64),
     Cancel,
     Zero,
 }
 
-impl Seat {
-    fn update(&self, change: impl FnOnce(u64) -> Wish) {
-        let mut wish = self.wish.lock().unwrap();
-        if let Wish::Demand(demand) = *wish {
-            *wish = change(demand);
+impl Membership {
+    fn update(&self, change: impl FnOnce(u64) -> LastCall) {
+        let mut last_call = self.last_call.lock().unwrap();
+        if let LastCall::Demand(demand) = *last_call {
+            *last_call = change(demand);
         }
         self.hub.changed.notify_one();
     }
 
-    fn wish(&self) -> Wish {
-        *self.wish.lock().unwrap()
+    fn last_call(&self) -> LastCall {
+        *self.last_call.lock().unwrap()
     }
 
     fn has_demand(&self) -> bool {
-        matches!(self.wish(), Wish::Demand(1..))
+        matches!(self.last_call(), LastCall::Demand(1..))
     }
 }
 
-impl Subscription for Seat {
+impl Subscription for Membership {
     fn request(&self, n: u64) {
-        self.update(
-            |demand| if n == 0 { Wish::Zero } else { Wish::Demand(demand.saturating_add(n)) },
-        );
+        self.update(|demand| {
+            if n == 0 { LastCall::Zero } else { LastCall::Demand(demand.saturating_add(n)) }
+        });
     }
 
     fn cancel(&self) {
-        self.update(|_| Wish::Cancel);
+        self.update(|_| LastCall::Cancel);
     }
 }
 
-type Members = Vec<(BoxSubscriber<u64>, Arc<Seat>)>;
+type Members = Vec<(BoxSubscriber<u64>, Arc<Membership>)>;
 
 impl Hub {
-    fn open(self, length: u64) -> Door {
+    fn open(self, length: u64) -> SubscribeFn {
         let hub = Arc::new(self);
         tokio::spawn(hub.clone().run(length));
-        Door(Arc::new(move |subscriber| {
+        SubscribeFn(Arc::new(move |subscriber| {
             hub.joining.lock().unwrap().push(subscriber);
             hub.changed.notify_one();
         }))
@@ -94,8 +94,8 @@ impl Hub {
         let (mut members, mut next) = (Members::new(), 0);
         loop {
             self.admit_and_dismiss(&mut members);
-            let all_ready =
-                !members.is_empty() && members.iter().all(|(_, seat)| seat.has_demand());
+            let all_ready = !members.is_empty()
+                && members.iter().all(|(_, membership)| membership.has_demand());
             match self.tick {
                 Some(tick) if !members.is_empty() => sleep(tick).await,
                 None if all_ready => {}
@@ -107,8 +107,11 @@ impl Hub {
             if next == length {
                 members.drain(..).for_each(|(member, _)| member.on_complete());
             }
-            for (member, seat) in members.iter_mut().filter(|(_, seat)| seat.has_demand()) {
-                seat.update(|demand| Wish::Demand(demand - u64::from(!self.forgets_to_count)));
+            for (member, membership) in
+                members.iter_mut().filter(|(_, membership)| membership.has_demand())
+            {
+                membership
+                    .update(|demand| LastCall::Demand(demand - u64::from(!self.forgets_to_count)));
                 member.on_next(next);
             }
             next = length.min(next + 1);
@@ -118,15 +121,19 @@ impl Hub {
     fn admit_and_dismiss(self: &Arc<Self>, members: &mut Members) {
         let joining = std::mem::take(&mut *self.joining.lock().unwrap());
         for mut member in joining {
-            let seat = Arc::new(Seat { hub: self.clone(), wish: Mutex::new(Wish::Demand(0)) });
-            member.on_subscribe(seat.clone());
-            members.push((member, seat));
+            let membership = Arc::new(Membership {
+                hub: self.clone(),
+                last_call: Mutex::new(LastCall::Demand(0)),
+            });
+            member.on_subscribe(membership.clone());
+            members.push((member, membership));
         }
-        let (mut cancelled, leaving) =
-            (false, |(_, seat): &mut (_, Arc<Seat>)| !matches!(seat.wish(), Wish::Demand(_)));
-        for (member, seat) in members.extract_if(.., leaving) {
-            match seat.wish() {
-                Wish::Zero => member.on_error(Error::invalid_demand()),
+        let (mut cancelled, leaving) = (false, |(_, membership): &mut (_, Arc<Membership>)| {
+            !matches!(membership.last_call(), LastCall::Demand(_))
+        });
+        for (member, membership) in members.extract_if(.., leaving) {
+            match membership.last_call() {
+                LastCall::Zero => member.on_error(Error::invalid_demand()),
                 _ => cancelled = true,
             }
         }
@@ -144,9 +151,9 @@ impl Subscription for Inert {
 }
 
 /// Serves its first subscriber, and leaves the others to `refuse`.
-fn first_only(length: u64, refuse: fn(BoxSubscriber<u64>)) -> Door {
+fn first_only(length: u64, refuse: fn(BoxSubscriber<u64>)) -> SubscribeFn {
     let stream = Mutex::new(Some(Count(length)));
-    Door(Arc::new(move |subscriber| {
+    SubscribeFn(Arc::new(move |subscriber| {
         let stream = stream.lock().unwrap().take();
         match stream {
             Some(stream) => stream.subscribe(subscriber),
@@ -155,13 +162,13 @@ fn first_only(length: u64, refuse: fn(BoxSubscriber<u64>)) -> Door {
     }))
 }
 
-fn several(tck: PublisherTck<Door>) -> Report {
+fn several(tck: PublisherTck<SubscribeFn>) -> Report {
     tck.expecting(|index| index).only("subscribe::se").run()
 }
 
 #[test]
 fn each_way_of_sharing_passes() {
-    let own = |n| Door(Arc::new(move |subscriber| Count(n).subscribe(subscriber)));
+    let own = |n| SubscribeFn(Arc::new(move |subscriber| Count(n).subscribe(subscriber)));
     several(PublisherTck::new(own).unicast()).assert_conformant();
     several(PublisherTck::new(|n| Hub::default().open(n)).multicast()).assert_conformant();
     let refuse = |mut subscriber: BoxSubscriber<u64>| {
@@ -240,7 +247,7 @@ impl<S: Subscriber<u64>> Subscriber<u64> for Connected<S> {
 fn a_stream_that_waits_while_another_is_served_is_not_blamed() {
     static POOL: Semaphore = Semaphore::const_new(1);
     let pooled = |length| {
-        Door(Arc::new(move |subscriber| {
+        SubscribeFn(Arc::new(move |subscriber| {
             tokio::spawn(async move {
                 let slow_elements = if length > 1 << 20 { 250 } else { 0 };
                 let _connection = POOL.acquire().await.unwrap();

@@ -1,4 +1,4 @@
-//! Puts the gallery before the kit.
+//! Runs the kit on the gallery.
 //!
 //! `GALLERY_RUNS=n` is the full trial: each specimen `n` times, with the kit's default settings.
 //! `GALLERY_ONLY` keeps the specimens whose names contain it, or the `racy` ones. The short form
@@ -25,19 +25,19 @@ use crate::{
 };
 
 /// How many specimens are tried side by side, unless they race. Much of their time goes on waiting.
-const BENCHES: usize = 8;
+const THREADS: usize = 8;
 
 /// The depths at which the short form looks for a race, until it finds it.
 const DEEPENING: [f64; 6] = [1.0, 2.0, 4.0, 8.0, 16.0, 200.0];
 
 /// Races need both cores, so the trials take turns.
-fn turn() -> MutexGuard<'static, ()> {
-    static COURT: Mutex<()> = Mutex::new(());
-    COURT.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock_cores() -> MutexGuard<'static, ()> {
+    static CORES: Mutex<()> = Mutex::new(());
+    CORES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// From a specimen, a depth and a time scale.
-type Judge<F> = fn(&Specimen<F>, f64, f64) -> Report;
+type RunSuite<F> = fn(&Specimen<F>, f64, f64) -> Report;
 
 fn finite(specimen: &PublisherSpecimen) -> PublisherTck<BoxPublisher<Element>> {
     let (plain, failing) = (specimen.make.clone(), specimen.make.clone());
@@ -76,7 +76,7 @@ fn processor_report(specimen: &ProcessorSpecimen, depth: f64, time_scale: f64) -
 type Wrapper<T> = Specimen<Arc<dyn Fn(T) -> T + Send + Sync>>;
 type Channel = Specimen<Arc<dyn Fn() -> (polled::Sender, polled::Receiver) + Send + Sync>>;
 
-fn adaptor_report(specimen: &Wrapper<polled::Elements>, depth: f64, time_scale: f64) -> Report {
+fn adaptor_report(specimen: &Wrapper<polled::BoxStream>, depth: f64, time_scale: f64) -> Report {
     let make = specimen.make.clone();
     let tck = StreamTck::adaptor(move |input| make(Box::pin(input))).identity().fused();
     tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
@@ -92,18 +92,18 @@ fn channel_report(specimen: &Channel, depth: f64, time_scale: f64) -> Report {
     tck.identity().name(specimen.name).depth(depth).time_scale(time_scale).run()
 }
 
-fn sink_report(specimen: &Wrapper<polled::Drain>, depth: f64, time_scale: f64) -> Report {
+fn sink_report(specimen: &Wrapper<polled::BoxSink>, depth: f64, time_scale: f64) -> Report {
     let make = specimen.make.clone();
     let tck = SinkTck::adaptor(move |inner| make(Box::pin(inner)), |element| element).identity();
     tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
 }
 
-fn try_one<F>(specimen: &Specimen<F>, judge: Judge<F>) -> Report {
+fn try_one<F>(specimen: &Specimen<F>, run_suite: RunSuite<F>) -> Report {
     match specimen {
-        _ if env::var_os("GALLERY_RUNS").is_some() => judge(specimen, 1.0, 1.0),
-        Specimen { rules: [], .. } => judge(specimen, 0.1, 1.0),
-        Specimen { racy: true, .. } => deepening(|depth| judge(specimen, depth, 0.5)),
-        _ => judge(specimen, 1.0, 0.5),
+        _ if env::var_os("GALLERY_RUNS").is_some() => run_suite(specimen, 1.0, 1.0),
+        Specimen { rules: [], .. } => run_suite(specimen, 0.1, 1.0),
+        Specimen { racy: true, .. } => deepening(|depth| run_suite(specimen, depth, 0.5)),
+        _ => run_suite(specimen, 1.0, 0.5),
     }
 }
 
@@ -114,16 +114,16 @@ fn deepening(search: impl Fn(f64) -> Report) -> Report {
 }
 
 /// Panics unless every verdict is right. Returns the reports.
-fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, judge: Judge<F>) -> Vec<Report> {
-    let _turn = turn();
+fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, run_suite: RunSuite<F>) -> Vec<Report> {
+    let _cores = lock_cores();
     let runs = env::var("GALLERY_RUNS").map_or(1, |runs| runs.parse().unwrap());
     let only = env::var("GALLERY_ONLY").unwrap_or_default();
     let chosen = specimens.iter().filter(|it| it.name.contains(&only) || only == "racy" && it.racy);
     let (alone, together): (Vec<_>, Vec<_>) =
         chosen.flat_map(|specimen| vec![specimen; runs]).partition(|specimen| specimen.racy);
 
-    let mut trials = side_by_side(BENCHES, together, judge);
-    trials.extend(side_by_side(1, alone, judge));
+    let mut trials = side_by_side(THREADS, together, run_suite);
+    trials.extend(side_by_side(1, alone, run_suite));
     let wrong = trials.iter().filter(|(specimen, report)| !is_right(specimen, report));
     let describe = |(it, report): &(&Specimen<F>, Report)| {
         format!("expected {:?}: {}", it.rules, report.findings())
@@ -137,11 +137,12 @@ fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, judge: Judge<F>) -> Vec<Report>
 fn side_by_side<F: Sync>(
     threads: usize,
     specimens: Vec<&Specimen<F>>,
-    judge: Judge<F>,
+    run_suite: RunSuite<F>,
 ) -> Vec<(&Specimen<F>, Report)> {
     let queue = Mutex::new(specimens.into_iter());
     let next = || queue.lock().unwrap().next();
-    let work = || -> Vec<_> { iter::from_fn(next).map(|it| (it, try_one(it, judge))).collect() };
+    let work =
+        || -> Vec<_> { iter::from_fn(next).map(|it| (it, try_one(it, run_suite))).collect() };
     thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
         workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
@@ -178,7 +179,7 @@ fn faulty_publishers_are_caught() {
 
 #[test]
 fn each_race_catches_a_specimen_by_itself() {
-    let _turn = turn();
+    let _cores = lock_cores();
     for (check, specimen) in [
         ("race::many_requests", "demand_added_without_atomicity"),
         ("race::request_against_delivery", "loop_exit_loses_request"),

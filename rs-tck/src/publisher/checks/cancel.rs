@@ -2,23 +2,23 @@
 
 use std::time::{Duration, Instant};
 
-use super::vocabulary::*;
+use super::prelude::*;
 use crate::{
     Action, Rule, Verdict,
-    harness::{Played, Stage},
+    harness::{Harness, ScriptResult},
     oracle::{Breach, Place},
-    publisher::{Subject, play_with},
+    publisher::{Subject, run_case_with},
 };
 
-pub fn checks(book: &Book) -> Vec<Check> {
-    let while_it_waits = book.script("cancel::while_it_waits", &[CancelReleases], 0..=3, |n| {
+pub fn checks(builder: &Builder) -> Vec<Check> {
+    let while_it_waits = builder.script("cancel::while_it_waits", &[CancelReleases], 0..=3, |n| {
         let waiting = [0, n].map(|n| Case::new(n, [Stalling, Do(Request(MAX)), Quiet]));
         let stops = |case: Case| [Cancel, Request(0)].map(|stop| case.clone().with([Do(stop)]));
         waiting.into_iter().flat_map(stops).collect()
     });
-    let while_it_waits = book.if_it_can_stall(while_it_waits);
+    let while_it_waits = builder.if_it_can_stall(while_it_waits);
     let mut checks = vec![
-        book.script("cancel::at_once", &[CancelStops, CancelReleases], 0..=10, |n| {
+        builder.script("cancel::at_once", &[CancelStops, CancelReleases], 0..=10, |n| {
             cases![n;
                 [Do(Cancel)],
                 [Do(CancelWith)],
@@ -27,14 +27,14 @@ pub fn checks(book: &Book) -> Vec<Check> {
                 [Do(Request(2)), Settle, Quiet, Do(CancelWith)],
             ]
         }),
-        book.script("cancel::an_unbounded_demand", &[SignalsStop, CancelStops], 1..=LONG, |n| {
+        builder.script("cancel::an_unbounded_demand", &[SignalsStop, CancelStops], 1..=LONG, |n| {
             cases![n;
                 [Do(Request(MAX)), Beside(Next(3), Cancel)],
                 [Do(Request(n)), Beside(Next(1_500), CancelWith)],
                 [Do(Request(LATE)), Settle, Do(Cancel)],
             ]
         }),
-        book.script("cancel::then_request", &[RequestAfterCancel], 0..=20, |n| {
+        builder.script("cancel::then_request", &[RequestAfterCancel], 0..=20, |n| {
             let requests = [Do(Request(1)), Quiet, Do(Request(2)), Do(Request(MAX)), Do(Request(0))];
             let cancels = cases![n; [Do(Cancel)], [Do(Request(1)), Settle, Do(Cancel)]];
             let mut cases: Vec<_> = cancels.into_iter().map(|case| case.with(requests)).collect();
@@ -44,32 +44,32 @@ pub fn checks(book: &Book) -> Vec<Check> {
             ]);
             cases
         }),
-        book.script("cancel::twice", &[CancelAfterCancel, CancelReturns], 0..=10, |n| {
+        builder.script("cancel::twice", &[CancelAfterCancel, CancelReturns], 0..=10, |n| {
             cases![n;
                 [Repeat(300, Cancel)],
                 [Do(Request(1)), Settle, Do(CancelWith), Settle, Quiet, Do(Cancel), Do(CancelWith)],
                 [Do(Request(3)), Inside(Next(1), Cancel), Inside(Next(1), Cancel), Settle, Do(Cancel)],
             ]
         }),
-        book.script("cancel::during_a_signal", &[PromptCancel], 0..=10, |n| {
+        builder.script("cancel::during_a_signal", &[PromptCancel], 0..=10, |n| {
             cases![n; [Beside(Subscribe, Cancel)], [Do(Request(5)), Beside(Next(1), Cancel)]]
         }),
-        book.script("cancel::outside_the_runtime", &[CancelReturns, RequestReturns], 0..=10, |n| {
+        builder.script("cancel::outside_the_runtime", &[CancelReturns, RequestReturns], 0..=10, |n| {
             cases![n;
                 [OffRuntime(Request(2)), Settle, OffRuntime(Cancel)],
                 [OffRuntime(Request(MAX))],
             ]
         }),
-        book.script("cancel::in_mid_batch", &[Batches, ExactlyOnce], 0..=2_000, |n| {
+        builder.script("cancel::in_mid_batch", &[Batches, ExactlyOnce], 0..=2_000, |n| {
             cases![n;
                 [StopReading, Do(Request(MAX)), Inside(Next(1), Cancel)],
                 [StopReading, Quiet, Do(Request(10)), Inside(Next(5), Cancel)],
                 [StopReading, Do(Request(n + 1)), Inside(Next(n), Cancel)],
             ]
         }),
-        timed(book, "cancel::returns_promptly", &[PromptCancel], Cancel),
-        timed(book, "demand::returns_promptly", &[PromptRequest], Request(1)),
-        book.script("cancel::from_the_subscribers_drop", &[PromptCancel], 0..=10, |n| {
+        timed(builder, "cancel::returns_promptly", &[PromptCancel], Cancel),
+        timed(builder, "demand::returns_promptly", &[PromptRequest], Request(1)),
+        builder.script("cancel::from_the_subscribers_drop", &[PromptCancel], 0..=10, |n| {
             cases![n;
                 [Inside(Release, Cancel), Do(Request(1)), Settle],
                 [Inside(Release, CancelWith), Do(Request(1)), Settle, Do(CancelWith)],
@@ -78,16 +78,16 @@ pub fn checks(book: &Book) -> Vec<Check> {
         }),
     ];
     // The kit feeds a processor itself, and keeps it waiting in other checks.
-    checks.extend((!book.profile().is_processor).then_some(while_it_waits));
+    checks.extend((!builder.profile().is_processor).then_some(while_it_waits));
     checks
 }
 
 /// Takes the best of several tries, so that a busy machine is not blamed on the subject.
-fn timed(book: &Book, name: &'static str, rules: &'static [Rule], action: Action) -> Check {
-    let subject = book.0.clone();
+fn timed(builder: &Builder, name: &'static str, rules: &'static [Rule], action: Action) -> Check {
+    let subject = builder.0.clone();
     Check::new(name, rules, move |runner| {
         let (subject, limit) = (subject.clone(), runner.settings.millis(100));
-        let best = runner.attempt(move |stage| best_time(stage, &*subject, action, limit))?;
+        let best = runner.attempt(move |harness| best_time(harness, &*subject, action, limit))?;
         match action {
             Cancel => Ok(None),
             _ if best > limit => Err(Verdict::Advice(format!("{action} took {best:.0?} at best"))),
@@ -97,21 +97,21 @@ fn timed(book: &Book, name: &'static str, rules: &'static [Rule], action: Action
 }
 
 fn best_time(
-    stage: &Stage,
+    harness: &Harness,
     subject: &dyn Subject,
     action: Action,
     limit: Duration,
-) -> Played<Duration> {
+) -> ScriptResult<Duration> {
     const TRIES: u32 = 5;
     let (case, mut best) = (Case::new(10, [Do(Request(1)), Settle]), Duration::MAX);
     for tries in 1..=TRIES {
-        play_with(stage, subject, &case, |player| {
+        run_case_with(harness, subject, &case, |driver| {
             let start = Instant::now();
-            player.tap.act(action, Place::Outside);
+            driver.controller.act(action, Place::Outside);
             best = best.min(start.elapsed());
             if action == Cancel && best > limit && tries == TRIES {
                 let message = format!("cancel() took {best:.0?} in the best of {TRIES} tries");
-                return stage.fail("it blocked", Breach::new(PromptCancel, message));
+                return harness.fail("it blocked", Breach::new(PromptCancel, message));
             }
             Ok(())
         })?;

@@ -2,23 +2,28 @@
 
 use std::iter::repeat_n;
 
-use super::vocabulary::*;
+use super::prelude::*;
 
-pub fn checks(book: &Book) -> Vec<Check> {
-    let long_run = if book.profile().is_processor { LONG } else { (1 << 20) + 1_000 };
+pub fn checks(builder: &Builder) -> Vec<Check> {
+    let long_run = if builder.profile().is_processor { LONG } else { (1 << 20) + 1_000 };
     vec![
-        book.script("demand::one_at_a_time", &[WithinDemand, DemandAddsUp], 0..=300, |n| {
+        builder.script("demand::one_at_a_time", &[WithinDemand, DemandAddsUp], 0..=300, |n| {
             vec![Case::new(n, repeat_n([Do(Request(1)), Settle], n as usize + 1).flatten())]
         }),
-        book.script("demand::pauses_when_met", &[WithinDemand], 2..=3_000, |n| {
+        builder.script("demand::pauses_when_met", &[WithinDemand], 2..=3_000, |n| {
             let pauses = [1, 2, 7, 33, 300, 2_049].map(|k| [Do(Request(k)), Settle, Quiet]);
             vec![Case::new(n, pauses.into_iter().flatten())]
         }),
-        book.script("demand::resumes_after_a_pause", &[WithinDemand, DemandAddsUp], 2..=20, |n| {
-            let pause = [Do(Request(1)), Settle].into_iter().chain([Quiet; 8]);
-            vec![Case::new(n, pause).with([Do(Request(3)), Settle, Do(Request(n))])]
-        }),
-        book.script("demand::adds_up", &[DemandAddsUp], 2..=20, |n| {
+        builder.script(
+            "demand::resumes_after_a_pause",
+            &[WithinDemand, DemandAddsUp],
+            2..=20,
+            |n| {
+                let pause = [Do(Request(1)), Settle].into_iter().chain([Quiet; 8]);
+                vec![Case::new(n, pause).with([Do(Request(3)), Settle, Do(Request(n))])]
+            },
+        ),
+        builder.script("demand::adds_up", &[DemandAddsUp], 2..=20, |n| {
             cases![n;
                 [Inside(Subscribe, Request(1)), Inside(Subscribe, Request(1))],
                 [Inside(Subscribe, Request(5)), Inside(Subscribe, Request(2))],
@@ -29,16 +34,18 @@ pub fn checks(book: &Book) -> Vec<Check> {
                 [Beside(Subscribe, Request(2))],
             ]
         }),
-        book.script("demand::repeated", &[DemandAddsUp], 6..=5_010, |_| {
+        builder.script("demand::repeated", &[DemandAddsUp], 6..=5_010, |_| {
             let five = |moment, k| repeat_n(Inside(moment, Request(k)), 5);
-            let cases = |k| [
-                Case::new(5 * k + 2, five(Subscribe, k)),
-                Case::new(5 * k + 3, five(Next(1), k)).with([Do(Request(1))]),
-                Case::new(5 * k + 2, [ReadByFold, Repeat(5, Request(k))]),
-            ];
+            let cases = |k| {
+                [
+                    Case::new(5 * k + 2, five(Subscribe, k)),
+                    Case::new(5 * k + 3, five(Next(1), k)).with([Do(Request(1))]),
+                    Case::new(5 * k + 2, [ReadByFold, Repeat(5, Request(k))]),
+                ]
+            };
             [1, 2, 9, 16, 100, 1_000].into_iter().flat_map(cases).collect()
         }),
-        book.script(
+        builder.script(
             "demand::around_buffer_sizes",
             &[WithinDemand, ExactlyOnce],
             8..=10_000,
@@ -47,31 +54,26 @@ pub fn checks(book: &Book) -> Vec<Check> {
                 likely_sizes().map(|k| Case::new(2 * k + 2, twice(k))).collect()
             },
         ),
-        book.script(
-            "demand::past_16_bits",
-            &[LargeDemand],
-            70_000..=70_000,
-            |n| {
-                // The greatest value of a type is a likely mark for "unbounded".
-                let exactly = |k| Case::new(k + 2, [Do(Request(k)), Settle, Quiet]);
-                let mut cases = cases![n; [Do(Request(65_539)), Settle, Quiet, Do(Request(MAX))]];
-                cases.extend([i16::MAX as u64, u16::MAX.into()].map(exactly));
-                cases
-            },
-        ),
-        book.script("demand::huge", &[LargeDemand], 0..=10, huge),
-        book.script("demand::many_requests", &[LargeDemand], 1_000..=70_000, |n| {
+        builder.script("demand::past_16_bits", &[LargeDemand], 70_000..=70_000, |n| {
+            // The greatest value of a type is a likely mark for "unbounded".
+            let exactly = |k| Case::new(k + 2, [Do(Request(k)), Settle, Quiet]);
+            let mut cases = cases![n; [Do(Request(65_539)), Settle, Quiet, Do(Request(MAX))]];
+            cases.extend([i16::MAX as u64, u16::MAX.into()].map(exactly));
+            cases
+        }),
+        builder.script("demand::huge", &[LargeDemand], 0..=10, huge),
+        builder.script("demand::many_requests", &[LargeDemand], 1_000..=70_000, |n| {
             let early = repeat_n(Inside(Subscribe, Request(1)), 5_000);
             vec![Case::new(n, [Repeat(n, Request(1))]), Case::new(6_000, early)]
         }),
-        book.script(
+        builder.script(
             "demand::long_run",
             &[DemandAddsUp, ExactlyOnce],
             1_000..=long_run,
             |n| cases![n; [Do(Request(n + 1))]],
         ),
-        book.script("demand::zero", &[ZeroRequest], 0..=10, |n| {
- let mut cases = cases![n;
+        builder.script("demand::zero", &[ZeroRequest], 0..=10, |n| {
+            let mut cases = cases![n;
                 [Do(Request(0))],
                 [Inside(Subscribe, Request(0))],
                 [Do(Request(1)), Settle, Do(Request(0))],
@@ -80,18 +82,17 @@ pub fn checks(book: &Book) -> Vec<Check> {
                 [Inside(Subscribe, Request(0)), Inside(Subscribe, Request(1))],
                 [Repeat(2, Request(0)), Do(Request(1))],
             ];
- cases.push(Case::new(5_000, [Do(Request(1_100)), Settle, Do(Request(0))]));
- cases
+            cases.push(Case::new(5_000, [Do(Request(1_100)), Settle, Do(Request(0))]));
+            cases
         }),
-        book.script(
-            "demand::zero_when_unbounded",
-            &[ZeroRequest],
-            10..=LONG,
-            |n| cases![n; [Do(Request(MAX)), Inside(Next(3), Request(0))], [Do(Request(MAX)), Inside(Next(LATE), Request(0))]],
-        ),
-        book.script("demand::outlives_the_handle", &[HandleDrop], 0..=3_000, |n| {
+        builder.script("demand::zero_when_unbounded", &[ZeroRequest], 10..=LONG, |n| {
+            [3, LATE]
+                .map(|at| Case::new(n, [Do(Request(MAX)), Inside(Next(at), Request(0))]))
+                .into()
+        }),
+        builder.script("demand::outlives_the_handle", &[HandleDrop], 0..=3_000, |n| {
             // An endless stream could not be stopped without the handle.
-            let all = if book.profile().is_endless() { n.max(2) - 1 } else { n + 1 };
+            let all = if builder.profile().is_endless() { n.max(2) - 1 } else { n + 1 };
             cases![n;
                 [Inside(Subscribe, Request(all)), Inside(Subscribe, DropHandle)],
                 [Do(Request(all)), Do(DropHandle)],

@@ -1,22 +1,24 @@
-//! Schedules that nobody thought of.
+//! Random schedules.
 
 use proptest::{collection::vec, prelude::*, sample::select};
 
-use super::vocabulary::*;
+use super::prelude::*;
 use crate::{
     Action, Moment, Step,
     harness::search,
-    publisher::{Profile, play},
+    publisher::{Profile, run_case},
 };
 
-pub fn checks(book: &Book) -> Vec<Check> {
-    let subject = book.0.clone();
+pub fn checks(builder: &Builder) -> Vec<Check> {
+    let subject = builder.0.clone();
     let rules = &[WithinDemand, DemandAddsUp, LargeDemand, CancelReleases];
     let check = Check::new("generated::schedules", rules, move |runner| {
         let (schedules, subject) = (schedule(subject.profile()), subject.clone());
-        search(runner, schedules, Case::snippet, move |stage, case| play(stage, &*subject, case))
+        search(runner, schedules, Case::snippet, move |harness, case| {
+            run_case(harness, &*subject, case)
+        })
     });
-    vec![check.in_wave(Wave::Search)]
+    vec![check.in_phase(Phase::Search)]
 }
 
 fn schedule(profile: &Profile) -> impl Strategy<Value = Case> + use<> {

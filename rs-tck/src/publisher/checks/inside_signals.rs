@@ -1,24 +1,29 @@
 //! Calls and panics from inside the subscriber's own methods.
 
-use super::vocabulary::*;
+use super::prelude::*;
 
-pub fn checks(book: &Book) -> Vec<Check> {
+pub fn checks(builder: &Builder) -> Vec<Check> {
     vec![
-        book.script("inside_signals::request", &[RequestInSignal, RequestReturns], 0..=50, |n| {
-            cases![n;
-                [Inside(Subscribe, Request(1))],
-                [Do(Request(1)), Inside(Next(1), Request(1))],
-                [Inside(Subscribe, Request(1)), Inside(EveryNext, Request(1))],
-                [Do(Request(4)), Inside(EveryNext, Request(2))],
-            ]
-        }),
-        book.script(
+        builder.script(
+            "inside_signals::request",
+            &[RequestInSignal, RequestReturns],
+            0..=50,
+            |n| {
+                cases![n;
+                    [Inside(Subscribe, Request(1))],
+                    [Do(Request(1)), Inside(Next(1), Request(1))],
+                    [Inside(Subscribe, Request(1)), Inside(EveryNext, Request(1))],
+                    [Do(Request(4)), Inside(EveryNext, Request(2))],
+                ]
+            },
+        ),
+        builder.script(
             "inside_signals::stack_is_bounded",
             &[BoundedRecursion],
             1_000..=20_000,
             |n| cases![n; [Do(Request(1)), Inside(EveryNext, Request(1))]],
         ),
-        book.script("inside_signals::cancel", &[CancelStops, CancelReleases], 0..=10, |n| {
+        builder.script("inside_signals::cancel", &[CancelStops, CancelReleases], 0..=10, |n| {
             cases![n;
                 [Inside(Subscribe, Cancel)],
                 [Inside(Subscribe, Request(3)), Inside(Subscribe, CancelWith)],
@@ -27,7 +32,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
                 [Do(Request(MAX)), Inside(Next(n), Cancel)],
             ]
         }),
-        book.script("inside_signals::cancel_a_long_stream", &[SignalsStop], 1..=LONG, |n| {
+        builder.script("inside_signals::cancel_a_long_stream", &[SignalsStop], 1..=LONG, |n| {
             cases![n;
                 [Do(Request(MAX)), Inside(Next(3), Cancel)],
                 [Inside(Subscribe, Request(n)), Inside(Subscribe, Cancel)],
@@ -36,7 +41,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
                 [Do(Request(1)), Inside(Next(1), Cancel), Inside(Next(1), Request(MAX))],
             ]
         }),
-        book.script("inside_signals::panic", &[SignalsReturn], 0..=LONG, |n| {
+        builder.script("inside_signals::panic", &[SignalsReturn], 0..=LONG, |n| {
             let mut panics = cases![n;
                 [Inside(Subscribe, Panic)],
                 [Do(Request(1)), Inside(Next(1), Panic)],

@@ -11,7 +11,7 @@ mod subscribe;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use super::{Case, Ending, Profile, Step, Subject, play};
+use super::{Case, Ending, Profile, Step, Subject, run_case};
 use crate::{Rule, harness::Check};
 
 /// Crosses any usual buffer, with room left for a flood to show.
@@ -21,7 +21,7 @@ const LATE: u64 = 20_001;
 const MAX: u64 = u64::MAX;
 
 pub fn all(subject: Arc<dyn Subject>) -> Vec<Check> {
-    let book = Book(subject);
+    let builder = Builder(subject);
     let groups = [
         subscribe::checks,
         several::checks,
@@ -32,28 +32,28 @@ pub fn all(subject: Arc<dyn Subject>) -> Vec<Check> {
         race::checks,
         generated::checks,
     ];
-    groups.iter().flat_map(|group| group(&book)).collect()
+    groups.iter().flat_map(|group| group(&builder)).collect()
 }
 
 /// The check that a user's own schedule makes.
 pub fn replay(subject: Arc<dyn Subject>, case: Case) -> Check {
-    let book = Book(subject);
+    let builder = Builder(subject);
     let (failing, stalling) = (case.has(Step::Failing), case.has(Step::Stalling));
     let rules = &[Rule::WithinDemand, Rule::SubscribeFirst];
-    let check = book.script("replay", rules, 0..=case.length, |_| vec![case]);
-    let check = if failing { book.if_it_can_fail(check) } else { check };
-    if stalling { book.if_it_can_stall(check) } else { check }
+    let check = builder.script("replay", rules, 0..=case.length, |_| vec![case]);
+    let check = if failing { builder.if_it_can_fail(check) } else { check };
+    if stalling { builder.if_it_can_stall(check) } else { check }
 }
 
 /// Makes checks of one subject.
-struct Book(Arc<dyn Subject>);
+struct Builder(Arc<dyn Subject>);
 
-impl Book {
+impl Builder {
     fn profile(&self) -> &Profile {
         self.0.profile()
     }
 
-    /// A check that plays `cases` in turn. They are made for the longest of `lengths` that the
+    /// A check that runs `cases` in turn. They are made for the longest of `lengths` that the
     /// fixture has, and mean nothing below the shortest.
     fn script(
         &self,
@@ -70,8 +70,8 @@ impl Book {
         let (subject, cases) = (self.0.clone(), Arc::new(cases));
         let check = Check::new(name, rules, move |runner| {
             let (subject, cases) = (subject.clone(), cases.clone());
-            runner.attempt(move |stage| {
-                cases.iter().try_for_each(|case| play(stage, &*subject, case)).map(|()| None)
+            runner.attempt(move |harness| {
+                cases.iter().try_for_each(|case| run_case(harness, &*subject, case)).map(|()| None)
             })
         });
         self.if_it_has(*lengths.start(), check)
@@ -126,15 +126,15 @@ macro_rules! cases {
 
 use cases;
 
-/// What the files of checks are written in.
-mod vocabulary {
-    pub(super) use super::{Book, LATE, LONG, MAX, around_powers, cases, likely_sizes};
+/// The imports that every file of checks needs.
+mod prelude {
+    pub(super) use super::{Builder, LATE, LONG, MAX, around_powers, cases, likely_sizes};
     pub(super) use crate::{
         Action::*,
         Moment::*,
         Rule::*,
         Step::*,
-        harness::{Check, Wave},
+        harness::{Check, Phase},
         publisher::Case,
     };
 }

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{vocabulary::*, with_both_inputs};
-use crate::{Rule, harness::Stage, publisher::play};
+use super::{prelude::*, with_both_inputs};
+use crate::{Rule, harness::Harness, publisher::run_case};
 
-pub fn checks(book: &Book) -> Vec<Check> {
+pub fn checks(builder: &Builder) -> Vec<Check> {
     let one = Request(1);
     vec![
         // Lost updates of the demand, on either side.
         repeated(
-            book,
+            builder,
             "race::many_requests",
             &[ConcurrentCalls, DemandAddsUp],
             60,
@@ -20,7 +20,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
         ),
         // A request that comes while the deliverer decides to go idle.
         repeated(
-            book,
+            builder,
             "race::request_against_delivery",
             &[ConcurrentCalls, DemandAddsUp],
             400,
@@ -29,7 +29,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             ],
         ),
         repeated(
-            book,
+            builder,
             "race::request_against_subscribe",
             &[ConcurrentCalls],
             1_000,
@@ -39,7 +39,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             ],
         ),
         repeated(
-            book,
+            builder,
             "race::cancel_against_delivery",
             &[ConcurrentCalls, CancelReleases],
             10_000,
@@ -52,7 +52,7 @@ pub fn checks(book: &Book) -> Vec<Check> {
             ],
         ),
         repeated(
-            book,
+            builder,
             "race::to_the_end",
             &[ConcurrentCalls],
             5_000,
@@ -67,21 +67,22 @@ pub fn checks(book: &Book) -> Vec<Check> {
     ]
 }
 
-/// Goes round `cases` until it has played `rounds`, or a slow subject has used up the time.
+/// Cycles through `cases` until it has run `rounds`, or a slow subject has used up the time.
 fn repeated(
-    book: &Book,
+    builder: &Builder,
     name: &'static str,
     rules: &'static [Rule],
     rounds: usize,
     cases: Vec<Case>,
 ) -> Check {
-    let cases: Arc<[Case]> = match book.profile().is_processor {
+    let cases: Arc<[Case]> = match builder.profile().is_processor {
         true => cases.into_iter().flat_map(with_both_inputs).collect(),
         false => cases.into(),
     };
-    let subject = book.0.clone();
-    let round = move |stage: &Stage, number| play(stage, &*subject, &cases[number % cases.len()]);
+    let subject = builder.0.clone();
+    let round =
+        move |harness: &Harness, number| run_case(harness, &*subject, &cases[number % cases.len()]);
     let check =
         Check::new(name, rules, move |runner| runner.repeat(rounds, round.clone()).map(|()| None));
-    check.in_wave(Wave::Alone)
+    check.in_phase(Phase::Alone)
 }

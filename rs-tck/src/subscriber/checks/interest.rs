@@ -10,9 +10,9 @@ use crate::{
     Hook,
     Rule::*,
     Verdict,
-    harness::{Check, Played, Stage, Wave},
-    subscriber::{Feeding, Subject},
-    supply::{Finale, Style},
+    harness::{Check, Harness, Phase, ScriptResult},
+    subscriber::{Subject, SubscriberDriver},
+    upstream::{Style, Terminal},
 };
 
 const NO_HOOK: &str = "it needs a way to make the subscriber leave; see `Owner::lose_interest`";
@@ -35,68 +35,68 @@ pub fn checks(subject: &Arc<dyn Subject>) -> Vec<Check> {
             "ending::interest_lost_with_elements_to_come",
             &[LateElements],
             subject,
-            stragglers,
+            late_elements,
         ),
         while_idle(subject),
-        race(subject).in_wave(Wave::Alone),
+        race(subject).in_phase(Phase::Alone),
     ]
 }
 
-fn leave(feeding: &Feeding<'_>) -> Played {
-    if feeding.lose_interest()? { Ok(()) } else { feeding.stage.skip(NO_HOOK) }
+fn leave(driver: &SubscriberDriver<'_>) -> ScriptResult {
+    if driver.lose_interest()? { Ok(()) } else { driver.harness.skip(NO_HOOK) }
 }
 
-fn in_mid_stream(stage: &Stage, subject: &dyn Subject) -> Played {
+fn in_mid_stream(harness: &Harness, subject: &dyn Subject) -> ScriptResult {
     for (style, length) in pairs(&STYLES, &[0, 1, 16, 70]) {
-        let feeding = Feeding::start(stage, subject, style, length)?;
-        leave(&feeding)?;
-        feeding.expect_cancel()?;
-        feeding.finish()?;
+        let driver = SubscriberDriver::start(harness, subject, style, length)?;
+        leave(&driver)?;
+        driver.expect_cancel()?;
+        driver.finish()?;
     }
-    in_mid_batch(stage, subject)
+    in_mid_batch(harness, subject)
 }
 
-fn in_mid_batch(stage: &Stage, subject: &dyn Subject) -> Played {
-    let feeding = Feeding::start(stage, subject, BATCHED, 0)?;
-    if feeding.until_it_wants_more()? {
-        let (owner, (sender, answer)) = (feeding.owner.clone(), mpsc::channel());
-        stage.scene.remark("the kit calls `lose_interest` during the next batch");
-        feeding.supply.extend_and_meddle(3, move || {
+fn in_mid_batch(harness: &Harness, subject: &dyn Subject) -> ScriptResult {
+    let driver = SubscriberDriver::start(harness, subject, BATCHED, 0)?;
+    if driver.until_it_wants_more()? {
+        let (owner, (sender, answer)) = (driver.owner.clone(), mpsc::channel());
+        harness.recorder.remark("the kit calls `lose_interest` during the next batch");
+        driver.upstream.extend_with_concurrent_call(3, move || {
             _ = sender
                 .send(owner.lose_interest().as_mut().poll(&mut Context::from_waker(Waker::noop())));
         });
         if answer.try_recv() == Ok(Poll::Ready(Hook::Done)) {
-            feeding.expect_cancel()?;
+            driver.expect_cancel()?;
         }
     }
-    feeding.finish()
+    driver.finish()
 }
 
-fn before_the_start(stage: &Stage, subject: &dyn Subject) -> Played {
-    let (feeding, subscriber) = Feeding::prepare(stage, subject, PLAIN)?;
-    leave(&feeding)?;
-    feeding.supply.serve(subscriber);
-    feeding.expect_cancel()?;
-    feeding.finish()
+fn before_the_start(harness: &Harness, subject: &dyn Subject) -> ScriptResult {
+    let (driver, subscriber) = SubscriberDriver::prepare(harness, subject, PLAIN)?;
+    leave(&driver)?;
+    driver.upstream.subscribe(subscriber);
+    driver.expect_cancel()?;
+    driver.finish()
 }
 
 /// With no hook, this works on a subscriber that leaves by itself.
-fn stragglers(stage: &Stage, subject: &dyn Subject) -> Played {
+fn late_elements(harness: &Harness, subject: &dyn Subject) -> ScriptResult {
     let styles = STYLES.map(|style| Style { lingers: true, ..style });
-    let finales = [Finale::Complete, Finale::failure(), Finale::Vanish];
-    for ((style, finale), length) in pairs(&pairs(&styles, &finales), &[0, 5]) {
-        let (feeding, subscriber) = Feeding::prepare(stage, subject, style)?;
-        feeding.supply.after_a_cancel(finale);
-        feeding.supply.serve(subscriber);
-        feeding.feed_to(length)?;
-        if feeding.until_it_wants_more()? && feeding.lose_interest()? {
-            feeding.expect_cancel()?;
+    let terminals = [Terminal::Complete, Terminal::failure(), Terminal::Drop];
+    for ((style, terminal), length) in pairs(&pairs(&styles, &terminals), &[0, 5]) {
+        let (driver, subscriber) = SubscriberDriver::prepare(harness, subject, style)?;
+        driver.upstream.after_a_cancel(terminal);
+        driver.upstream.subscribe(subscriber);
+        driver.feed_to(length)?;
+        if driver.until_it_wants_more()? && driver.lose_interest()? {
+            driver.expect_cancel()?;
         }
-        feeding.feed_to(2_500)?;
-        if !feeding.oracle().cancelled {
-            return stage.skip(NO_HOOK);
+        driver.feed_to(2_500)?;
+        if !driver.oracle().cancelled {
+            return harness.skip(NO_HOOK);
         }
-        feeding.finish()?;
+        driver.finish()?;
     }
     Ok(())
 }
@@ -106,14 +106,14 @@ fn while_idle(subject: &Arc<dyn Subject>) -> Check {
     let subject = subject.clone();
     Check::new("ending::interest_lost_while_idle", &[CancelsWhenDone], move |runner| {
         let subject = subject.clone();
-        let prompt = runner.attempt(move |stage| {
-            let feeding = Feeding::start(stage, &*subject, PLAIN, 0)?;
-            feeding.until_it_wants_more()?;
-            leave(&feeding)?;
-            (0..10).take_while(|_| !feeding.oracle().cancelled).try_for_each(|_| stage.quiet())?;
-            let prompt = feeding.oracle().cancelled;
-            feeding.expect_cancel()?;
-            feeding.finish().map(|()| prompt)
+        let prompt = runner.attempt(move |harness| {
+            let driver = SubscriberDriver::start(harness, &*subject, PLAIN, 0)?;
+            driver.until_it_wants_more()?;
+            leave(&driver)?;
+            (0..10).take_while(|_| !driver.oracle().cancelled).try_for_each(|_| harness.quiet())?;
+            let prompt = driver.oracle().cancelled;
+            driver.expect_cancel()?;
+            driver.finish().map(|()| prompt)
         })?;
         let advice =
             "it seems to cancel only when an element comes, so an idle publisher is never released";
@@ -124,26 +124,26 @@ fn while_idle(subject: &Arc<dyn Subject>) -> Check {
 /// The owner leaves just as the subscription arrives on another thread.
 fn race(subject: &Arc<dyn Subject>) -> Check {
     let subject = subject.clone();
-    let round = move |stage: &Stage, _| race_once(stage, &*subject);
+    let round = move |harness: &Harness, _| race_once(harness, &*subject);
     let name = "ending::interest_lost_in_a_race_with_the_start";
     Check::new(name, &[CancelsWhenDone], move |runner| {
         runner.repeat(30_000, round.clone()).map(|()| None)
     })
 }
 
-fn race_once(stage: &Stage, subject: &dyn Subject) -> Played {
-    let (feeding, subscriber) = Feeding::prepare(stage, subject, PLAIN)?;
-    let (supply, owner) = (feeding.supply.clone(), feeding.owner.clone());
+fn race_once(harness: &Harness, subject: &dyn Subject) -> ScriptResult {
+    let (driver, subscriber) = SubscriberDriver::prepare(harness, subject, PLAIN)?;
+    let (upstream, owner) = (driver.upstream.clone(), driver.owner.clone());
     let racing = async {
         let leaving = owner.lose_interest();
-        stage
-            .scene
-            .elsewhere(stage.handle(), move |cue| supply.serve_after(subscriber, || cue.give()));
+        harness.recorder.spawn_racing(harness.handle(), move |start_signal| {
+            upstream.subscribe_after(subscriber, || start_signal.give())
+        });
         leaving.await
     };
-    if !feeding.leaving(racing)? {
-        return stage.skip(NO_HOOK);
+    if !driver.leaving(racing)? {
+        return harness.skip(NO_HOOK);
     }
-    feeding.expect_cancel()?;
-    feeding.finish()
+    driver.expect_cancel()?;
+    driver.finish()
 }

@@ -7,7 +7,7 @@ mod interest;
 use std::sync::Arc;
 
 use super::Subject;
-use crate::{harness::Check, supply::Style};
+use crate::{harness::Check, upstream::Style};
 
 /// `counted` says whether the subject's elements hold the kit's.
 pub fn all(subject: Arc<dyn Subject>, counted: bool) -> Vec<Check> {

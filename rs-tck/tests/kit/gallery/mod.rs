@@ -4,11 +4,11 @@
 //! until it is given one variant of its `Fault` enum, so to study a fault, search for its variant.
 //!
 //! A real runaway would take the test process with it, so floods and unbounded buffers stop after
-//! [`FUSE`] elements, and a recursion panics short of the end of the stack.
+//! [`RUNAWAY_LIMIT`] elements, and a recursion panics short of the end of the stack.
 
+mod demand;
 mod end;
 mod executor;
-mod ledger;
 pub mod polled;
 mod processors;
 mod publishers;
@@ -24,9 +24,9 @@ pub use publishers::{faulty_publishers, legal_publishers};
 pub use subscribers::{faulty_subscribers, legal_subscribers};
 
 /// What a publisher must publish: `Ok` is an element, `Err` a failure and `None` completion.
-pub type Feed = Box<dyn Iterator<Item = Result<Element, Error>> + Send>;
+pub type Items = Box<dyn Iterator<Item = Result<Element, Error>> + Send>;
 
-/// An implementation, and what a fair judge says of it.
+/// An implementation, and the verdict that it should get.
 pub struct Specimen<F> {
     /// Says the fault or the oddity. Unique in the gallery.
     pub name: &'static str,
@@ -38,7 +38,7 @@ pub struct Specimen<F> {
     pub make: F,
 }
 
-pub type PublisherSpecimen = Specimen<Arc<dyn Fn(Feed) -> BoxPublisher<Element> + Send + Sync>>;
+pub type PublisherSpecimen = Specimen<Arc<dyn Fn(Items) -> BoxPublisher<Element> + Send + Sync>>;
 pub type SubscriberSpecimen =
     Specimen<Arc<dyn Fn() -> (BoxSubscriber<Element>, Box<dyn Owner>) + Send + Sync>>;
 pub type ProcessorSpecimen = Specimen<ProcessorMaker>;
@@ -52,7 +52,7 @@ pub struct ProcessorMaker {
 type Rules = &'static [&'static str];
 
 /// How many elements a runaway gets through before it is stopped.
-const FUSE: u64 = 1 << 20;
+const RUNAWAY_LIMIT: u64 = 1 << 20;
 
 impl<F> Specimen<F> {
     fn racy(self) -> Self {

@@ -1,4 +1,4 @@
-//! An adaptor that reads ahead into a buffer. With a capacity of one it holds nothing.
+//! An adaptor that prefetches into a buffer. With a capacity of one it holds nothing.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -10,8 +10,8 @@ use futures::stream::{self, FusedStream, Stream, StreamExt};
 use rs_tck::Element;
 use tokio::time::{Sleep, sleep};
 
-use super::super::FUSE;
-use super::{Elements, block_on, wake_replaced, yield_now};
+use super::super::RUNAWAY_LIMIT;
+use super::{BoxStream, block_on, wake_replaced, yield_now};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -55,7 +55,7 @@ pub enum Quirk {
 struct Adaptor {
     fault: Option<Fault>,
     quirk: Option<Quirk>,
-    input: Elements,
+    input: BoxStream,
     capacity: usize,
     buffer: VecDeque<Element>,
     /// The input has returned `None`.
@@ -67,7 +67,7 @@ struct Adaptor {
     pendings: u64,
     /// The last poll found nothing to give.
     waiting: bool,
-    /// A turn has been given up since the last element.
+    /// It has yielded since the last element.
     yielded: bool,
     waker: Option<Waker>,
     last: Option<Element>,
@@ -75,11 +75,11 @@ struct Adaptor {
 }
 
 pub fn adaptor(
-    input: Elements,
+    input: BoxStream,
     capacity: usize,
     fault: Option<Fault>,
     quirk: Option<Quirk>,
-) -> Elements {
+) -> BoxStream {
     Box::pin(Adaptor {
         fault,
         quirk,
@@ -126,7 +126,8 @@ impl Adaptor {
 
     /// Reads until the buffer is full, or the input is pending or has ended.
     fn fill(&mut self, cx: &Context<'_>) {
-        let capacity = if self.has(Fault::Unbounded) { FUSE as usize } else { self.capacity };
+        let capacity =
+            if self.has(Fault::Unbounded) { RUNAWAY_LIMIT as usize } else { self.capacity };
         if self.ended && !self.buffer.is_empty() && self.has(Fault::PollsEndedInput) {
             let _ = self.poll_input(cx);
         }
@@ -163,7 +164,7 @@ impl Adaptor {
     }
 
     /// What happens before the input is looked at.
-    fn dawdle(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+    fn delay(&mut self, cx: &mut Context<'_>) -> Poll<()> {
         if let Some(nap) = &mut self.nap {
             ready!(nap.as_mut().poll(cx));
             self.nap = None;
@@ -206,7 +207,7 @@ impl Stream for Adaptor {
             assert!(!self.has(Fault::PanicsAfterEnd), "polled after the end");
             return Poll::Ready(None);
         }
-        ready!(self.dawdle(cx));
+        ready!(self.delay(cx));
         self.fill(cx);
         let waiting = self.buffer.is_empty() && !self.ended;
         let waited = mem::replace(&mut self.waiting, waiting);

@@ -16,7 +16,7 @@ const CAPACITY: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fault {
-    /// Gives up a turn with the element in the future, from this many elements on.
+    /// Yields with the element in the future, from this many elements on.
     YieldsHolding(u64),
     /// As if the sender had handed the element straight to the waiting future.
     LosesHandOff,
@@ -28,7 +28,7 @@ enum Fault {
 #[derive(Clone, Copy, PartialEq)]
 enum Quirk {
     YieldsFirst,
-    /// Gives up a turn with the element in the future, but puts it back if dropped.
+    /// Yields with the element in the future, but puts it back if dropped.
     PutsBack,
     WakesOldWakers,
 }
@@ -41,7 +41,7 @@ struct State {
     /// Either half is gone.
     closed: bool,
     received: u64,
-    /// A turn has been given up for the next element.
+    /// It has yielded for the next element.
     yielded: bool,
     receiver: Option<Waker>,
     sender: Option<Waker>,

@@ -2,7 +2,7 @@
 
 mod adaptor;
 mod channels;
-mod pump;
+mod prefetcher;
 mod sinks;
 mod streams;
 
@@ -22,14 +22,14 @@ pub use channels::{Receiver, Sender, faulty_channels, legal_channels};
 pub use sinks::{faulty_sinks, legal_sinks};
 pub use streams::{faulty_adaptors, legal_adaptors};
 
-pub type Elements = Pin<Box<dyn FusedStream<Item = Element> + Send>>;
-pub type Drain = Pin<Box<dyn Sink<Element, Error = io::Error> + Send>>;
+pub type BoxStream = Pin<Box<dyn FusedStream<Item = Element> + Send>>;
+pub type BoxSink = Pin<Box<dyn Sink<Element, Error = io::Error> + Send>>;
 
-pub type AdaptorSpecimen = Specimen<Arc<dyn Fn(Elements) -> Elements + Send + Sync>>;
+pub type AdaptorSpecimen = Specimen<Arc<dyn Fn(BoxStream) -> BoxStream + Send + Sync>>;
 pub type ChannelSpecimen = Specimen<Arc<dyn Fn() -> (Sender, Receiver) + Send + Sync>>;
-pub type SinkSpecimen = Specimen<Arc<dyn Fn(Drain) -> Drain + Send + Sync>>;
+pub type SinkSpecimen = Specimen<Arc<dyn Fn(BoxSink) -> BoxSink + Send + Sync>>;
 
-/// The legal way to give up a turn.
+/// The legal way to yield.
 fn yield_now<T>(cx: &Context<'_>) -> Poll<T> {
     cx.waker().wake_by_ref();
     Poll::Pending

@@ -10,10 +10,10 @@ use std::{io, mem};
 use futures::{Sink, SinkExt};
 use rs_tck::Element;
 
-use super::super::{FUSE, Rules, Specimen};
-use super::{Drain, SinkSpecimen, block_on, wake_replaced, yield_now};
+use super::super::{RUNAWAY_LIMIT, Rules, Specimen};
+use super::{BoxSink, SinkSpecimen, block_on, wake_replaced, yield_now};
 
-type Outcome = Poll<io::Result<()>>;
+type PollResult = Poll<io::Result<()>>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fault {
@@ -49,13 +49,13 @@ enum Quirk {
 struct Buffered {
     fault: Option<Fault>,
     quirk: Option<Quirk>,
-    inner: Drain,
+    inner: BoxSink,
     capacity: usize,
     buffer: VecDeque<Element>,
     accepted: u64,
     /// Something has been accepted since the inner sink was last asked to flush.
     dirty: bool,
-    /// A turn has been given up since the last element.
+    /// It has yielded since the last element.
     yielded: bool,
     closing: bool,
     waker: Option<Waker>,
@@ -88,7 +88,7 @@ impl Buffered {
     }
 
     /// Moves the whole buffer into the inner sink.
-    fn write(&mut self, cx: &mut Context<'_>) -> Outcome {
+    fn write(&mut self, cx: &mut Context<'_>) -> PollResult {
         while let Some(element) = self.buffer.pop_front() {
             let Poll::Ready(ready) = self.inner.poll_ready_unpin(cx) else {
                 match self.fault {
@@ -106,7 +106,7 @@ impl Buffered {
         Poll::Ready(Ok(()))
     }
 
-    fn deliver(&mut self, cx: &mut Context<'_>) -> Outcome {
+    fn deliver(&mut self, cx: &mut Context<'_>) -> PollResult {
         ready!(self.write(cx))?;
         let dirty = mem::take(&mut self.dirty);
         match self.fault {
@@ -123,7 +123,7 @@ impl Buffered {
 impl Sink<Element> for Buffered {
     type Error = io::Error;
 
-    fn poll_ready(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Outcome {
+    fn poll_ready(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> PollResult {
         let waker = ready!(self.enter(cx));
         let cx = &mut Context::from_waker(&waker);
         if self.is(Quirk::FlushesEagerly) {
@@ -133,7 +133,9 @@ impl Sink<Element> for Buffered {
             return Poll::Ready(Ok(()));
         }
         match (self.write(cx), self.fault) {
-            (Poll::Pending, Some(Fault::Unbounded)) if self.buffer.len() < FUSE as usize => {
+            (Poll::Pending, Some(Fault::Unbounded))
+                if self.buffer.len() < RUNAWAY_LIMIT as usize =>
+            {
                 Poll::Ready(Ok(()))
             }
             // It has made room, but answers for the buffer as it found it.
@@ -154,12 +156,12 @@ impl Sink<Element> for Buffered {
         Ok(())
     }
 
-    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Outcome {
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> PollResult {
         let waker = ready!(self.enter(cx));
         self.deliver(&mut Context::from_waker(&waker))
     }
 
-    fn poll_close(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Outcome {
+    fn poll_close(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> PollResult {
         let waker = ready!(self.enter(cx));
         let cx = &mut Context::from_waker(&waker);
         if self.is(Quirk::FlushesBeforeClose) && !self.closing {
@@ -199,7 +201,7 @@ fn specimen(
     fault: Option<Fault>,
     quirk: Option<Quirk>,
 ) -> SinkSpecimen {
-    let make = Arc::new(move |inner| -> Drain {
+    let make = Arc::new(move |inner| -> BoxSink {
         Box::pin(Buffered {
             fault,
             quirk,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::super::{Rules, Specimen};
 use super::AdaptorSpecimen;
 use super::adaptor::{Fault, Quirk, adaptor};
-use super::pump::{self, pump};
+use super::prefetcher::{self, prefetcher};
 
 fn faulty(name: &'static str, rules: Rules, capacity: usize, fault: Fault) -> AdaptorSpecimen {
     let make = Arc::new(move |input| adaptor(input, capacity, Some(fault), None));
@@ -17,24 +17,28 @@ fn legal(name: &'static str, capacity: usize, quirk: Option<Quirk>) -> AdaptorSp
     Specimen { name, rules: &[], racy: false, make }
 }
 
-fn pumped(name: &'static str, rules: Rules, fault: Option<pump::Fault>) -> AdaptorSpecimen {
-    Specimen { name, rules, racy: false, make: Arc::new(move |input| pump(input, fault)) }
+fn on_a_task(
+    name: &'static str,
+    rules: Rules,
+    fault: Option<prefetcher::Fault>,
+) -> AdaptorSpecimen {
+    Specimen { name, rules, racy: false, make: Arc::new(move |input| prefetcher(input, fault)) }
 }
 
 pub fn faulty_adaptors() -> Vec<AdaptorSpecimen> {
     use Fault::*;
-    use pump::Fault::*;
+    use prefetcher::Fault::*;
     vec![
         faulty("yields_without_a_wake_after_100", &["P1"], 1, YieldsWithoutWake),
         faulty("pending_without_a_wake_at_the_end", &["P1", "1.5"], 1, EndIsPendingOnce),
         faulty("noop_waker_after_two_pendings", &["P1", "P2"], 1, NoopWakerAfterTwoPendings),
         faulty("keeps_its_first_waker", &["P2", "P1"], 1, KeepsFirstWaker),
         faulty("keeps_its_waker_while_waiting", &["P2"], 1, KeepsWakerWhileWaiting),
-        faulty("reads_ahead_without_bound", &["P4"], 1, Unbounded),
+        faulty("prefetches_without_bound", &["P4"], 1, Unbounded),
         faulty("leaks_its_input_mid_stream", &["P5"], 1, LeaksInputMidStream),
-        faulty("leaks_its_read_ahead", &["P5"], 8, LeaksBuffer),
-        pumped("task_outlives_drop_on_an_idle_input", &["P5"], Some(Detaches)),
-        pumped("task_outlives_drop_before_first_poll", &["P5"], Some(AbortsOnlyIfPolled)),
+        faulty("leaks_its_prefetch", &["P5"], 8, LeaksBuffer),
+        on_a_task("task_outlives_drop_on_an_idle_input", &["P5"], Some(Detaches)),
+        on_a_task("task_outlives_drop_before_first_poll", &["P5"], Some(AbortsOnlyIfPolled)),
         faulty("size_hint_omits_its_buffer", &["P6"], 8, HintOmitsBuffer),
         faulty("size_hint_lags_by_one", &["P6"], 1, HintLagsByOne),
         faulty("terminated_with_elements_buffered", &["P7"], 8, TerminatedWhileBuffered),
@@ -62,8 +66,8 @@ pub fn legal_adaptors() -> Vec<AdaptorSpecimen> {
         legal("wakes_with_every_element", 1, Some(WakesSpuriously)),
         legal("wakes_replaced_wakers_too", 1, Some(WakesOldWakers)),
         legal("naps_on_a_timer", 1, Some(Naps)),
-        legal("reads_65536_ahead", 1 << 16, None),
-        pumped("reads_ahead_on_an_aborted_task", &[], None),
+        legal("prefetches_65536", 1 << 16, None),
+        on_a_task("prefetches_on_an_aborted_task", &[], None),
         legal("vague_size_hint", 4, Some(VagueHint)),
         legal("terminated_as_soon_as_nothing_is_left", 4, Some(TerminatedEarly)),
         legal("never_terminated_but_safe_to_poll", 1, Some(NeverTerminated)),

@@ -1,11 +1,11 @@
 //! What a processor may get wrong.
 
-use crate::gallery::ledger;
+use crate::gallery::demand;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
     /// It miscounts the demand from downstream.
-    Ledger(ledger::Fault),
+    Demand(demand::Fault),
     /// A cancel is not passed up.
     CancelStaysHere,
     /// A cancel that comes before the upstream does is not passed up.
@@ -58,6 +58,6 @@ pub enum Fault {
     LateElementPanics,
     /// It reads a batch under the lock that `request` and `cancel` take.
     BatchReadUnderLock,
-    /// It finds no work, unlocks, and locks again to put the subscriber down.
+    /// It finds no work, unlocks, and locks again to park the subscriber.
     ParksInTwoSteps,
 }

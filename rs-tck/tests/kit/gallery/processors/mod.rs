@@ -1,18 +1,18 @@
-//! Processors: one [`stage`] with a bounded queue, in several designs.
+//! Processors: one [`processor`] with a bounded queue, in several designs.
 
 mod fault;
-mod stage;
+mod processor;
 mod state;
 
 use std::sync::Arc;
 
 use rs_api::BoxProcessor;
 
-use super::{ProcessorMaker, ProcessorSpecimen, Rules, Specimen, executor::Place, ledger};
+use super::{ProcessorMaker, ProcessorSpecimen, Rules, Specimen, demand, executor::RunsOn};
 use OnFailure::*;
 use Transform::*;
 use fault::Fault;
-use stage::Stage;
+use processor::QueueProcessor;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Transform {
@@ -37,29 +37,29 @@ enum OnFailure {
 
 #[derive(Clone, Copy)]
 struct Design {
-    place: Place,
+    runs_on: RunsOn,
     /// The most elements that are queued or requested at a time.
-    window: u64,
-    /// Fills the window without waiting for demand from downstream.
-    reads_ahead: bool,
+    prefetch: u64,
+    /// Prefetches without waiting for demand from downstream.
+    is_eager: bool,
     /// Holds `on_subscribe` back until there is an upstream.
-    greets_late: bool,
+    subscribes_late: bool,
     transform: Transform,
     on_failure: OnFailure,
     fault: Option<Fault>,
 }
 
 const QUEUE: Design = Design {
-    place: Place::Inline,
-    window: 16,
-    reads_ahead: true,
-    greets_late: false,
+    runs_on: RunsOn::Inline,
+    prefetch: 16,
+    is_eager: true,
+    subscribes_late: false,
     transform: Identity,
     on_failure: AfterQueue,
     fault: None,
 };
-const LAZY: Design = Design { reads_ahead: false, ..QUEUE };
-const TASKS: Design = Design { place: Place::Tasks, ..QUEUE };
+const LAZY: Design = Design { is_eager: false, ..QUEUE };
+const TASKS: Design = Design { runs_on: RunsOn::Tasks, ..QUEUE };
 
 impl Design {
     fn doing(self, transform: Transform) -> Self {
@@ -76,7 +76,7 @@ impl Design {
 
     fn specimen(self, name: &'static str, rules: Rules) -> ProcessorSpecimen {
         let make = ProcessorMaker {
-            build: Arc::new(move || BoxProcessor::new(Stage::new(self))),
+            build: Arc::new(move || BoxProcessor::new(QueueProcessor::new(self))),
             identity: self.transform == Identity && self.on_failure != Fallback,
         };
         Specimen { name, rules, racy: false, make }
@@ -87,10 +87,13 @@ pub fn legal_processors() -> Vec<ProcessorSpecimen> {
     [
         ("fails_after_its_queue", QUEUE),
         ("fails_ahead_of_its_queue", QUEUE.failing(AtOnce)),
-        ("asks_for_one_at_a_time_on_demand", Design { window: 1, ..LAZY }),
-        ("subscribes_once_it_has_an_upstream", Design { greets_late: true, ..LAZY }),
-        ("reads_256_ahead_in_tasks", Design { window: 256, ..TASKS }),
-        ("delivers_from_new_threads", Design { place: Place::Threads(4096), window: 64, ..QUEUE }),
+        ("asks_for_one_at_a_time_on_demand", Design { prefetch: 1, ..LAZY }),
+        ("subscribes_once_it_has_an_upstream", Design { subscribes_late: true, ..LAZY }),
+        ("prefetches_256_in_tasks", Design { prefetch: 256, ..TASKS }),
+        (
+            "delivers_from_new_threads",
+            Design { runs_on: RunsOn::Threads(4096), prefetch: 64, ..QUEUE },
+        ),
         ("drops_every_second_element", LAZY.doing(DropEverySecond)),
         ("sends_each_element_twice", QUEUE.doing(Duplicate)),
         ("renumbers_elements", TASKS.doing(Renumber)),
@@ -107,8 +110,8 @@ pub fn faulty_processors() -> Vec<ProcessorSpecimen> {
         Design { fault: Some(fault), ..design }.specimen(name, rules)
     };
     vec![
-        bad("stage_demand_replaced", &["3.8", "4.1"], QUEUE, Ledger(ledger::Fault::Replaces)),
-        bad("stage_demand_wraps", &["3.17", "3.8", "4.1"], LAZY, Ledger(ledger::Fault::Wraps)),
+        bad("processor_demand_replaced", &["3.8", "4.1"], QUEUE, Demand(demand::Fault::Replaces)),
+        bad("processor_demand_wraps", &["3.17", "3.8", "4.1"], LAZY, Demand(demand::Fault::Wraps)),
         bad("cancel_not_passed_up", &["4.1", "2.6", "3.12", "3.13"], QUEUE, CancelStaysHere),
         bad("early_cancel_not_passed_up", &["4.1", "2.6"], LAZY, EarlyCancelForgotten),
         bad("zero_leaves_upstream", &["4.1", "2.6", "3.9"], QUEUE, ZeroLeavesUpstream),
@@ -143,10 +146,10 @@ pub fn faulty_processors() -> Vec<ProcessorSpecimen> {
             RequestsAfterFailure,
         ),
         bad("ignores_second_upstream", &["2.5", "4.1"], QUEUE, IgnoresSecondUpstream),
-        bad("stage_panics_on_late_element", &["2.8", "2.13", "4.1"], QUEUE, LateElementPanics),
-        bad("stage_reads_batch_under_lock", &["R2", "4.1", "3.5"], QUEUE, BatchReadUnderLock),
+        bad("processor_panics_on_late_element", &["2.8", "2.13", "4.1"], QUEUE, LateElementPanics),
+        bad("processor_reads_batch_under_lock", &["R2", "4.1", "3.5"], QUEUE, BatchReadUnderLock),
         bad(
-            "stage_parks_in_two_steps",
+            "processor_parks_in_two_steps",
             &["3.8", "R5", "4.1", "1.5", "3.13"],
             TASKS,
             ParksInTwoSteps,

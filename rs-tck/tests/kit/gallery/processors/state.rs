@@ -7,12 +7,12 @@ use rs_tck::Element;
 
 use super::{Design, OnFailure, Transform, fault::Fault};
 use crate::gallery::{
+    demand::{Claim, Demand},
     end::End,
-    ledger::{Claim, Ledger},
 };
 
-pub enum Step {
-    Greet,
+pub enum Work {
+    OnSubscribe,
     Deliver(Element),
     Request(Arc<dyn Subscription>, u64),
     Wait,
@@ -21,7 +21,7 @@ pub enum Step {
 
 pub struct State {
     design: Design,
-    pub ledger: Ledger,
+    pub demand: Demand,
     /// Gone after its end or a cancel, so that nothing more is asked of it (2.3, 2.4).
     pub upstream: Option<Arc<dyn Subscription>>,
     pub has_had_upstream: bool,
@@ -30,7 +30,7 @@ pub struct State {
     pub idle: Option<BoxSubscriber<Element>>,
     /// Downstream wants nothing more.
     pub closed: bool,
-    greeted: bool,
+    subscribed: bool,
     /// Elements requested from upstream that have not arrived.
     pub awaited: u64,
     queue: VecDeque<Element>,
@@ -44,19 +44,19 @@ pub struct State {
 
 impl State {
     pub fn new(design: Design) -> Self {
-        let in_ledger = match design.fault {
-            Some(Fault::Ledger(fault)) => Some(fault),
+        let in_demand = match design.fault {
+            Some(Fault::Demand(fault)) => Some(fault),
             _ => None,
         };
         Self {
             design,
-            ledger: Ledger::new(in_ledger, 0),
+            demand: Demand::new(in_demand, 0),
             upstream: None,
             has_had_upstream: false,
             has_had_downstream: false,
             idle: None,
             closed: false,
-            greeted: false,
+            subscribed: false,
             awaited: 0,
             queue: VecDeque::new(),
             ready: VecDeque::new(),
@@ -73,7 +73,7 @@ impl State {
         }
         self.awaited = self.awaited.saturating_sub(1);
         self.arrived += 1;
-        if self.design.has(Fault::QueueOneShort) && self.queued() + 1 == self.design.window {
+        if self.design.has(Fault::QueueOneShort) && self.queued() + 1 == self.design.prefetch {
             self.queue.pop_front();
         }
         if self.design.has(Fault::JumpsQueue) {
@@ -141,12 +141,12 @@ impl State {
         !self.queue.is_empty() || !self.ready.is_empty()
     }
 
-    pub fn step(&mut self) -> Step {
-        if !self.greeted {
-            return self.first_step();
+    pub fn next_work(&mut self) -> Work {
+        if !self.subscribed {
+            return self.first_work();
         }
-        if let Some(end) = self.ledger.stop() {
-            return Step::End(end);
+        if let Some(end) = self.demand.stop() {
+            return Work::End(end);
         }
         while self.ready.is_empty() {
             if let Some(request) = self.refill() {
@@ -154,7 +154,7 @@ impl State {
             }
             match self.queue.pop_front() {
                 Some(element) => self.transform(element),
-                None => return self.end.clone().map_or(Step::Wait, Step::End),
+                None => return self.end.clone().map_or(Work::Wait, Work::End),
             }
         }
         let free = match self.design.fault {
@@ -162,36 +162,36 @@ impl State {
             Some(Fault::FallbackIgnoresDemand) => self.taken > self.arrived,
             _ => false,
         };
-        if free || matches!(self.ledger.claim(), Claim::Granted) {
-            return self.ready.pop_front().map_or(Step::Wait, Step::Deliver);
+        if free || matches!(self.demand.claim(), Claim::Granted) {
+            return self.ready.pop_front().map_or(Work::Wait, Work::Deliver);
         }
-        Step::Wait
+        Work::Wait
     }
 
-    fn first_step(&mut self) -> Step {
+    fn first_work(&mut self) -> Work {
         if self.design.has(Fault::EarlyEndSkipsOnSubscribe)
             && let Some(end) = self.end.clone().filter(|_| !self.holds_elements())
         {
-            return Step::End(end);
+            return Work::End(end);
         }
-        if self.design.greets_late && !self.has_had_upstream && self.end.is_none() {
-            return Step::Wait;
+        if self.design.subscribes_late && !self.has_had_upstream && self.end.is_none() {
+            return Work::Wait;
         }
-        self.greeted = true;
-        Step::Greet
+        self.subscribed = true;
+        Work::OnSubscribe
     }
 
-    /// Tops up the window once it is half empty.
-    fn refill(&mut self) -> Option<Step> {
-        let Design { window, reads_ahead, .. } = self.design;
-        let wanted = if reads_ahead { window } else { window.min(self.ledger.demand()) };
+    /// Requests more once half of the prefetch is used.
+    fn refill(&mut self) -> Option<Work> {
+        let Design { prefetch, is_eager, .. } = self.design;
+        let wanted = if is_eager { prefetch } else { prefetch.min(self.demand.demand()) };
         let coming = self.awaited.saturating_add(self.queued());
         if wanted == 0 || coming > wanted / 2 {
             return None;
         }
         let upstream = self.upstream.clone()?;
         self.awaited += wanted - coming;
-        Some(Step::Request(upstream, wanted - coming))
+        Some(Work::Request(upstream, wanted - coming))
     }
 
     fn transform(&mut self, element: Element) {
@@ -200,7 +200,7 @@ impl State {
             Transform::Identity => self.ready.push_back(element),
             Transform::DropEverySecond if self.taken.is_multiple_of(2) => {
                 if self.design.has(Fault::FilterLosesDemand) {
-                    self.ledger.claim();
+                    self.demand.claim();
                 }
             }
             Transform::DropEverySecond => self.ready.push_back(element),

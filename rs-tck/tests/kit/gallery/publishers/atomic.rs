@@ -8,8 +8,8 @@ use std::sync::{
 use rs_api::{BoxSubscriber, Error, Subscriber, Subscription};
 use rs_tck::Element;
 
-use super::Flaw;
-use crate::gallery::{Feed, end::End, lock};
+use super::LayerFault;
+use crate::gallery::{Items, end::End, lock};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -38,13 +38,17 @@ struct Stream {
     cancelled: AtomicBool,
     invalid: AtomicBool,
     /// Never contended: `calls` lets one thread in at a time.
-    parts: Mutex<Option<(Feed, BoxSubscriber<Element>)>>,
+    parts: Mutex<Option<(Items, BoxSubscriber<Element>)>>,
     /// Something to give back on a cancel, once.
     permit: Mutex<Option<()>>,
     fault: Option<Fault>,
 }
 
-pub fn start(feed: Feed, mut subscriber: BoxSubscriber<Element>, flaw: Option<Flaw>) {
+pub fn start(
+    items: Items,
+    mut subscriber: BoxSubscriber<Element>,
+    layer_fault: Option<LayerFault>,
+) {
     let stream = Arc::new(Stream {
         demand: AtomicU64::new(0),
         calls: AtomicU64::new(1), // This call, so that none starts the loop during `on_subscribe`.
@@ -52,13 +56,13 @@ pub fn start(feed: Feed, mut subscriber: BoxSubscriber<Element>, flaw: Option<Fl
         invalid: AtomicBool::new(false),
         parts: Mutex::new(None),
         permit: Mutex::new(Some(())),
-        fault: match flaw {
-            Some(Flaw::Atomic(fault)) => Some(fault),
+        fault: match layer_fault {
+            Some(LayerFault::Atomic(fault)) => Some(fault),
             _ => None,
         },
     });
     subscriber.on_subscribe(stream.clone());
-    *lock(&stream.parts) = Some((feed, subscriber));
+    *lock(&stream.parts) = Some((items, subscriber));
     stream.drain();
 }
 
@@ -79,12 +83,12 @@ impl Stream {
     fn drain(&self) {
         loop {
             let seen = self.calls.load(SeqCst);
-            let (mut feed, mut subscriber) = lock(&self.parts).take().expect("one loop at a time");
-            if let Some(end) = self.deliver(&mut feed, &mut subscriber) {
-                drop(feed);
+            let (mut items, mut subscriber) = lock(&self.parts).take().expect("one loop at a time");
+            if let Some(end) = self.deliver(&mut items, &mut subscriber) {
+                drop(items);
                 return end.tell(subscriber);
             }
-            *lock(&self.parts) = Some((feed, subscriber));
+            *lock(&self.parts) = Some((items, subscriber));
             if self.fault == Some(Fault::ExitIsNotAtomic) {
                 return self.calls.store(0, SeqCst);
             }
@@ -95,7 +99,7 @@ impl Stream {
     }
 
     /// Delivers until the demand runs out or the stream ends.
-    fn deliver(&self, feed: &mut Feed, subscriber: &mut BoxSubscriber<Element>) -> Option<End> {
+    fn deliver(&self, items: &mut Items, subscriber: &mut BoxSubscriber<Element>) -> Option<End> {
         loop {
             if self.cancelled.load(SeqCst) {
                 return Some(End::Cancelled);
@@ -104,7 +108,7 @@ impl Stream {
                 return Some(End::Failed(Error::invalid_demand()));
             }
             let left = self.demand.load(SeqCst).checked_sub(1)?;
-            let element = match feed.next() {
+            let element = match items.next() {
                 Some(Ok(element)) => element,
                 Some(Err(error)) => return Some(End::Failed(error)),
                 None => return Some(End::Completed),

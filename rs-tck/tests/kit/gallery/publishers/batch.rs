@@ -4,10 +4,10 @@ use rs_api::{BoxSubscriber, Subscriber};
 use rs_tck::Element;
 
 use super::{
-    Flaw, Quirk,
-    pump::{Step, Tap},
+    LayerFault, Quirk,
+    emitter::{LimitedSource, Read},
 };
-use crate::gallery::{FUSE, end::End};
+use crate::gallery::{RUNAWAY_LIMIT, end::End};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -15,7 +15,7 @@ pub enum Fault {
     CostsOne,
     /// All the demand is claimed for one batch, and what does not fit in it is lost.
     ForfeitsDemand,
-    /// The batch is `feed.take(demand)`: unbounded demand makes it endless, and deaf to a cancel.
+    /// The batch is `items.take(demand)`: unbounded demand makes it endless, and deaf to a cancel.
     Endless,
     /// `next` unwraps a failure.
     NextPanics,
@@ -33,28 +33,28 @@ pub enum Fault {
 pub fn deliver(
     first: Element,
     size: u64,
-    tap: &mut Tap,
+    input: &mut LimitedSource,
     subscriber: &mut BoxSubscriber<Element>,
 ) -> Option<End> {
-    let fault = match tap.design.flaw {
-        Some(Flaw::Batch(fault)) => Some(fault),
+    let fault = match input.design.layer_fault {
+        Some(LayerFault::Batch(fault)) => Some(fault),
         _ => None,
     };
     let room = match fault {
-        Some(Fault::ForfeitsDemand) => tap.shared.ledger().claim_all().min(size - 1),
-        Some(Fault::Endless) => tap.shared.ledger().claim_all(),
+        Some(Fault::ForfeitsDemand) => input.shared.demand().claim_all().min(size - 1),
+        Some(Fault::Endless) => input.shared.demand().claim_all(),
         _ => size - 1,
     };
-    if tap.design.quirk == Some(Quirk::EmptyBatches) {
+    if input.design.quirk == Some(Quirk::EmptyBatches) {
         subscriber.on_next_batch(std::iter::empty());
     }
-    let mut batch = Batch { tap, first: Some(first), room, end: None, fault };
+    let mut batch = Batch { input, first: Some(first), room, end: None, fault };
     subscriber.on_next_batch(&mut batch);
     batch.end
 }
 
 struct Batch<'a> {
-    tap: &'a mut Tap,
+    input: &'a mut LimitedSource,
     first: Option<Element>,
     /// How many more elements may follow the first.
     room: u64,
@@ -63,20 +63,20 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    fn step(&mut self) -> Step {
+    fn step(&mut self) -> Read {
         match self.fault {
-            Some(Fault::CostsOne | Fault::ForfeitsDemand) => self.tap.read(),
+            Some(Fault::CostsOne | Fault::ForfeitsDemand) => self.input.read(),
             Some(Fault::Endless) => {
-                if self.tap.shared.ledger().stop().is_some() {
-                    self.room = self.room.min(FUSE);
+                if self.input.shared.demand().stop().is_some() {
+                    self.room = self.room.min(RUNAWAY_LIMIT);
                 }
-                self.tap.read()
+                self.input.read()
             }
             Some(Fault::NextWaits) => {
-                self.tap.shared.wait();
-                self.tap.step()
+                self.input.shared.wait();
+                self.input.step()
             }
-            _ => self.tap.step(),
+            _ => self.input.step(),
         }
     }
 }
@@ -90,22 +90,22 @@ impl Iterator for Batch<'_> {
         }
         self.room -= 1;
         match (self.step(), self.fault) {
-            (Step::Element(element), _) => return Some(element),
-            (Step::Wait, Some(Fault::ReadsOneTooMany)) => drop(self.tap.read()),
-            (Step::Wait, Some(Fault::ShortMeansLast)) => self.end = Some(End::Completed),
-            (Step::Wait, _) => {}
-            (Step::End(End::Failed(error)), Some(Fault::NextPanics)) => panic!("{error}"),
-            (Step::End(End::Failed(_)), Some(Fault::FailureCompletes)) => {
+            (Read::Element(element), _) => return Some(element),
+            (Read::Wait, Some(Fault::ReadsOneTooMany)) => drop(self.input.read()),
+            (Read::Wait, Some(Fault::ShortMeansLast)) => self.end = Some(End::Completed),
+            (Read::Wait, _) => {}
+            (Read::End(End::Failed(error)), Some(Fault::NextPanics)) => panic!("{error}"),
+            (Read::End(End::Failed(_)), Some(Fault::FailureCompletes)) => {
                 self.end = Some(End::Completed);
             }
-            (Step::End(end), _) => self.end = Some(end),
+            (Read::End(end), _) => self.end = Some(end),
         }
         self.room = 0;
         None
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        if self.tap.design.quirk != Some(Quirk::WrongSizeHint) {
+        if self.input.design.quirk != Some(Quirk::WrongSizeHint) {
             return (0, None);
         }
         let most = self.room as usize + usize::from(self.first.is_some());

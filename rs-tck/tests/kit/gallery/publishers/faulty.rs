@@ -1,28 +1,28 @@
 //! The faulty publishers, by the layer that is at fault.
 
 use super::{
-    ATOMIC, Design, Flaw, SPAWNING, SYNC, TASK, THREAD, atomic, batch, pump, relay, source, worker,
-    wrapper,
+    ATOMIC, Design, LayerFault, SPAWNING, SYNC, TASK, THREAD, atomic, batch, drain, emitter,
+    source, worker, wrapper,
 };
-use crate::gallery::{PublisherSpecimen, Rules, ledger};
+use crate::gallery::{PublisherSpecimen, Rules, demand};
 
 pub fn faulty_publishers() -> Vec<PublisherSpecimen> {
-    let layers = [counting, reading, signalling, batching, relaying, working, wrapping, racing];
+    let layers = [counting, reading, signalling, batching, draining, working, wrapping, racing];
     layers.into_iter().flat_map(|layer| layer()).collect()
 }
 
 /// Makes specimens whose faults lie in one layer.
 fn in_layer<F>(
-    layer: fn(F) -> Flaw,
+    layer: fn(F) -> LayerFault,
 ) -> impl Fn(&'static str, Rules, Design, F) -> PublisherSpecimen {
     move |name, rules, design, fault| {
-        Design { flaw: Some(layer(fault)), ..design }.specimen(name, rules)
+        Design { layer_fault: Some(layer(fault)), ..design }.specimen(name, rules)
     }
 }
 
 fn counting() -> Vec<PublisherSpecimen> {
-    use ledger::Fault::*;
-    let bad = in_layer(Flaw::Ledger);
+    use demand::Fault::*;
+    let bad = in_layer(LayerFault::Demand);
     vec![
         bad("demand_replaced", &["3.8"], SYNC, Replaces),
         bad("demand_keeps_the_larger", &["3.8"], THREAD, KeepsLarger),
@@ -61,7 +61,7 @@ fn counting() -> Vec<PublisherSpecimen> {
 
 fn reading() -> Vec<PublisherSpecimen> {
     use source::Fault::*;
-    let bad = in_layer(Flaw::Source);
+    let bad = in_layer(LayerFault::Source);
     vec![
         bad("failure_completes", &["1.4"], SYNC, FailureCompletes),
         bad("late_failure_completes", &["1.4"], TASK, LateFailureCompletes),
@@ -79,8 +79,8 @@ fn reading() -> Vec<PublisherSpecimen> {
 }
 
 fn signalling() -> Vec<PublisherSpecimen> {
-    use pump::Fault::*;
-    let bad = in_layer(Flaw::Pump);
+    use emitter::Fault::*;
+    let bad = in_layer(LayerFault::Emitter);
     vec![
         bad("empty_skips_on_subscribe", &["1.9"], SYNC, EmptySkipsOnSubscribe),
         bad("refusal_skips_on_subscribe", &["1.9"], TASK, RefusalSkipsOnSubscribe),
@@ -109,7 +109,7 @@ fn signalling() -> Vec<PublisherSpecimen> {
 
 fn batching() -> Vec<PublisherSpecimen> {
     use batch::Fault::*;
-    let bad = in_layer(Flaw::Batch);
+    let bad = in_layer(LayerFault::Batch);
     vec![
         bad("batch_costs_one", &["1.1", "R2"], SYNC.batched(8), CostsOne),
         bad("batch_forfeits_demand", &["3.8", "R2", "3.17"], TASK.batched(128), ForfeitsDemand),
@@ -122,9 +122,9 @@ fn batching() -> Vec<PublisherSpecimen> {
     ]
 }
 
-fn relaying() -> Vec<PublisherSpecimen> {
-    use relay::Fault::*;
-    let bad = in_layer(Flaw::Relay);
+fn draining() -> Vec<PublisherSpecimen> {
+    use drain::Fault::*;
+    let bad = in_layer(LayerFault::DrainLoop);
     vec![
         bad("request_lost_while_parking", &["3.8", "R5"], SPAWNING, ParksBlindly).racy(),
         bad("cancel_lost_while_parking", &["3.13", "R5", "3.5"], SYNC, ParksDespiteCancel).racy(),
@@ -133,9 +133,9 @@ fn relaying() -> Vec<PublisherSpecimen> {
             "cancel_inside_signal_lost",
             &["3.12", "1.8", "3.13", "3.6"],
             SYNC,
-            CancelNeedsIdlePump,
+            CancelNeedsIdleEmitter,
         ),
-        bad("cancel_waits_for_a_request", &["3.13"], SYNC, CancelLeavesIdlePump),
+        bad("cancel_waits_for_a_request", &["3.13"], SYNC, CancelLeavesIdleEmitter),
         bad("drops_subscriber_under_lock", &["3.5", "3.7", "3.13"], SYNC, DropsUnderLock),
         bad("request_in_on_subscribe_unserved", &["3.2", "3.8"], SYNC, NoFirstRun),
         bad("stalls_when_budget_ends", &["3.8", "3.17"], SPAWNING, BudgetEndsRun),
@@ -144,7 +144,7 @@ fn relaying() -> Vec<PublisherSpecimen> {
 
 fn working() -> Vec<PublisherSpecimen> {
     use worker::Fault::*;
-    let bad = in_layer(Flaw::Worker);
+    let bad = in_layer(LayerFault::Worker);
     vec![
         bad("condvar_wake_up_lost", &["3.8", "R5", "3.13"], THREAD, WaitsBlindly).racy(),
         bad("notify_wake_up_lost", &["3.8", "R5", "3.13"], TASK, NotifiesWaitersOnly).racy(),
@@ -157,7 +157,7 @@ fn working() -> Vec<PublisherSpecimen> {
 
 fn wrapping() -> Vec<PublisherSpecimen> {
     use wrapper::Fault::*;
-    let bad = in_layer(Flaw::Wrapper);
+    let bad = in_layer(LayerFault::Wrapper);
     vec![
         bad("request_in_on_subscribe_deadlocks", &["3.2"], SYNC, OnSubscribeLocksRequest),
         bad("request_in_on_next_deadlocks", &["3.2", "3.3"], THREAD, OnNextLocksRequest),
@@ -180,7 +180,7 @@ fn wrapping() -> Vec<PublisherSpecimen> {
 
 fn racing() -> Vec<PublisherSpecimen> {
     use atomic::Fault::*;
-    let bad = in_layer(Flaw::Atomic);
+    let bad = in_layer(LayerFault::Atomic);
     vec![
         bad("demand_added_without_atomicity", &["3.8", "R5", "1.1"], ATOMIC, AddIsNotAtomic).racy(),
         bad("compare_and_swap_not_retried", &["3.8", "R5"], ATOMIC, AddIsNotRetried).racy(),

@@ -1,16 +1,16 @@
 //! The publishers that keep every rule.
 
 use super::{ATOMIC, Design, Driver, Quirk::*, SPAWNING, SYNC, TASK, THREAD};
-use crate::gallery::{PublisherSpecimen, executor::Place};
+use crate::gallery::{PublisherSpecimen, executor::RunsOn};
 
 pub fn legal_publishers() -> Vec<PublisherSpecimen> {
-    let hopping = |turns| Design::new(Driver::Relay(Place::Threads(turns)));
+    let hopping = |turns| Design::new(Driver::DrainLoop(RunsOn::Threads(turns)));
     [
         ("ends_only_on_one_more_request", SYNC),
         ("ends_without_a_request", SYNC.with(EndsEagerly)),
         ("counts_all_demand_exactly_on_atomics", ATOMIC),
         ("subscribes_late_from_a_thread", THREAD.with(SubscribesLate)),
-        ("reads_ahead_in_a_task", TASK.paged(64).with(EndsEagerly)),
+        ("prefetches_in_a_task", TASK.paged(64).with(EndsEagerly)),
         ("spawns_a_task_for_each_burst", SPAWNING),
         ("spawns_a_thread_for_each_burst", hopping(4096)),
         ("sends_each_batch_from_a_new_thread", hopping(1).batched(64)),

@@ -1,15 +1,15 @@
 //! Publishers. Most are a [`Design`]: a stack of layers, of which at most one has a fault.
 //!
-//! A [`source`] reads the feed, a ledger counts demand, a [`pump`] signals the subscriber, singly
-//! or in a [`batch`], and a [`relay`] or a [`worker`] drives the pump. A [`wrapper`] may go round
+//! A [`source`] reads the input, `demand` counts requests, an [`emitter`] signals, singly
+//! or in a [`batch`], and a [`drain`] or a [`worker`] drives the emitter. A [`wrapper`] may go round
 //! the whole. The [`atomic`] engine stands alone.
 
 mod atomic;
 mod batch;
+mod drain;
+mod emitter;
 mod faulty;
 mod legal;
-mod pump;
-mod relay;
 mod source;
 mod worker;
 mod wrapper;
@@ -21,23 +21,22 @@ use rs_tck::Element;
 use tokio::runtime::Handle;
 
 use super::{
-    Feed, PublisherSpecimen, Rules, Specimen,
-    executor::{Executor, Place},
-    ledger,
+    Items, PublisherSpecimen, Rules, Specimen, demand,
+    executor::{Executor, RunsOn},
 };
-use pump::Pump;
+use emitter::Emitter;
 
 pub use faulty::faulty_publishers;
 pub use legal::legal_publishers;
 
 /// The layer that is at fault, and how.
 #[derive(Clone, Copy, PartialEq)]
-enum Flaw {
+enum LayerFault {
     Source(source::Fault),
-    Ledger(ledger::Fault),
-    Pump(pump::Fault),
+    Demand(demand::Fault),
+    Emitter(emitter::Fault),
     Batch(batch::Fault),
-    Relay(relay::Fault),
+    DrainLoop(drain::Fault),
     Worker(worker::Fault),
     Wrapper(wrapper::Fault),
     Atomic(atomic::Fault),
@@ -45,7 +44,7 @@ enum Flaw {
 
 #[derive(Clone, Copy)]
 enum Driver {
-    Relay(Place),
+    DrainLoop(RunsOn),
     Thread,
     Task,
     Atomic,
@@ -54,7 +53,7 @@ enum Driver {
 /// Legal habits that a subscriber may not expect.
 #[derive(Clone, Copy, PartialEq)]
 enum Quirk {
-    /// Ends as soon as the feed does, without waiting for demand.
+    /// Ends as soon as the input does, without waiting for demand.
     EndsEagerly,
     /// Takes a moment before `on_subscribe`.
     SubscribesLate,
@@ -75,23 +74,23 @@ enum Quirk {
 #[derive(Clone, Copy)]
 struct Design {
     driver: Driver,
-    /// How many elements are read from the feed at a time.
+    /// How many elements are read from the input at a time.
     page: usize,
     /// The most elements in a batch, if it sends batches.
     batch: Option<u64>,
     quirk: Option<Quirk>,
-    flaw: Option<Flaw>,
+    layer_fault: Option<LayerFault>,
 }
 
-const SYNC: Design = Design::new(Driver::Relay(Place::Inline));
-const SPAWNING: Design = Design::new(Driver::Relay(Place::Tasks));
+const SYNC: Design = Design::new(Driver::DrainLoop(RunsOn::Inline));
+const SPAWNING: Design = Design::new(Driver::DrainLoop(RunsOn::Tasks));
 const THREAD: Design = Design::new(Driver::Thread);
 const TASK: Design = Design::new(Driver::Task);
 const ATOMIC: Design = Design::new(Driver::Atomic);
 
 impl Design {
     const fn new(driver: Driver) -> Self {
-        Self { driver, page: 1, batch: None, quirk: None, flaw: None }
+        Self { driver, page: 1, batch: None, quirk: None, layer_fault: None }
     }
 
     fn paged(self, page: usize) -> Self {
@@ -107,33 +106,33 @@ impl Design {
     }
 
     fn specimen(self, name: &'static str, rules: Rules) -> PublisherSpecimen {
-        Specimen { name, rules, racy: false, make: Arc::new(move |feed| self.build(feed)) }
+        Specimen { name, rules, racy: false, make: Arc::new(move |items| self.build(items)) }
     }
 
-    fn build(self, feed: Feed) -> BoxPublisher<Element> {
+    fn build(self, items: Items) -> BoxPublisher<Element> {
         match self.driver {
-            Driver::Relay(place) => {
-                let executor = Executor::new(place);
-                self.publisher(feed, move |pump| relay::start(pump, executor))
+            Driver::DrainLoop(runs_on) => {
+                let executor = Executor::new(runs_on);
+                self.publisher(items, move |emitter| drain::start(emitter, executor))
             }
-            Driver::Thread => self.publisher(feed, worker::start_thread),
+            Driver::Thread => self.publisher(items, worker::start_thread),
             Driver::Task => {
                 let runtime = Handle::current();
-                self.publisher(feed, move |pump| worker::start_task(pump, &runtime))
+                self.publisher(items, move |emitter| worker::start_task(emitter, &runtime))
             }
             Driver::Atomic => BoxPublisher::new(OnSubscribe(move |subscriber| {
-                atomic::start(feed, subscriber, self.flaw);
+                atomic::start(items, subscriber, self.layer_fault);
             })),
         }
     }
 
     fn publisher(
         self,
-        feed: Feed,
-        drive: impl FnOnce(Box<Pump>) + Send + 'static,
+        items: Items,
+        drive: impl FnOnce(Box<Emitter>) + Send + 'static,
     ) -> BoxPublisher<Element> {
         BoxPublisher::new(OnSubscribe(move |subscriber| {
-            drive(Box::new(Pump::new(self, feed, subscriber)));
+            drive(Box::new(Emitter::new(self, items, subscriber)));
         }))
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the feed, a page at a time.
+//! Reads the input, a page at a time.
 
 use std::{
     collections::VecDeque,
@@ -9,11 +9,11 @@ use std::{
 use rs_api::Error;
 use rs_tck::Element;
 
-use crate::gallery::{Feed, end::End};
+use crate::gallery::{Items, end::End};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
-    /// A failure ends the feed as completion does.
+    /// A failure ends the input as completion does.
     FailureCompletes,
     /// A failure is forgotten once any element has been read.
     LateFailureCompletes,
@@ -21,7 +21,7 @@ pub enum Fault {
     FailureInPageCompletes,
     /// Completion is reported while the last page is still unread.
     CompletionOvertakes,
-    /// The element read to see whether the feed is empty is thrown away.
+    /// The element read to see whether the input is empty is thrown away.
     DropsFirst,
     /// The element that finds the page full is thrown away.
     DropsAtPageEnd,
@@ -40,10 +40,10 @@ pub enum Fault {
 }
 
 pub struct Source {
-    feed: Feed,
+    items: Items,
     size: usize,
     page: VecDeque<Element>,
-    /// What follows the page, once the feed has ended.
+    /// What follows the page, once the input has ended.
     end: Option<End>,
     latest: Option<Element>,
     position: u64,
@@ -51,8 +51,8 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(feed: Feed, size: usize, fault: Option<Fault>) -> Self {
-        Self { feed, size, page: VecDeque::new(), end: None, latest: None, position: 0, fault }
+    pub fn new(items: Items, size: usize, fault: Option<Fault>) -> Self {
+        Self { items, size, page: VecDeque::new(), end: None, latest: None, position: 0, fault }
     }
 
     pub fn next(&mut self) -> Result<Element, End> {
@@ -106,7 +106,7 @@ impl Source {
 
     fn read(&mut self) -> Option<Element> {
         // R2: this may run inside a batch, whose `next` must not unwind.
-        let next = catch_unwind(AssertUnwindSafe(|| self.feed.next()))
+        let next = catch_unwind(AssertUnwindSafe(|| self.items.next()))
             .unwrap_or_else(|panic| Some(Err(Error::from_panic(panic))));
         self.end = Some(match next {
             Some(Ok(element)) => return Some(element),

@@ -1,4 +1,4 @@
-//! Drives a pump from a thread or a Tokio task that lives as long as the stream.
+//! Drives an emitter from a thread or a Tokio task that lives as long as the stream.
 
 use std::{
     sync::{Arc, Mutex},
@@ -10,8 +10,8 @@ use rs_api::Subscription;
 use tokio::{runtime, sync::Notify};
 
 use super::{
-    Flaw, Quirk,
-    pump::{Pump, Shared, Turn},
+    LayerFault, Quirk,
+    emitter::{Emitter, Progress, Shared},
 };
 use crate::gallery::lock;
 
@@ -39,12 +39,12 @@ struct Worker {
 }
 
 impl Worker {
-    fn new(pump: &Pump) -> Arc<Self> {
-        let fault = match pump.tap.design.flaw {
-            Some(Flaw::Worker(fault)) => Some(fault),
+    fn new(emitter: &Emitter) -> Arc<Self> {
+        let fault = match emitter.input.design.layer_fault {
+            Some(LayerFault::Worker(fault)) => Some(fault),
             _ => None,
         };
-        let shared = pump.tap.shared.clone();
+        let shared = emitter.input.shared.clone();
         Arc::new(Self { shared, notify: Notify::new(), thread: Mutex::new(None), fault })
     }
 
@@ -56,62 +56,66 @@ impl Worker {
         self.notify.notify_one();
     }
 
-    fn run_thread(self: Arc<Self>, pump: Box<Pump>) {
-        if pump.tap.design.quirk == Some(Quirk::SubscribesLate) {
+    fn run_thread(self: Arc<Self>, emitter: Box<Emitter>) {
+        if emitter.input.design.quirk == Some(Quirk::SubscribesLate) {
             thread::sleep(Duration::from_millis(3));
         }
-        let Some(mut pump) = pump.greet(Arc::new(Handle(self.clone()))) else { return };
+        let Some(mut emitter) = emitter.call_on_subscribe(Arc::new(Handle(self.clone()))) else {
+            return;
+        };
         loop {
-            match pump.turn() {
+            match emitter.emit() {
                 // The gallery's one endless loop, slowed so that it does not take a core.
-                Turn::Delivered if self.shared.ledger().overruns_cancel() => {
+                Progress::Delivered if self.shared.demand().overruns_cancel() => {
                     thread::sleep(Duration::from_millis(1));
                 }
-                Turn::Delivered => {}
-                Turn::Wait if self.fault == Some(Fault::WaitsBlindly) => {
-                    drop(self.shared.changed.wait(self.shared.ledger()));
+                Progress::Delivered => {}
+                Progress::Wait if self.fault == Some(Fault::WaitsBlindly) => {
+                    drop(self.shared.changed.wait(self.shared.demand()));
                 }
-                Turn::Wait => self.shared.wait(),
-                Turn::End(end) => return pump.finish(end),
+                Progress::Wait => self.shared.wait(),
+                Progress::End(end) => return emitter.finish(end),
             }
         }
     }
 
-    async fn run_task(self: Arc<Self>, pump: Box<Pump>) {
-        let Some(mut pump) = pump.greet(Arc::new(Handle(self.clone()))) else { return };
+    async fn run_task(self: Arc<Self>, emitter: Box<Emitter>) {
+        let Some(mut emitter) = emitter.call_on_subscribe(Arc::new(Handle(self.clone()))) else {
+            return;
+        };
         loop {
-            match pump.turn() {
-                Turn::Delivered => tokio::task::coop::consume_budget().await,
-                Turn::Wait => self.notify.notified().await,
-                Turn::End(end) => return pump.finish(end),
+            match emitter.emit() {
+                Progress::Delivered => tokio::task::coop::consume_budget().await,
+                Progress::Wait => self.notify.notified().await,
+                Progress::End(end) => return emitter.finish(end),
             }
         }
     }
 }
 
-pub fn start_thread(pump: Box<Pump>) {
-    let worker = Worker::new(&pump);
+pub fn start_thread(emitter: Box<Emitter>) {
+    let worker = Worker::new(&emitter);
     let running = worker.clone();
     let mut slot = lock(&worker.thread);
-    *slot = Some(thread::spawn(move || running.run_thread(pump)));
+    *slot = Some(thread::spawn(move || running.run_thread(emitter)));
 }
 
-pub fn start_task(pump: Box<Pump>, runtime: &runtime::Handle) {
-    runtime.spawn(Worker::new(&pump).run_task(pump));
+pub fn start_task(emitter: Box<Emitter>, runtime: &runtime::Handle) {
+    runtime.spawn(Worker::new(&emitter).run_task(emitter));
 }
 
 struct Handle(Arc<Worker>);
 
 impl Subscription for Handle {
     fn request(&self, n: u64) {
-        self.0.shared.ledger().request(n);
+        self.0.shared.demand().request(n);
         if n > 0 || self.0.fault != Some(Fault::ZeroDoesNotWake) {
             self.0.wake();
         }
     }
 
     fn cancel(&self) {
-        self.0.shared.ledger().cancel();
+        self.0.shared.demand().cancel();
         if self.0.fault != Some(Fault::CancelDoesNotWake) {
             self.0.wake();
         }
@@ -126,9 +130,9 @@ impl Subscription for Handle {
 impl Drop for Handle {
     fn drop(&mut self) {
         match self.0.fault {
-            Some(Fault::DropCancels) => self.0.shared.ledger().cancel(),
+            Some(Fault::DropCancels) => self.0.shared.demand().cancel(),
             // R3: the worker serves the demand that is left, and then need not wait for more.
-            _ => self.0.shared.ledger().orphan(),
+            _ => self.0.shared.demand().orphan(),
         }
         self.0.wake();
     }

@@ -8,7 +8,7 @@ use std::{
 use rs_api::{BoxSubscriber, Error, Subscriber, Subscription};
 use rs_tck::Element;
 
-use super::pump::Shared;
+use super::emitter::Shared;
 use crate::gallery::lock;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,7 +41,7 @@ struct Meter {
     /// The thread that is inside `on_next`.
     delivering: Mutex<Option<ThreadId>>,
     cancels: tokio::sync::Mutex<u64>,
-    /// Only to light the fuse of a stream whose cancel was lost.
+    /// Only to limit a stream whose cancel was lost.
     stream: Arc<Shared>,
     fault: Fault,
 }
@@ -129,10 +129,10 @@ impl Subscription for Metered<Arc<dyn Subscription>> {
         match meter.fault {
             Fault::OnSubscribeLocksCancel | Fault::OnNextLocksCancel => meter.count(),
             Fault::CancelTriesLock if meter.busy_elsewhere() => {
-                return meter.stream.ledger().light_fuse();
+                return meter.stream.demand().limit_runaway();
             }
             Fault::CancelBlocksInTask => {
-                meter.stream.ledger().light_fuse();
+                meter.stream.demand().limit_runaway();
                 *meter.cancels.blocking_lock() += 1;
             }
             _ => {}
@@ -142,7 +142,7 @@ impl Subscription for Metered<Arc<dyn Subscription>> {
 
     fn cancel_with(&self, _cause: Error) {
         match self.meter.fault {
-            Fault::CancelWithOnlyRecords => self.meter.stream.ledger().light_fuse(),
+            Fault::CancelWithOnlyRecords => self.meter.stream.demand().limit_runaway(),
             _ => self.cancel(),
         }
     }

@@ -18,7 +18,7 @@ pub enum Fault {
     CancelsInOnError,
     /// `on_error` cancels if there is a partial result to roll back.
     CancelsInOnErrorAfterData,
-    /// `on_complete` flushes a partial window, and the flush tops up the demand.
+    /// `on_complete` flushes a partial group, and the flush tops up the demand.
     RequestsInOnComplete,
     /// `Drop` cancels, also after a terminal signal.
     CancelsInDrop,

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use rs_api::Subscription;
 use rs_tck::{Hook, Outcome, Owner, async_trait};
 
-use super::{Pace, fault::Fault};
+use super::{Strategy, fault::Fault};
 use crate::gallery::lock;
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub struct State {
 }
 
 pub struct Shared {
-    pub pace: Pace,
+    pub strategy: Strategy,
     pub fault: Option<Fault>,
     state: Mutex<State>,
     /// A second lock, which only faults hold across a call.
@@ -30,8 +30,8 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(pace: Pace, fault: Option<Fault>) -> Arc<Self> {
-        Arc::new(Self { pace, fault, state: Mutex::default(), output: Mutex::default() })
+    pub fn new(strategy: Strategy, fault: Option<Fault>) -> Arc<Self> {
+        Arc::new(Self { strategy, fault, state: Mutex::default(), output: Mutex::default() })
     }
 
     pub fn has(&self, fault: Fault) -> bool {
@@ -65,11 +65,11 @@ pub struct Handle(pub Arc<Shared>);
 impl Owner for Handle {
     async fn ask_for_more(&self) -> Hook {
         let shared = &self.0;
-        match shared.pace {
-            Pace::WhenAsked => {}
-            Pace::Take(_) => return Hook::Absent,
+        match shared.strategy {
+            Strategy::WhenAsked => {}
+            Strategy::Take(_) => return Hook::Absent,
             // These want more all the time, and see to it themselves.
-            Pace::Window(_) | Pace::Everything | Pace::Late => return Hook::Done,
+            Strategy::Prefetch(_) | Strategy::Everything | Strategy::Late => return Hook::Done,
         }
         let mut state = shared.state();
         if !state.subscribed {
@@ -89,7 +89,7 @@ impl Owner for Handle {
 
     async fn lose_interest(&self) -> Hook {
         let shared = &self.0;
-        if shared.pace == Pace::Everything {
+        if shared.strategy == Strategy::Everything {
             return Hook::Absent;
         }
         let mut state = shared.state();

@@ -6,7 +6,7 @@ use rs_api::{Error, Subscriber, Subscription};
 use rs_tck::{Element, Outcome};
 use tokio::runtime::Handle;
 
-use super::{Pace, fault::Fault, owner::Shared};
+use super::{Strategy, fault::Fault, owner::Shared};
 use crate::gallery::lock;
 
 pub struct Sink {
@@ -69,12 +69,12 @@ impl Sink {
             _ => {}
         }
         self.unanswered += count;
-        let due = match shared.pace {
-            Pace::Window(size) if shared.has(Fault::RefillsTooLate) => size + 1,
-            Pace::Window(size) => size.div_ceil(2),
-            Pace::Late => 1,
-            Pace::Take(limit) if received >= limit => return shared.cancel(),
-            Pace::Take(_) | Pace::Everything | Pace::WhenAsked => return,
+        let due = match shared.strategy {
+            Strategy::Prefetch(size) if shared.has(Fault::RefillsTooLate) => size + 1,
+            Strategy::Prefetch(size) => size.div_ceil(2),
+            Strategy::Late => 1,
+            Strategy::Take(limit) if received >= limit => return shared.cancel(),
+            Strategy::Take(_) | Strategy::Everything | Strategy::WhenAsked => return,
         };
         if self.unanswered >= due {
             shared.request(mem::take(&mut self.unanswered));
@@ -108,19 +108,19 @@ impl Subscriber<Element> for Sink {
     fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
         let Some(wanted) = self.accept(subscription) else { return };
         let shared = &self.shared;
-        match shared.pace {
+        match shared.strategy {
             _ if shared.has(Fault::NeverRequests) => {}
             _ if shared.has(Fault::RequestsZero) => shared.request(0),
-            Pace::Take(0) => shared.cancel(),
-            Pace::Window(n) | Pace::Take(n) => shared.request(n),
-            Pace::WhenAsked if wanted > 0 => shared.request(wanted),
-            Pace::WhenAsked => {}
-            Pace::Everything => {
+            Strategy::Take(0) => shared.cancel(),
+            Strategy::Prefetch(n) | Strategy::Take(n) => shared.request(n),
+            Strategy::WhenAsked if wanted > 0 => shared.request(wanted),
+            Strategy::WhenAsked => {}
+            Strategy::Everything => {
                 shared.request(u64::MAX);
                 let handle = shared.state().subscription.take();
                 drop(handle); // R3
             }
-            Pace::Late => {
+            Strategy::Late => {
                 let shared = shared.clone();
                 self.runtime.spawn(async move {
                     tokio::time::sleep(Duration::from_millis(3)).await;
@@ -159,13 +159,13 @@ impl Subscriber<Element> for Sink {
                 let _held = self.shared.state();
                 items.count()
             }
-            // A wide window is topped up once for the whole batch.
-            None if matches!(self.shared.pace, Pace::Window(64..)) => items.count(),
+            // A large prefetch is topped up once for the whole batch.
+            None if matches!(self.shared.strategy, Strategy::Prefetch(64..)) => items.count(),
             _ => {
                 for item in items {
                     self.on_next(item);
                     // R2: it may stop reading, because it has cancelled.
-                    if let Pace::Take(limit) = self.shared.pace
+                    if let Strategy::Take(limit) = self.shared.strategy
                         && self.shared.state().received >= limit
                     {
                         break;

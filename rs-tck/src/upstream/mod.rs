@@ -1,4 +1,5 @@
-//! The kit's publisher. It is correct, and as odd as its [`Style`] says.
+//! The kit's publisher, which feeds subscribers and processors. It keeps the rules, and delivers
+//! in the [`Style`] that it is given.
 
 mod batch;
 mod subscription;
@@ -13,9 +14,9 @@ use tokio::runtime::Handle;
 
 use crate::{
     Element, Elements, Owner,
-    element::Census,
-    harness::{Activity, Link, Stage, lock},
-    oracle::{Action, Event, Oracle, Place, Plot, Signal},
+    element::LeakCounter,
+    harness::{Activity, Harness, StreamLog, lock},
+    oracle::{Action, Event, Oracle, Place, Scenario, Signal},
     rule::Party,
 };
 
@@ -31,15 +32,15 @@ pub struct Style {
 
 /// What follows the last element.
 #[derive(Clone, Debug)]
-pub enum Finale {
+pub enum Terminal {
     Complete,
     Fail(Error),
     /// Drops the subscriber with no signal, as an aborted task does.
-    Vanish,
+    Drop,
 }
 
-pub struct Supply {
-    pub link: Link,
+pub struct Upstream {
+    pub log: StreamLog,
     style: Style,
     runtime: Handle,
     state: Mutex<State>,
@@ -49,50 +50,50 @@ struct State {
     /// The subscriber, while nobody signals it. Whoever takes it out does the delivering.
     idle: Option<BoxSubscriber<Element>>,
     elements: Option<Elements>,
-    /// The stream pauses after this many elements, or ends there if it has a finale.
+    /// The stream pauses after this many elements, or ends there if `terminal` is set.
     length: u64,
-    finale: Option<Finale>,
-    last_word: Finale,
+    terminal: Option<Terminal>,
+    after_cancel: Terminal,
     /// Once cancelled: the number of the last element that is still on its way.
     last: Option<u64>,
     cause: Option<Error>,
     batches: usize,
     /// Runs inside the `next` of the next batch.
-    interlude: Option<Box<dyn FnOnce() + Send>>,
+    during_next: Option<Box<dyn FnOnce() + Send>>,
 }
 
 enum Due {
     Element(Element),
     Batch(usize),
-    End(Finale),
+    End(Terminal),
 }
 
-impl Finale {
+impl Terminal {
     pub fn failure() -> Self {
         Self::Fail(Error::new("the kit's publisher failed"))
     }
 }
 
-impl Supply {
+impl Upstream {
     /// A stream with no elements and no end, until it is told otherwise.
-    pub fn new(stage: &Stage, name: &'static str, style: Style) -> (Arc<Self>, Census) {
-        let (elements, census) = Elements::new(u64::MAX, &stage.scene);
+    pub fn new(harness: &Harness, name: &'static str, style: Style) -> (Arc<Self>, LeakCounter) {
+        let (elements, leaks) = Elements::new(u64::MAX, &harness.recorder);
         let state = Mutex::new(State {
             idle: None,
             elements: Some(elements),
             length: 0,
-            finale: None,
-            last_word: Finale::Vanish,
+            terminal: None,
+            after_cancel: Terminal::Drop,
             last: None,
             cause: None,
             batches: 0,
-            interlude: None,
+            during_next: None,
         });
-        let link = stage.scene.link(name, Party::Subscriber, Plot::UNKNOWN);
-        let supply = Arc::new(Self { link, style, runtime: stage.handle().clone(), state });
-        let to_stop = supply.clone();
-        stage.at_end_of_round(move || to_stop.stop());
-        (supply, census)
+        let log = harness.recorder.add_stream(name, Party::Subscriber, Scenario::UNKNOWN);
+        let upstream = Arc::new(Self { log, style, runtime: harness.handle().clone(), state });
+        let to_stop = upstream.clone();
+        harness.at_end_of_round(move || to_stop.stop());
+        (upstream, leaks)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -100,32 +101,32 @@ impl Supply {
     }
 
     /// Calls `on_subscribe` on this thread, and goes on in its style.
-    pub fn serve(self: &Arc<Self>, subscriber: BoxSubscriber<Element>) {
-        self.serve_after(subscriber, || ());
+    pub fn subscribe(self: &Arc<Self>, subscriber: BoxSubscriber<Element>) {
+        self.subscribe_after(subscriber, || ());
     }
 
-    /// Calls `cue` with nothing of the kit's left between it and `on_subscribe`.
-    pub fn serve_after(
+    /// Calls `start_signal` with nothing of the kit's left between it and `on_subscribe`.
+    pub fn subscribe_after(
         self: &Arc<Self>,
         mut subscriber: BoxSubscriber<Element>,
-        cue: impl FnOnce(),
+        start_signal: impl FnOnce(),
     ) {
-        if self.greet(&mut subscriber, cue) {
+        if self.call_on_subscribe(&mut subscriber, start_signal) {
             self.resume(subscriber, false);
         } else {
-            self.conclude(subscriber, Finale::Vanish, false);
+            self.conclude(subscriber, Terminal::Drop, false);
         }
     }
 
     /// Calls `on_subscribe`. False if that panicked.
-    pub fn greet(
+    pub fn call_on_subscribe(
         self: &Arc<Self>,
         subscriber: &mut BoxSubscriber<Element>,
-        cue: impl FnOnce(),
+        start_signal: impl FnOnce(),
     ) -> bool {
         let subscription = self.subscription();
         self.signal(Signal::Subscribe, Event::Subscribed, false, || {
-            cue();
+            start_signal();
             subscriber.on_subscribe(subscription);
         })
     }
@@ -135,51 +136,56 @@ impl Supply {
         self.update(false, |state| state.length = length);
     }
 
-    pub fn end_with(self: &Arc<Self>, finale: Finale) {
-        self.update(false, |state| state.finale = Some(finale));
+    pub fn end_with(self: &Arc<Self>, terminal: Terminal) {
+        self.update(false, |state| state.terminal = Some(terminal));
     }
 
     /// Ends the stream where it is.
-    pub fn cut(self: &Arc<Self>, finale: Finale) {
-        self.update(false, |state| (state.length, state.finale) = (0, Some(finale)));
+    pub fn cut(self: &Arc<Self>, terminal: Terminal) {
+        self.update(false, |state| (state.length, state.terminal) = (0, Some(terminal)));
     }
 
     /// Sets what a lingering stream ends with.
-    pub fn after_a_cancel(&self, finale: Finale) {
-        self.state().last_word = finale;
+    pub fn after_a_cancel(&self, terminal: Terminal) {
+        self.state().after_cancel = terminal;
     }
 
     /// Delivers up to `length`, and has another thread make `call` while a batch's `next` waits.
-    pub fn extend_and_meddle(self: &Arc<Self>, length: u64, call: impl FnOnce() + Send + 'static) {
-        let (link, runtime) = (self.link.clone(), self.runtime.clone());
-        let interlude = move || {
-            let scene = link.scene.clone();
-            let thread = runtime.spawn_blocking(move || _ = link.guard(Activity::Meddle, [], call));
-            scene.block_until(Duration::MAX, || thread.is_finished());
+    pub fn extend_with_concurrent_call(
+        self: &Arc<Self>,
+        length: u64,
+        call: impl FnOnce() + Send + 'static,
+    ) {
+        let (log, runtime) = (self.log.clone(), self.runtime.clone());
+        let during_next = move || {
+            let recorder = log.recorder.clone();
+            let thread =
+                runtime.spawn_blocking(move || _ = log.guard(Activity::ConcurrentCall, [], call));
+            recorder.block_until(Duration::MAX, || thread.is_finished());
         };
         self.update(false, |state| {
             state.length = length;
-            state.interlude = Some(Box::new(interlude));
+            state.during_next = Some(Box::new(during_next));
         });
         // A later batch may come inside a call of the owner's, which holds the owner's own locks.
-        let _unused = self.state().interlude.take();
+        let _unused = self.state().during_next.take();
     }
 
     /// Drops a subscriber's owner, which may call into the subscriber.
     pub fn drop_owner(&self, owner: Arc<dyn Owner>) {
-        _ = self.link.guard(Activity::DropOwner, [], || drop(owner));
+        _ = self.log.guard(Activity::DropOwner, [], || drop(owner));
     }
 
     /// Takes the subscriber out, if nobody is signalling it. Give it back with `resume`.
-    pub fn lend(&self) -> Option<BoxSubscriber<Element>> {
+    pub fn take_subscriber(&self) -> Option<BoxSubscriber<Element>> {
         self.state().idle.take()
     }
 
     /// The stream, if it has nothing to do until it is told something.
     pub fn at_rest(&self) -> Option<Oracle> {
         let state = self.state();
-        let oracle = self.link.oracle();
-        let over = oracle.end.is_some() && self.link.is_settled();
+        let oracle = self.log.oracle();
+        let over = oracle.end.is_some() && self.log.is_settled();
         (state.idle.is_some() || over).then_some(oracle)
     }
 
@@ -189,11 +195,11 @@ impl Supply {
 
     /// Lets go of everything.
     pub fn stop(self: &Arc<Self>) {
-        let (idle, _elements, _interlude) = {
+        let (idle, _elements, _during_next) = {
             let mut state = self.state();
-            (state.idle.take(), state.elements.take(), state.interlude.take())
+            (state.idle.take(), state.elements.take(), state.during_next.take())
         };
-        idle.into_iter().for_each(|subscriber| self.conclude(subscriber, Finale::Vanish, false));
+        idle.into_iter().for_each(|subscriber| self.conclude(subscriber, Terminal::Drop, false));
     }
 
     fn update(self: &Arc<Self>, in_request: bool, change: impl FnOnce(&mut State)) {
@@ -218,25 +224,25 @@ impl Supply {
             let mut state = self.state();
             let Some(due) = self.due(&mut state) else {
                 state.idle = Some(subscriber);
-                return self.link.scene.nudge();
+                return self.log.recorder.notify();
             };
             drop(state);
             let returned = match due {
                 Due::Element(element) => self
                     .signal(Signal::Next, Event::Next, in_request, || subscriber.on_next(element)),
                 Due::Batch(number) => self.send_batch(&mut subscriber, number, in_request),
-                Due::End(finale) => return self.conclude(subscriber, finale, in_request),
+                Due::End(terminal) => return self.conclude(subscriber, terminal, in_request),
             };
             if !returned {
-                return self.conclude(subscriber, Finale::Vanish, in_request);
+                return self.conclude(subscriber, Terminal::Drop, in_request);
             }
         }
     }
 
     fn due(&self, state: &mut State) -> Option<Due> {
-        let oracle = self.link.oracle();
-        if self.link.scene.is_over() || state.elements.is_none() {
-            return Some(Due::End(Finale::Vanish));
+        let oracle = self.log.oracle();
+        if self.log.recorder.is_over() || state.elements.is_none() {
+            return Some(Due::End(Terminal::Drop));
         }
         if let Some(element) = state.next_element(&oracle) {
             state.batches += 1;
@@ -245,39 +251,46 @@ impl Supply {
             return Some(if batched { Due::Batch(state.batches) } else { Due::Element(element) });
         }
         let at_the_end = oracle.delivered >= state.length;
-        let finale = match state.last {
-            Some(_) => state.last_word.clone(),
-            None if oracle.zero_requested => Finale::Fail(Error::invalid_demand()),
+        let terminal = match state.last {
+            Some(_) => state.after_cancel.clone(),
+            None if oracle.zero_requested => Terminal::Fail(Error::invalid_demand()),
             None if at_the_end && (oracle.demand() > 0 || !self.style.late_end) => {
-                state.finale.clone()?
+                state.terminal.clone()?
             }
             None => return None,
         };
-        Some(Due::End(finale))
+        Some(Due::End(terminal))
     }
 
-    pub fn conclude(&self, subscriber: BoxSubscriber<Element>, finale: Finale, in_request: bool) {
+    pub fn conclude(
+        &self,
+        subscriber: BoxSubscriber<Element>,
+        terminal: Terminal,
+        in_request: bool,
+    ) {
         drop(self.state().elements.take());
-        match finale {
-            Finale::Complete => self.signal(Signal::Complete, Event::Completed, in_request, || {
-                subscriber.on_complete()
-            }),
-            Finale::Fail(error) => {
+        match terminal {
+            Terminal::Complete => {
+                self.signal(Signal::Complete, Event::Completed, in_request, || {
+                    subscriber.on_complete()
+                })
+            }
+            Terminal::Fail(error) => {
                 let event = Event::Failed(error.clone());
                 self.signal(Signal::Error, event, in_request, || subscriber.on_error(error))
             }
-            Finale::Vanish => {
+            Terminal::Drop => {
                 self.signal(Signal::Drop, Event::Dropped, in_request, || drop(subscriber))
             }
         };
-        self.link.scene.nudge();
+        self.log.recorder.notify();
     }
 
     /// False if the subscriber panicked, which counts as a cancel (2.13).
     fn signal(&self, signal: Signal, event: Event, in_request: bool, call: impl FnOnce()) -> bool {
-        let result = self.link.guard(Activity::Signal { signal, in_request }, [event], call);
+        let result = self.log.guard(Activity::Signal { signal, in_request }, [event], call);
         if result.is_err() {
-            self.link.record(Event::Act(Action::Panic, Place::Outside));
+            self.log.record(Event::Act(Action::Panic, Place::Outside));
         }
         result.is_ok()
     }

@@ -5,28 +5,30 @@ use std::{
     task::{Context, Poll},
 };
 
-use super::{INSISTING, Manner, await_release, pipe::Plumbing, reading::Reader, task::Task};
+use super::{
+    OnPending, POLLED_AGAIN, await_release, pipe::PipeConfig, stream_driver::Reader, task::Task,
+};
 use crate::{
     Element, Elements, Rule,
-    element::Census,
-    harness::{Guarded, Played, Scene, Stage},
+    element::LeakCounter,
+    harness::{Guarded, Harness, Recorder, ScriptResult},
     oracle::Breach,
 };
 
 /// A sink, without the types of its elements and errors.
 pub trait Writer {
-    fn poll(&mut self, call: Call, cx: &mut Context<'_>) -> Poll<Result<(), String>>;
+    fn poll(&mut self, call: SinkCall, cx: &mut Context<'_>) -> Poll<Result<(), String>>;
     fn send(&mut self, element: Element) -> Result<(), String>;
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Call {
+pub enum SinkCall {
     Ready,
     Flush,
     Close,
 }
 
-impl Call {
+impl SinkCall {
     pub fn name(self) -> &'static str {
         self.words()[0]
     }
@@ -42,7 +44,7 @@ impl Call {
 }
 
 /// Makes a sink, and its far end `R`.
-pub type Make<R> = Box<dyn Fn(Plumbing, &Arc<Scene>) -> (Box<dyn Writer>, R) + Send + Sync>;
+pub type Make<R> = Box<dyn Fn(PipeConfig, &Arc<Recorder>) -> (Box<dyn Writer>, R) + Send + Sync>;
 
 pub struct Subject {
     pub make: Make<Box<dyn Reader>>,
@@ -50,47 +52,51 @@ pub struct Subject {
     pub max_read_ahead: u64,
 }
 
-pub struct Writing<'a> {
-    stage: &'a Stage,
+pub struct SinkDriver<'a> {
+    harness: &'a Harness,
     sink: Option<Guarded<Box<dyn Writer>>>,
     task: Task,
     /// It is read only while the sink waits, and when a check asks for what has been sent.
     far_end: Option<Guarded<Box<dyn Reader>>>,
     far_task: Task,
     elements: Elements,
-    census: Census,
-    manner: Manner,
+    leaks: LeakCounter,
+    on_pending: OnPending,
     may_fail: bool,
     pub sent: u64,
     received: u64,
 }
 
-impl<'a> Writing<'a> {
-    pub fn open(stage: &'a Stage, subject: &Subject, manner: Manner) -> Played<Self> {
-        Self::through(Plumbing::default(), stage, subject, manner)
+impl<'a> SinkDriver<'a> {
+    pub fn open(
+        harness: &'a Harness,
+        subject: &Subject,
+        on_pending: OnPending,
+    ) -> ScriptResult<Self> {
+        Self::through(PipeConfig::default(), harness, subject, on_pending)
     }
 
-    /// An adaptor gets a pipe with this plumbing.
+    /// An adaptor gets a pipe with this configuration.
     pub fn through(
-        plumbing: Plumbing,
-        stage: &'a Stage,
+        config: PipeConfig,
+        harness: &'a Harness,
         subject: &Subject,
-        manner: Manner,
-    ) -> Played<Self> {
-        let may_fail = plumbing.fails_at.is_some();
-        let (sink, far_end) = stage.make(|| (subject.make)(plumbing, &stage.scene))?;
+        on_pending: OnPending,
+    ) -> ScriptResult<Self> {
+        let may_fail = config.fails_at.is_some();
+        let (sink, far_end) = harness.make(|| (subject.make)(config, &harness.recorder))?;
         let (sink, far_end) = (Some(Guarded::new(sink)), Some(Guarded::new(far_end)));
-        let (elements, census) = Elements::new(u64::MAX, &stage.scene);
-        let (task, far_task) = (Task::new(stage), Task::new(stage));
+        let (elements, leaks) = Elements::new(u64::MAX, &harness.recorder);
+        let (task, far_task) = (Task::new(harness), Task::new(harness));
         Ok(Self {
-            stage,
+            harness,
             sink,
             task,
             far_end,
             far_task,
             elements,
-            census,
-            manner,
+            leaks,
+            on_pending,
             may_fail,
             sent: 0,
             received: 0,
@@ -98,9 +104,9 @@ impl<'a> Writing<'a> {
     }
 
     /// Sends so many. False if the sink fails, and has reason to.
-    pub fn send(&mut self, count: u64) -> Played<bool> {
+    pub fn send(&mut self, count: u64) -> ScriptResult<bool> {
         for _ in 0..count {
-            if !self.drive(Call::Ready)? || !self.start_send()? {
+            if !self.drive(SinkCall::Ready)? || !self.start_send()? {
                 return Ok(false);
             }
         }
@@ -108,36 +114,36 @@ impl<'a> Writing<'a> {
     }
 
     /// Polls until `call` is ready. False if it fails, and has reason to.
-    pub fn drive(&mut self, call: Call) -> Played<bool> {
-        let mut manner = self.manner;
+    pub fn drive(&mut self, call: SinkCall) -> ScriptResult<bool> {
+        let mut on_pending = self.on_pending;
         loop {
             if let Poll::Ready(succeeded) = self.poll(call)? {
                 return Ok(succeeded);
             }
-            match std::mem::replace(&mut manner, Manner::Wait) {
-                Manner::Move => self.task.change_waker(self.stage),
-                Manner::Insist => self.stage.scene.say(INSISTING),
+            match std::mem::replace(&mut on_pending, OnPending::Wait) {
+                OnPending::ChangeWaker => self.task.change_waker(self.harness),
+                OnPending::PollAgain => self.harness.recorder.say(POLLED_AGAIN),
                 _ => self.wait(call)?,
             }
         }
     }
 
     /// Sends, with nothing reading, until it stays `Pending`. False if it takes more than `most`.
-    pub fn fill(&mut self, most: u64) -> Played<bool> {
+    pub fn fill(&mut self, most: u64) -> ScriptResult<bool> {
         let mut idle_turns = 0;
         while self.sent <= most {
-            if self.poll(Call::Ready)?.is_ready() {
+            if self.poll(SinkCall::Ready)?.is_ready() {
                 self.start_send()?;
                 idle_turns = 0;
                 continue;
             }
             // It may only be busy, or it may wake itself for ever.
-            self.stage.idle_until(
+            self.harness.idle_until(
                 || true,
                 || Breach::new(Rule::PollsReturn, "a task of its blocks the runtime"),
             )?;
             if !self.task.is_woken() {
-                self.stage.quiet()?;
+                self.harness.quiet()?;
             }
             idle_turns += 1;
             if !self.task.is_woken() || idle_turns == 100 {
@@ -148,11 +154,11 @@ impl<'a> Writing<'a> {
     }
 
     /// Waits for the wake-up that the last `Pending` of `call` has promised.
-    pub fn wait(&mut self, call: Call) -> Played {
+    pub fn wait(&mut self, call: SinkCall) -> ScriptResult {
         loop {
             while self.far_task.is_woken() && !self.task.is_woken() && self.read()? {}
-            let has_news = || self.far_end.is_some() && self.far_task.is_woken();
-            self.task.wait(self.stage, call.name(), has_news)?;
+            let far_end_is_woken = || self.far_end.is_some() && self.far_task.is_woken();
+            self.task.wait(self.harness, call.name(), far_end_is_woken)?;
             if self.task.is_woken() {
                 // One that always wakes itself must get its room too.
                 return self.read().map(drop);
@@ -161,7 +167,7 @@ impl<'a> Writing<'a> {
     }
 
     /// Reads, without touching the sink, until all that was sent has arrived after `call`.
-    pub fn expect_all(&mut self, call: Call) -> Played {
+    pub fn expect_all(&mut self, call: SinkCall) -> ScriptResult {
         while self.received < self.sent {
             let message = format!(
                 "{} of {} elements had arrived after {} was ready",
@@ -175,8 +181,8 @@ impl<'a> Writing<'a> {
     }
 
     /// Drops the sink, which has been closed, and reads to the end.
-    pub fn expect_end(mut self) -> Played {
-        self.expect_all(Call::Close)?;
+    pub fn expect_end(mut self) -> ScriptResult {
+        self.expect_all(SinkCall::Close)?;
         self.drop_sink()?;
         while self.far_end.is_some() {
             self.read_or_wait(Breach::new(
@@ -188,79 +194,79 @@ impl<'a> Writing<'a> {
     }
 
     pub fn leave_far_end(&mut self) {
-        self.stage.scene.say("<- the far end is dropped");
+        self.harness.recorder.say("<- the far end is dropped");
         (self.far_end, self.may_fail) = (None, true);
     }
 
-    pub fn drop_and_await_release(mut self) -> Played {
+    pub fn drop_and_await_release(mut self) -> ScriptResult {
         self.drop_sink()?;
-        let Self { stage, far_end, elements, census, .. } = self;
+        let Self { harness, far_end, elements, leaks, .. } = self;
         drop((far_end, elements));
-        await_release(stage, &census)
+        await_release(harness, &leaks)
     }
 
-    fn drop_sink(&mut self) -> Played {
-        self.stage.scene.say("<- drop");
-        self.stage.call("its drop", || drop(self.sink.take().map(Guarded::into_inner)))
+    fn drop_sink(&mut self) -> ScriptResult {
+        self.harness.recorder.say("<- drop");
+        self.harness.call("its drop", || drop(self.sink.take().map(Guarded::into_inner)))
     }
 
-    fn poll(&mut self, call: Call) -> Played<Poll<bool>> {
+    fn poll(&mut self, call: SinkCall) -> ScriptResult<Poll<bool>> {
         let ([name, pending, ready], sink) =
             (call.words(), self.sink.as_mut().expect("it is not polled after its drop"));
-        let answer = self.task.poll(self.stage, name, |cx| sink.poll(call, cx))?;
+        let answer = self.task.poll(self.harness, name, |cx| sink.poll(call, cx))?;
         let Poll::Ready(result) = answer else {
-            self.stage.scene.say(pending);
+            self.harness.recorder.say(pending);
             return Ok(Poll::Pending);
         };
         if !ready.is_empty() {
-            self.stage.scene.say(ready);
+            self.harness.recorder.say(ready);
         }
         self.judge(name, result).map(Poll::Ready)
     }
 
-    fn start_send(&mut self) -> Played<bool> {
+    fn start_send(&mut self) -> ScriptResult<bool> {
         let (element, sink) = (
             self.elements.get(self.sent),
             self.sink.as_mut().expect("it is not used after its drop"),
         );
         self.sent += 1;
-        self.stage.scene.say("<- start_send");
-        let result = self.stage.call("start_send", || sink.send(element))?;
+        self.harness.recorder.say("<- start_send");
+        let result = self.harness.call("start_send", || sink.send(element))?;
         self.judge("start_send", result)
     }
 
-    fn judge(&self, method: &str, result: Result<(), String>) -> Played<bool> {
-        self.stage.scene.advance();
+    fn judge(&self, method: &str, result: Result<(), String>) -> ScriptResult<bool> {
+        self.harness.recorder.advance();
         match result {
             Err(error) if !self.may_fail => {
                 let breach = Breach::new(
                     Rule::ExactlyOnce,
                     format!("{method} failed while its far end was reading"),
                 );
-                self.stage.fail(&error, breach)
+                self.harness.fail(&error, breach)
             }
             result => Ok(result.is_ok()),
         }
     }
 
-    fn read_or_wait(&mut self, in_vain: Breach) -> Played {
+    fn read_or_wait(&mut self, on_timeout: Breach) -> ScriptResult {
         if self.read()? {
             return Ok(());
         }
-        self.stage.idle_until(
+        self.harness.idle_until(
             || self.far_end.is_none() || self.far_task.is_woken(),
-            move || in_vain.clone(),
+            move || on_timeout.clone(),
         )
     }
 
     /// Polls the far end once. True if it had an element.
-    fn read(&mut self) -> Played<bool> {
+    fn read(&mut self) -> ScriptResult<bool> {
         let (Some(far_end), received, sent) = (&mut self.far_end, self.received, self.sent) else {
             return Ok(false);
         };
         let breach = match self
             .far_task
-            .poll(self.stage, "the far end's poll_next", |cx| far_end.poll(received, cx))?
+            .poll(self.harness, "the far end's poll_next", |cx| far_end.poll(received, cx))?
         {
             Poll::Pending => return Ok(false),
             Poll::Ready(None) if received == sent => {
@@ -280,11 +286,11 @@ impl<'a> Writing<'a> {
             Poll::Ready(Some(None)) => {
                 self.received += 1;
                 self.far_task.wake();
-                self.stage.scene.say("<- the far end takes an element");
-                self.stage.scene.advance();
+                self.harness.recorder.say("<- the far end takes an element");
+                self.harness.recorder.advance();
                 return Ok(true);
             }
         };
-        self.stage.fail("the far end is read", breach)
+        self.harness.fail("the far end is read", breach)
     }
 }

@@ -1,6 +1,6 @@
-//! Signals one subscriber, a turn at a time.
+//! Signals one subscriber, an element or a batch at a time.
 //!
-//! Whoever owns the pump does the delivering. So signals cannot overlap, and a subscriber's panic
+//! Whoever owns the emitter does the delivering. So signals cannot overlap, and a subscriber's panic
 //! drops the subscriber and the source, which is all that a cancel does (2.13).
 
 use std::{
@@ -11,21 +11,21 @@ use std::{
 use rs_api::{BoxSubscriber, Error, ErrorKind, Subscriber, Subscription};
 use rs_tck::Element;
 
-use super::{Design, Flaw, Quirk, batch, source::Source, wrapper};
+use super::{Design, LayerFault, Quirk, batch, source::Source, wrapper};
 use crate::gallery::{
-    Feed,
+    Items,
+    demand::{Claim, Demand},
     end::End,
-    ledger::{Claim, Ledger},
     lock,
 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
-    /// An empty feed takes a short cut to `on_complete`, past `on_subscribe`.
+    /// An empty input takes a short cut to `on_complete`, past `on_subscribe`.
     EmptySkipsOnSubscribe,
-    /// A feed that fails at once takes a short cut to `on_error`, past `on_subscribe`.
+    /// An input that fails at once takes a short cut to `on_error`, past `on_subscribe`.
     RefusalSkipsOnSubscribe,
-    /// A feed that fails at once is unwrapped in `subscribe`.
+    /// An input that fails at once is unwrapped in `subscribe`.
     RefusalPanics,
     /// The first element goes out before `on_subscribe`.
     ElementFirst,
@@ -43,7 +43,7 @@ pub enum Fault {
     FailureOnlyLogged,
     /// A failure leaves the loop through `?`, which drops the subscriber.
     FailureDropsSubscriber,
-    /// The loop ends with the feed, and nothing calls `on_complete`.
+    /// The loop ends with the input, and nothing calls `on_complete`.
     CompletionDropsSubscriber,
     /// The handle keeps the source after completion.
     KeepsSourceAfterCompletion,
@@ -57,22 +57,22 @@ pub enum Fault {
     PanicIgnored,
 }
 
-/// What a pump shares with its subscription.
+/// What an emitter shares with its subscription.
 pub struct Shared {
-    ledger: Mutex<Ledger>,
+    demand: Mutex<Demand>,
     pub changed: Condvar,
     /// What a fault has failed to let go of.
     kept: Mutex<Option<Box<dyn Send>>>,
 }
 
 impl Shared {
-    pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        lock(&self.ledger)
+    pub fn demand(&self) -> MutexGuard<'_, Demand> {
+        lock(&self.demand)
     }
 
-    /// Blocks until the ledger has news. Only a worker's subscription gives the wake-up.
+    /// Blocks until there is demand or an end. Only a worker's subscription gives the wake-up.
     pub fn wait(&self) {
-        drop(self.changed.wait_while(self.ledger(), |ledger| !ledger.ready()));
+        drop(self.changed.wait_while(self.demand(), |demand| !demand.ready()));
     }
 
     fn keep(&self, thing: impl Send + 'static) {
@@ -80,80 +80,84 @@ impl Shared {
     }
 }
 
-pub enum Step {
+pub enum Read {
     Element(Element),
     Wait,
     End(End),
 }
 
-/// The source, rationed by the ledger.
-pub struct Tap {
+/// The source, limited by the demand.
+pub struct LimitedSource {
     pub design: Design,
     pub shared: Arc<Shared>,
     source: Source,
 }
 
-impl Tap {
-    pub fn step(&mut self) -> Step {
-        let claim = self.shared.ledger().claim();
+impl LimitedSource {
+    pub fn step(&mut self) -> Read {
+        let claim = self.shared.demand().claim();
         match claim {
             Claim::Granted => self.read(),
-            Claim::End(end) => Step::End(end),
+            Claim::End(end) => Read::End(end),
             Claim::Wait if self.design.quirk == Some(Quirk::EndsEagerly) => {
-                self.source.end().map_or(Step::Wait, Step::End)
+                self.source.end().map_or(Read::Wait, Read::End)
             }
-            Claim::Wait => Step::Wait,
+            Claim::Wait => Read::Wait,
         }
     }
 
-    /// Reads without asking the ledger.
-    pub fn read(&mut self) -> Step {
-        self.source.next().map_or_else(Step::End, Step::Element)
+    /// Reads without checking the demand.
+    pub fn read(&mut self) -> Read {
+        self.source.next().map_or_else(Read::End, Read::Element)
     }
 }
 
-pub enum Turn {
+pub enum Progress {
     Delivered,
     Wait,
     End(End),
 }
 
-pub struct Pump {
-    pub tap: Tap,
+pub struct Emitter {
+    pub input: LimitedSource,
     subscriber: BoxSubscriber<Element>,
-    /// Only for [`Fault::ResubscribesLater`]: a correct pump keeps no handle.
+    /// Only for [`Fault::ResubscribesLater`]: a correct emitter keeps no handle.
     subscription: Option<Arc<dyn Subscription>>,
     fault: Option<Fault>,
 }
 
-impl Pump {
-    pub fn new(design: Design, feed: Feed, mut subscriber: BoxSubscriber<Element>) -> Self {
-        let (mut in_source, mut in_ledger, mut fault) = (None, None, None);
-        match design.flaw {
-            Some(Flaw::Source(flaw)) => in_source = Some(flaw),
-            Some(Flaw::Ledger(flaw)) => in_ledger = Some(flaw),
-            Some(Flaw::Pump(flaw)) => fault = Some(flaw),
+impl Emitter {
+    pub fn new(design: Design, items: Items, mut subscriber: BoxSubscriber<Element>) -> Self {
+        let (mut in_source, mut in_demand, mut fault) = (None, None, None);
+        match design.layer_fault {
+            Some(LayerFault::Source(layer_fault)) => in_source = Some(layer_fault),
+            Some(LayerFault::Demand(layer_fault)) => in_demand = Some(layer_fault),
+            Some(LayerFault::Emitter(layer_fault)) => fault = Some(layer_fault),
             _ => {}
         }
         let linger = if design.quirk == Some(Quirk::Lingers) { 8 } else { 0 };
-        let ledger = Mutex::new(Ledger::new(in_ledger, linger));
-        let shared = Arc::new(Shared { ledger, changed: Condvar::new(), kept: Mutex::new(None) });
-        if let Some(Flaw::Wrapper(flaw)) = design.flaw {
-            subscriber = wrapper::wrap(subscriber, shared.clone(), flaw);
+        let demand = Mutex::new(Demand::new(in_demand, linger));
+        let shared = Arc::new(Shared { demand, changed: Condvar::new(), kept: Mutex::new(None) });
+        if let Some(LayerFault::Wrapper(layer_fault)) = design.layer_fault {
+            subscriber = wrapper::wrap(subscriber, shared.clone(), layer_fault);
         }
-        let tap = Tap { design, shared, source: Source::new(feed, design.page, in_source) };
-        Self { tap, subscriber, subscription: None, fault }
+        let input =
+            LimitedSource { design, shared, source: Source::new(items, design.page, in_source) };
+        Self { input, subscriber, subscription: None, fault }
     }
 
-    /// Calls `on_subscribe`, and returns the pump unless the stream is over.
-    pub fn greet(mut self: Box<Self>, subscription: Arc<dyn Subscription>) -> Option<Box<Self>> {
+    /// Calls `on_subscribe`, and returns the emitter unless the stream is over.
+    pub fn call_on_subscribe(
+        mut self: Box<Self>,
+        subscription: Arc<dyn Subscription>,
+    ) -> Option<Box<Self>> {
         if let Some(end) = self.short_cut() {
             self.finish(end);
             return None;
         }
         match self.fault {
             Some(Fault::ElementFirst) => {
-                if let Step::Element(element) = self.tap.read() {
+                if let Read::Element(element) = self.input.read() {
                     self.subscriber.on_next(element);
                 }
             }
@@ -162,43 +166,43 @@ impl Pump {
             _ => {}
         }
         self.subscriber.on_subscribe(subscription);
-        if self.tap.design.quirk == Some(Quirk::EmptyBatches) {
+        if self.input.design.quirk == Some(Quirk::EmptyBatches) {
             self.subscriber.on_next_batch(std::iter::empty());
         }
         Some(self)
     }
 
     fn short_cut(&mut self) -> Option<End> {
-        let source = &mut self.tap.source;
+        let source = &mut self.input.source;
         match self.fault? {
             Fault::EmptySkipsOnSubscribe => source.end().filter(|e| matches!(e, End::Completed)),
             Fault::RefusalSkipsOnSubscribe => source.end().filter(|e| matches!(e, End::Failed(_))),
             Fault::RefusalPanics if matches!(source.end(), Some(End::Failed(_))) => {
-                panic!("could not open the feed")
+                panic!("could not open the input")
             }
             _ => None,
         }
     }
 
     /// Delivers one element or one batch, if it may.
-    pub fn turn(&mut self) -> Turn {
-        let end = match self.tap.step() {
-            Step::Element(element) => self.deliver_guarded(element),
-            Step::Wait => return Turn::Wait,
-            Step::End(end) => Some(end),
+    pub fn emit(&mut self) -> Progress {
+        let end = match self.input.step() {
+            Read::Element(element) => self.deliver_guarded(element),
+            Read::Wait => return Progress::Wait,
+            Read::End(end) => Some(end),
         };
         match end {
-            None => Turn::Delivered,
+            None => Progress::Delivered,
             Some(end) if self.overlooks(&end) => {
-                self.tap.shared.ledger().stall();
-                Turn::Wait
+                self.input.shared.demand().stall();
+                Progress::Wait
             }
-            Some(end) => Turn::End(end),
+            Some(end) => Progress::End(end),
         }
     }
 
     fn deliver_guarded(&mut self, element: Element) -> Option<End> {
-        let quirk = self.tap.design.quirk;
+        let quirk = self.input.design.quirk;
         let catches = matches!(quirk, Some(Quirk::CatchesPanics | Quirk::SignalsPanics))
             || self.fault == Some(Fault::PanicIgnored);
         if !catches {
@@ -208,7 +212,7 @@ impl Pump {
             let error = Error::from_panic(panic);
             match self.fault {
                 Some(Fault::PanicIgnored) => {
-                    self.tap.shared.ledger().light_fuse();
+                    self.input.shared.demand().limit_runaway();
                     None
                 }
                 _ if quirk == Some(Quirk::SignalsPanics) => Some(End::Failed(error)),
@@ -222,23 +226,23 @@ impl Pump {
 
     /// Returns the end, if a batch came upon it.
     fn deliver(&mut self, element: Element) -> Option<End> {
-        if let Some(again) = self.subscription.take_if(|_| self.tap.source.position() > 100) {
+        if let Some(again) = self.subscription.take_if(|_| self.input.source.position() > 100) {
             self.subscriber.on_subscribe(again);
         }
-        if let Some(size) = self.tap.design.batch {
-            return batch::deliver(element, size, &mut self.tap, &mut self.subscriber);
+        if let Some(size) = self.input.design.batch {
+            return batch::deliver(element, size, &mut self.input, &mut self.subscriber);
         }
         self.subscriber.on_next(element);
         None
     }
 
     fn overlooks(&self, end: &End) -> bool {
-        let sent = self.tap.source.position();
+        let sent = self.input.source.position();
         match (self.fault, end) {
             (Some(Fault::NeverCompletes), End::Completed) => true,
             (Some(Fault::EmptyNeverEnds), End::Completed) => sent == 0,
             (Some(Fault::WholePagesNeverEnd), End::Completed) => {
-                sent > 0 && sent.is_multiple_of(self.tap.design.page as u64)
+                sent > 0 && sent.is_multiple_of(self.input.design.page as u64)
             }
             (Some(Fault::FailureOnlyLogged), End::Failed(error)) => {
                 error.kind() != ErrorKind::InvalidDemand
@@ -248,9 +252,9 @@ impl Pump {
     }
 
     pub fn finish(self, end: End) {
-        let Self { tap: Tap { design, shared, source }, subscriber, fault, .. } = self;
+        let Self { input: LimitedSource { design, shared, source }, subscriber, fault, .. } = self;
         if matches!(end, End::Completed | End::Failed(_)) {
-            shared.ledger().finish();
+            shared.demand().finish();
         }
         match (fault, &end) {
             (Some(Fault::KeepsSourceAfterCompletion), End::Completed)

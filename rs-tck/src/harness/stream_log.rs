@@ -1,4 +1,4 @@
-//! One stream of a scene, between the kit and the subject.
+//! Records one stream between the kit and the subject.
 
 use std::{
     any::Any,
@@ -11,8 +11,8 @@ use std::{
 use rs_api::Error;
 
 use super::{
-    Activity, DeliberatePanic, Scene,
-    scene::{Call, State},
+    Activity, DeliberatePanic, Recorder,
+    recorder::{ActiveCall, State},
 };
 use crate::{
     oracle::{Action, Event, Oracle, Place},
@@ -20,8 +20,8 @@ use crate::{
 };
 
 #[derive(Clone)]
-pub struct Link {
-    pub scene: Arc<Scene>,
+pub struct StreamLog {
+    pub recorder: Arc<Recorder>,
     pub(super) stream: usize,
     pub(super) name: &'static str,
     /// The subject's end. The kit's end may break rules on purpose.
@@ -36,14 +36,14 @@ fn this_thread() -> ThreadId {
     THREAD.with(|id| *id)
 }
 
-impl Link {
+impl StreamLog {
     pub fn oracle(&self) -> Oracle {
-        self.scene.state().streams[self.stream]
+        self.recorder.state().streams[self.stream]
     }
 
     /// Whether the publisher owes nothing, and no call on this stream is under way.
     pub fn is_settled(&self) -> bool {
-        self.settled(&self.scene.state())
+        self.settled(&self.recorder.state())
     }
 
     fn settled(&self, state: &State) -> bool {
@@ -53,30 +53,30 @@ impl Link {
 
     /// Has the oracle judge an event. True if the stream has been told to stop.
     pub fn record(&self, event: Event) -> bool {
-        let mut state = self.scene.state();
+        let mut state = self.recorder.state();
         self.judge(&mut state, event);
-        self.nudge_if_settled(&state);
+        self.notify_if_settled(&state);
         state.streams[self.stream].is_stopping()
     }
 
     fn judge(&self, state: &mut State, event: Event) {
         let oracle = &mut state.streams[self.stream];
-        let ruling = oracle.observe(&event);
+        let judgement = oracle.observe(&event);
         match event {
             Event::Next if oracle.is_stopping() && self.judged == Party::Publisher => {
-                state.straggler = Some((self.stream, Instant::now()));
+                state.late_element = Some((self.stream, Instant::now()));
             }
             Event::Act(_, Place::Outside) if self.judged == Party::Publisher => {
-                self.scene.advance()
+                self.recorder.advance()
             }
             Event::Act(..) | Event::CancelReturned | Event::Batch => {}
-            _ => self.scene.advance(),
+            _ => self.recorder.advance(),
         }
-        match ruling {
+        match judgement {
             _ if self.stream < state.round => {}
             Err(breach) if event.party() == self.judged && !self.passes_on_zero(state, &event) => {
                 state.trace.push_alone(self.name, event);
-                self.scene.fail_with(state, breach);
+                self.recorder.fail_with(state, breach);
             }
             _ => state.trace.push(self.name, event),
         }
@@ -89,17 +89,17 @@ impl Link {
             && streams.any(|(stream, oracle)| stream != self.stream && oracle.zero_requested)
     }
 
-    fn nudge_if_settled(&self, state: &State) {
+    fn notify_if_settled(&self, state: &State) {
         if self.judged == Party::Publisher && self.settled(state) {
-            self.scene.nudge();
+            self.recorder.notify();
         }
     }
 
     /// Where the subject is, if it calls the kit's subscription now.
     pub fn place(&self) -> Place {
-        let (state, thread) = (self.scene.state(), this_thread());
+        let (state, thread) = (self.recorder.state(), this_thread());
         match state.calls.iter().rfind(|call| call.thread == thread) {
-            Some(&Call { stream, activity: Activity::Signal { signal, .. }, .. })
+            Some(&ActiveCall { stream, activity: Activity::Signal { signal, .. }, .. })
                 if stream == self.stream =>
             {
                 Place::Inside(signal)
@@ -109,9 +109,9 @@ impl Link {
     }
 
     /// Records that the kit's subscriber was dropped. If a panic did that, and is on its way to a
-    /// [`guard`](Self::guard), the panic is the better story and is told first.
+    /// [`guard`](Self::guard), the panic is the cause, so it is recorded first.
     pub fn record_drop(&self) {
-        let (mut state, thread) = (self.scene.state(), this_thread());
+        let (mut state, thread) = (self.recorder.state(), this_thread());
         match state.calls.iter_mut().rfind(|call| call.thread == thread) {
             Some(call) if thread::panicking() => call.dropped.push(self.clone()),
             _ => {
@@ -128,9 +128,9 @@ impl Link {
         events: impl IntoIterator<Item = Event>,
         call: impl FnOnce() -> R,
     ) -> Result<R, Box<dyn Any + Send>> {
-        let (mut state, thread) = (self.scene.state(), this_thread());
+        let (mut state, thread) = (self.recorder.state(), this_thread());
         let before = state.streams[self.stream];
-        state.calls.push(Call {
+        state.calls.push(ActiveCall {
             thread,
             stream: self.stream,
             activity,
@@ -145,18 +145,18 @@ impl Link {
                 return payload;
             }
             let panic = Error::from_panic(payload).to_string();
-            self.scene.fail_at(&panic, activity.mishap(&before, Some(&panic)));
+            self.recorder.fail_at(&panic, activity.call_breach(&before, Some(&panic)));
             Box::new(DeliberatePanic)
         });
 
-        let mut state = self.scene.state();
+        let mut state = self.recorder.state();
         if let Some(innermost) = state.calls.iter().rposition(|call| call.thread == thread) {
-            for link in state.calls.remove(innermost).dropped {
-                link.judge(&mut state, Event::Dropped);
-                self.scene.nudge();
+            for log in state.calls.remove(innermost).dropped {
+                log.judge(&mut state, Event::Dropped);
+                self.recorder.notify();
             }
         }
-        self.nudge_if_settled(&state);
+        self.notify_if_settled(&state);
         result
     }
 }

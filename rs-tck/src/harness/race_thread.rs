@@ -18,28 +18,28 @@ const LINGER: Duration = Duration::from_micros(100);
 type Job = Box<dyn FnOnce() + Send>;
 
 #[derive(Clone, Default)]
-pub struct Partner(Arc<Mutex<Desk>>);
+pub struct RaceThread(Arc<Mutex<Slot>>);
 
 #[derive(Default)]
-enum Desk {
+enum Slot {
     #[default]
     Vacant,
     Waiting,
     Given(Job),
 }
 
-impl Partner {
+impl RaceThread {
     /// Runs `job` on the thread that is still awake, or else on one of the blocking pool.
     pub fn run(&self, runtime: &Handle, job: Job) {
-        let mut desk = lock(&self.0);
-        if matches!(*desk, Desk::Waiting) {
-            return *desk = Desk::Given(job);
+        let mut slot = lock(&self.0);
+        if matches!(*slot, Slot::Waiting) {
+            return *slot = Slot::Given(job);
         }
-        drop(desk);
-        let partner = self.clone();
+        drop(slot);
+        let race_thread = self.clone();
         runtime.spawn_blocking(move || {
             job();
-            while let Some(job) = partner.next_job() {
+            while let Some(job) = race_thread.next_job() {
                 job();
             }
         });
@@ -47,12 +47,12 @@ impl Partner {
 
     fn next_job(&self) -> Option<Job> {
         match &mut *lock(&self.0) {
-            desk @ Desk::Vacant => *desk = Desk::Waiting,
+            slot @ Slot::Vacant => *slot = Slot::Waiting,
             _ => return None,
         }
-        spin_until(LINGER, || self.0.try_lock().is_ok_and(|desk| matches!(*desk, Desk::Given(_))));
+        spin_until(LINGER, || self.0.try_lock().is_ok_and(|slot| matches!(*slot, Slot::Given(_))));
         match mem::take(&mut *lock(&self.0)) {
-            Desk::Given(job) => Some(job),
+            Slot::Given(job) => Some(job),
             _ => None,
         }
     }

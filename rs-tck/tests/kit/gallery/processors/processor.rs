@@ -11,22 +11,22 @@ use rs_tck::Element;
 use super::{
     Design,
     fault::Fault,
-    state::{State, Step},
+    state::{State, Work},
 };
-use crate::gallery::{FUSE, executor::Executor, lock};
+use crate::gallery::{RUNAWAY_LIMIT, executor::Executor, lock};
 
-pub struct Stage {
+pub struct QueueProcessor {
     design: Design,
     state: Mutex<State>,
     executor: Executor,
 }
 
-impl Stage {
+impl QueueProcessor {
     pub fn new(design: Design) -> Self {
         Self {
             design,
             state: Mutex::new(State::new(design)),
-            executor: Executor::new(design.place),
+            executor: Executor::new(design.runs_on),
         }
     }
 
@@ -43,16 +43,16 @@ impl Stage {
     }
 
     fn schedule(self: &Arc<Self>, subscriber: BoxSubscriber<Element>) {
-        let stage = self.clone();
-        self.executor.run(move || stage.run(subscriber));
+        let processor = self.clone();
+        self.executor.run(move || processor.run(subscriber));
     }
 
     fn run(self: &Arc<Self>, mut subscriber: BoxSubscriber<Element>) {
-        let _guard = CloseOnPanic { stage: self, was_panicking: thread::panicking() };
+        let _guard = CloseOnPanic { processor: self, was_panicking: thread::panicking() };
         for _ in 0..self.executor.budget() {
             let mut state = self.state();
-            let step = state.step();
-            if let Step::Wait = step {
+            let next_work = state.next_work();
+            if let Work::Wait = next_work {
                 if self.design.has(Fault::ParksInTwoSteps) {
                     drop(state);
                     state = self.state();
@@ -61,18 +61,18 @@ impl Stage {
                 return;
             }
             drop(state);
-            match step {
-                Step::Greet => subscriber.on_subscribe(Arc::new(Handle(self.clone()))),
-                Step::Deliver(element) => subscriber.on_next(element),
-                Step::Request(upstream, n) => upstream.request(n),
-                Step::End(end) => return end.tell(subscriber),
-                Step::Wait => {}
+            match next_work {
+                Work::OnSubscribe => subscriber.on_subscribe(Arc::new(Handle(self.clone()))),
+                Work::Deliver(element) => subscriber.on_next(element),
+                Work::Request(upstream, n) => upstream.request(n),
+                Work::End(end) => return end.tell(subscriber),
+                Work::Wait => {}
             }
         }
         self.schedule(subscriber);
     }
 
-    /// Downstream wants nothing more, so neither does this stage (4.1).
+    /// Downstream wants nothing more, so neither does this processor (4.1).
     fn close(&self, cause: Option<Error>) {
         let Some(upstream) = self.state().close() else { return };
         match cause {
@@ -89,7 +89,7 @@ impl Stage {
 
 /// 2.13: a panic downstream counts as a cancel.
 struct CloseOnPanic<'a> {
-    stage: &'a Stage,
+    processor: &'a QueueProcessor,
     /// The loop may run in a `Drop`, during a panic that is not its subscriber's.
     was_panicking: bool,
 }
@@ -99,48 +99,49 @@ impl Drop for CloseOnPanic<'_> {
         if !thread::panicking() || self.was_panicking {
             return;
         }
-        if self.stage.design.has(Fault::PanicLeavesUpstream) {
-            self.stage.close_without_cancel();
+        if self.processor.design.has(Fault::PanicLeavesUpstream) {
+            self.processor.close_without_cancel();
         } else {
-            self.stage.close(None);
+            self.processor.close(None);
         }
     }
 }
 
-impl Processor<Element> for Stage {
+impl Processor<Element> for QueueProcessor {
     type Item = Element;
     type Input = Input;
     type Output = Output;
 
     fn split(self) -> (Input, Output) {
-        let stage = Arc::new(self);
-        (Input { stage: stage.clone(), ended: false }, Output(stage))
+        let processor = Arc::new(self);
+        (Input { processor: processor.clone(), ended: false }, Output(processor))
     }
 }
 
 pub struct Input {
-    stage: Arc<Stage>,
+    processor: Arc<QueueProcessor>,
     ended: bool,
 }
 
 impl Input {
     fn end(&mut self, record: impl FnOnce(&mut State), keeps_upstream: bool) {
         self.ended = true;
-        let mut state = self.stage.state();
+        let mut state = self.processor.state();
         let upstream = state.upstream.take_if(|_| !keeps_upstream);
         record(&mut state);
         drop(state);
-        if let Some(upstream) = upstream.filter(|_| self.stage.design.has(Fault::CancelsAtEnd)) {
+        if let Some(upstream) = upstream.filter(|_| self.processor.design.has(Fault::CancelsAtEnd))
+        {
             upstream.cancel();
         }
-        self.stage.wake();
+        self.processor.wake();
     }
 }
 
 impl Subscriber<Element> for Input {
     fn on_subscribe(&mut self, upstream: Arc<dyn Subscription>) {
-        let design = self.stage.design;
-        let mut state = self.stage.state();
+        let design = self.processor.design;
+        let mut state = self.processor.state();
         let second = std::mem::replace(&mut state.has_had_upstream, true);
         if second || state.closed {
             drop(state);
@@ -153,7 +154,7 @@ impl Subscriber<Element> for Input {
         }
         let n = match design.fault {
             Some(Fault::RequestsEverything) => u64::MAX,
-            _ if design.reads_ahead => design.window,
+            _ if design.is_eager => design.prefetch,
             _ => 0,
         };
         state.upstream = Some(upstream.clone());
@@ -162,15 +163,15 @@ impl Subscriber<Element> for Input {
         if n > 0 {
             upstream.request(n);
         }
-        self.stage.wake();
+        self.processor.wake();
     }
 
     fn on_next(&mut self, item: Element) {
-        let mut state = self.stage.state();
+        let mut state = self.processor.state();
         state.push(item);
         // Stands in for the end of memory.
-        let overflowed = if state.queued() >= FUSE { state.upstream.take() } else { None };
-        let refill = self.stage.design.has(Fault::RefillsOnArrival).then(|| {
+        let overflowed = if state.queued() >= RUNAWAY_LIMIT { state.upstream.take() } else { None };
+        let refill = self.processor.design.has(Fault::RefillsOnArrival).then(|| {
             state.awaited += 1;
             state.upstream.clone()
         });
@@ -181,21 +182,21 @@ impl Subscriber<Element> for Input {
         if let Some(upstream) = refill.flatten() {
             upstream.request(1);
         }
-        self.stage.wake();
+        self.processor.wake();
     }
 
     fn on_next_batch(&mut self, items: impl Iterator<Item = Element>) {
-        if !self.stage.design.has(Fault::BatchReadUnderLock) {
+        if !self.processor.design.has(Fault::BatchReadUnderLock) {
             return items.for_each(|item| self.on_next(item));
         }
-        let mut state = self.stage.state();
+        let mut state = self.processor.state();
         items.for_each(|item| state.push(item));
         drop(state);
-        self.stage.wake();
+        self.processor.wake();
     }
 
     fn on_error(mut self, error: Error) {
-        let keeps_upstream = self.stage.design.has(Fault::RequestsAfterFailure);
+        let keeps_upstream = self.processor.design.has(Fault::RequestsAfterFailure);
         self.end(|state| state.fail(error), keeps_upstream);
     }
 
@@ -206,7 +207,7 @@ impl Subscriber<Element> for Input {
 
 impl Drop for Input {
     fn drop(&mut self) {
-        match self.stage.design.fault {
+        match self.processor.design.fault {
             _ if self.ended => {}
             Some(Fault::AbandonmentIgnored) => {}
             Some(Fault::AbandonmentCompletes) => self.end(State::complete, false),
@@ -215,7 +216,7 @@ impl Drop for Input {
     }
 }
 
-pub struct Output(Arc<Stage>);
+pub struct Output(Arc<QueueProcessor>);
 
 impl Publisher for Output {
     type Item = Element;
@@ -235,36 +236,38 @@ impl Drop for Output {
     }
 }
 
-struct Handle(Arc<Stage>);
+struct Handle(Arc<QueueProcessor>);
 
 impl Handle {
     fn stop(&self, cause: Option<Error>) {
-        let stage = &self.0;
-        stage.state().ledger.cancel();
-        if stage.design.has(Fault::CancelStaysHere) {
-            stage.close_without_cancel();
+        let processor = &self.0;
+        processor.state().demand.cancel();
+        if processor.design.has(Fault::CancelStaysHere) {
+            processor.close_without_cancel();
         } else {
-            stage.close(cause);
+            processor.close(cause);
         }
-        stage.wake();
+        processor.wake();
     }
 }
 
 impl Subscription for Handle {
     fn request(&self, n: u64) {
-        let stage = &self.0;
-        let mut state = stage.state();
-        if n > 0 && !state.has_had_upstream && stage.design.has(Fault::EarlyDemandLost) {
+        let processor = &self.0;
+        let mut state = processor.state();
+        if n > 0 && !state.has_had_upstream && processor.design.has(Fault::EarlyDemandLost) {
             return;
         }
-        state.ledger.request(n);
+        state.demand.request(n);
         drop(state);
         match n {
-            0 if stage.design.has(Fault::ZeroLeavesUpstream) => stage.close_without_cancel(),
-            0 => stage.close(Some(Error::invalid_demand())),
+            0 if processor.design.has(Fault::ZeroLeavesUpstream) => {
+                processor.close_without_cancel()
+            }
+            0 => processor.close(Some(Error::invalid_demand())),
             _ => {}
         }
-        stage.wake();
+        processor.wake();
     }
 
     fn cancel(&self) {

@@ -1,4 +1,4 @@
-//! The kit's hold on a subscription, which the script and the subscriber share.
+//! Makes and records the kit's calls on a subscription. The script and the spy share it.
 
 use std::{
     iter,
@@ -9,7 +9,7 @@ use rs_api::{Error, Subscription};
 use tokio::runtime::Handle;
 
 use crate::{
-    harness::{Activity, Cue, Errand, Link, lock},
+    harness::{Activity, RacingCall, StartSignal, StreamLog, lock},
     oracle::{Action, Event, Place, Signal},
 };
 
@@ -17,23 +17,23 @@ use crate::{
 #[derive(Debug)]
 pub struct CancelCause;
 
-pub struct Tap {
-    pub link: Link,
+pub struct Controller {
+    pub log: StreamLog,
     runtime: Handle,
-    hold: Mutex<Hold>,
+    hold: Mutex<Handles>,
 }
 
 #[derive(Default)]
-struct Hold {
+struct Handles {
     handle: Option<Arc<dyn Subscription>>,
     /// For cleaning up after a script that has dropped the handle.
     spare: Option<Weak<dyn Subscription>>,
     leaving: bool,
 }
 
-impl Tap {
-    pub fn new(link: Link, runtime: Handle) -> Arc<Self> {
-        Arc::new(Self { link, runtime, hold: Mutex::default() })
+impl Controller {
+    pub fn new(log: StreamLog, runtime: Handle) -> Arc<Self> {
+        Arc::new(Self { log, runtime, hold: Mutex::default() })
     }
 
     pub fn hold(&self, handle: Arc<dyn Subscription>) {
@@ -41,7 +41,7 @@ impl Tap {
         hold.spare = Some(Arc::downgrade(&handle));
         let (_earlier, leaving) = (hold.handle.replace(handle), hold.leaving);
         drop(hold);
-        self.link.scene.nudge();
+        self.log.recorder.notify();
         if leaving {
             self.act(Action::Cancel, Place::Inside(Signal::Subscribe));
         }
@@ -56,28 +56,35 @@ impl Tap {
     }
 
     /// Records all the calls first, so that the record's lock does not keep two threads apart.
-    pub fn act_after(&self, action: Action, place: Place, times: u64, cue: impl FnOnce()) {
+    pub fn act_after(&self, action: Action, place: Place, times: u64, start_signal: impl FnOnce()) {
         let handle = match action {
             Action::Panic => None,
             Action::DropHandle => lock(&self.hold).handle.take(),
             _ => lock(&self.hold).handle.clone(),
         };
-        let Some(handle) = handle else { return cue() };
+        let Some(handle) = handle else { return start_signal() };
         let events = iter::repeat_n(Event::Act(action, place), times as usize);
-        let returned = self.link.guard(Activity::Act(action, place), events, move || {
-            cue();
+        let returned = self.log.guard(Activity::Act(action, place), events, move || {
+            start_signal();
             (0..times).for_each(|_| call(&*handle, action));
         });
         if returned.is_ok() && action.cancels() {
-            self.link.record(Event::CancelReturned);
+            self.log.record(Event::CancelReturned);
         }
     }
 
     /// Acts on another thread, and returns just as its call begins.
-    pub fn act_elsewhere(self: &Arc<Self>, action: Action, place: Place, times: u64) -> Errand {
-        let tap = self.clone();
-        let call = move |cue: Cue| tap.act_after(action, place, times, || cue.give());
-        self.link.scene.elsewhere(&self.runtime, call)
+    pub fn act_on_other_thread(
+        self: &Arc<Self>,
+        action: Action,
+        place: Place,
+        times: u64,
+    ) -> RacingCall {
+        let controller = self.clone();
+        let call = move |start_signal: StartSignal| {
+            controller.act_after(action, place, times, || start_signal.give())
+        };
+        self.log.recorder.spawn_racing(&self.runtime, call)
     }
 
     /// Cancels now, or else as soon as there is a subscription.
@@ -88,12 +95,12 @@ impl Tap {
 
     /// Cancels if the stream is still on and any handle is left, and lets go of the subscription.
     pub fn abort(&self) {
-        let Hold { handle, spare, .. } = std::mem::take(&mut *lock(&self.hold));
+        let Handles { handle, spare, .. } = std::mem::take(&mut *lock(&self.hold));
         let Some(handle) = handle.or_else(|| spare?.upgrade()) else { return };
         let action =
-            if self.link.oracle().end.is_none() { Action::Cancel } else { Action::DropHandle };
+            if self.log.oracle().end.is_none() { Action::Cancel } else { Action::DropHandle };
         let event = Event::Act(action, Place::Outside);
-        _ = self.link.guard(Activity::Act(action, Place::Outside), [event], move || {
+        _ = self.log.guard(Activity::Act(action, Place::Outside), [event], move || {
             call(&*handle, action);
         });
     }

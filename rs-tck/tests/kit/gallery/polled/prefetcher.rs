@@ -1,4 +1,4 @@
-//! Read-ahead on a spawned task, through a bounded channel.
+//! Prefetch on a spawned task, through a bounded channel.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use rs_tck::Element;
 use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinHandle;
 
-use super::Elements;
+use super::BoxStream;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -19,7 +19,7 @@ pub enum Fault {
     AbortsOnlyIfPolled,
 }
 
-struct Pump {
+struct Prefetcher {
     fault: Option<Fault>,
     output: mpsc::Receiver<Element>,
     task: JoinHandle<()>,
@@ -28,7 +28,7 @@ struct Pump {
     done: bool,
 }
 
-pub fn pump(mut input: Elements, fault: Option<Fault>) -> Elements {
+pub fn prefetcher(mut input: BoxStream, fault: Option<Fault>) -> BoxStream {
     let (sender, output) = mpsc::channel(32);
     let start = Arc::new(Notify::new());
     let started = start.clone();
@@ -42,10 +42,10 @@ pub fn pump(mut input: Elements, fault: Option<Fault>) -> Elements {
             }
         }
     });
-    Box::pin(Pump { fault, output, task, start: Some(start), done: false })
+    Box::pin(Prefetcher { fault, output, task, start: Some(start), done: false })
 }
 
-impl Stream for Pump {
+impl Stream for Prefetcher {
     type Item = Element;
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Element>> {
@@ -58,13 +58,13 @@ impl Stream for Pump {
     }
 }
 
-impl FusedStream for Pump {
+impl FusedStream for Prefetcher {
     fn is_terminated(&self) -> bool {
         self.done
     }
 }
 
-impl Drop for Pump {
+impl Drop for Prefetcher {
     fn drop(&mut self) {
         match self.fault {
             Some(Fault::Detaches) => {}

@@ -4,7 +4,7 @@ use super::{Action, Amount, Breach, Oracle, Place, Signal};
 use crate::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Debt {
+pub enum Obligation {
     Subscription,
     Element,
     End,
@@ -14,16 +14,16 @@ pub enum Debt {
 
 impl Oracle {
     #[inline]
-    pub fn owed(&self) -> Option<Debt> {
+    pub fn owed(&self) -> Option<Obligation> {
         match self {
             Self { end: Some(_), .. } => None,
-            Self { subscribed: false, .. } => Some(Debt::Subscription),
-            Self { cancelled: true, .. } => Some(Debt::Release),
-            Self { zero_requested: true, .. } => Some(Debt::InvalidDemand),
+            Self { subscribed: false, .. } => Some(Obligation::Subscription),
+            Self { cancelled: true, .. } => Some(Obligation::Release),
+            Self { zero_requested: true, .. } => Some(Obligation::InvalidDemand),
             // A publisher may find its end only when it looks for one more element.
-            _ if self.demand() == 0 || !self.plot.answers => None,
-            _ if self.plot.length == Some(self.delivered) => Some(Debt::End),
-            _ => Some(Debt::Element),
+            _ if self.demand() == 0 || !self.scenario.answers => None,
+            _ if self.scenario.length == Some(self.delivered) => Some(Obligation::End),
+            _ => Some(Obligation::Element),
         }
     }
 
@@ -31,26 +31,30 @@ impl Oracle {
     pub fn silence(&self) -> Option<Breach> {
         let (delivered, requested) = (self.delivered, Amount(self.requested));
         Some(match self.owed()? {
-            Debt::Subscription => Breach::new(Rule::SubscribeFirst, "on_subscribe did not come"),
-            Debt::Release => {
+            Obligation::Subscription => {
+                Breach::new(Rule::SubscribeFirst, "on_subscribe did not come")
+            }
+            Obligation::Release => {
                 let cause = if self.panicked { "its panic" } else { "the cancel" };
                 let message = format!("the subscriber was not dropped after {cause}");
                 self.after_panic(Breach::new(Rule::CancelReleases, message))
             }
-            Debt::InvalidDemand => {
+            Obligation::InvalidDemand => {
                 Breach::new(Rule::ZeroRequest, "request(0) was not answered with on_error")
             }
-            Debt::End => {
-                let signal = if self.plot.may_complete { Signal::Complete } else { Signal::Error };
+            Obligation::End => {
+                let signal =
+                    if self.scenario.may_complete { Signal::Complete } else { Signal::Error };
                 let message = format!("{signal} did not follow the last of {delivered} elements");
                 Breach::new(self.rule_of_the_end(), message)
                     .also_if(self.handle_dropped, Rule::HandleDrop)
             }
-            Debt::Element => {
+            Obligation::Element => {
                 let message =
                     format!("it stalled with {requested} requested, {delivered} delivered");
-                let Self { plot, .. } = self;
-                let may_be_over = plot.must_fail() || (plot.length.is_none() && plot.may_complete);
+                let Self { scenario, .. } = self;
+                let may_be_over =
+                    scenario.must_fail() || (scenario.length.is_none() && scenario.may_complete);
                 let breach = Breach::new(Rule::DemandAddsUp, message)
                     .also_if(self.requested_in_signal, Rule::RequestInSignal)
                     .also_if(may_be_over, self.rule_of_the_end())
@@ -65,9 +69,9 @@ impl Oracle {
     pub fn starvation(&self) -> Breach {
         let help = "a subscriber that waits for its owner needs `Owner::ask_for_more`, \
                     and that hook must not wait for an element";
-        let fate = if self.handle_dropped { "dropped its subscription" } else { "fell silent" };
+        let outcome = if self.handle_dropped { "dropped its subscription" } else { "fell silent" };
         let message =
-            format!("it {fate} after {} elements, with no request or cancel", self.delivered);
+            format!("it {outcome} after {} elements, with no request or cancel", self.delivered);
         Breach::new(Rule::Requests, message)
             .also_if(self.delivered > 0, Rule::CancelsWhenDone)
             .chiefly_if(self.handle_dropped, Rule::CancelsWhenDone)
@@ -85,7 +89,7 @@ impl Oracle {
     }
 
     /// The breach if an action that is about to be taken does not return normally.
-    pub fn mishap(&self, action: Action, place: Place, panic: Option<&str>) -> Breach {
+    pub fn call_breach(&self, action: Action, place: Place, panic: Option<&str>) -> Breach {
         let message = format!("{action}{place} {}", panic.unwrap_or("did not return"));
         let inside = matches!(place, Place::Inside(_));
         let breach = match action {

@@ -13,15 +13,15 @@ use std::{
 
 use tokio::runtime::Handle;
 
-use super::{Scene, spin_until};
+use super::{Recorder, spin_until};
 
-/// What the other thread gives just before its call.
-pub struct Cue {
+/// What the other thread gives just before its call, to release this one.
+pub struct StartSignal {
     given: Arc<AtomicBool>,
     jitter: Jitter,
 }
 
-impl Cue {
+impl StartSignal {
     pub fn give(self) {
         self.given.store(true, Release);
         self.jitter.pass();
@@ -29,28 +29,33 @@ impl Cue {
 }
 
 /// A call on another thread.
-pub struct Errand(Weak<()>);
+pub struct RacingCall(Weak<()>);
 
-impl Errand {
+impl RacingCall {
     pub fn is_finished(&self) -> bool {
         self.0.strong_count() == 0
     }
 }
 
-impl Scene {
-    /// Returns within some nanoseconds, either way, of the moment that `call` returns from its cue.
-    pub fn elsewhere(&self, runtime: &Handle, call: impl FnOnce(Cue) + Send + 'static) -> Errand {
+impl Recorder {
+    /// Runs `call` on another thread. Returns within nanoseconds of its giving the start signal.
+    pub fn spawn_racing(
+        &self,
+        runtime: &Handle,
+        call: impl FnOnce(StartSignal) + Send + 'static,
+    ) -> RacingCall {
         let (given, [here, there]) = (Arc::new(AtomicBool::new(false)), Jitter::pair());
-        let (cue, running) = (Cue { given: given.clone(), jitter: there }, Arc::new(()));
-        let errand = Errand(Arc::downgrade(&running));
+        let (start_signal, running) =
+            (StartSignal { given: given.clone(), jitter: there }, Arc::new(()));
+        let racing = RacingCall(Arc::downgrade(&running));
         let job = move || {
-            call(cue);
+            call(start_signal);
             drop(running);
         };
-        self.partner.run(runtime, Box::new(job));
-        self.block_until(Duration::MAX, || given.load(Acquire) || errand.is_finished());
+        self.race_thread.run(runtime, Box::new(job));
+        self.block_until(Duration::MAX, || given.load(Acquire) || racing.is_finished());
         here.pass();
-        errand
+        racing
     }
 
     /// Spins at first, since a race is lost in the time that a wake-up takes.

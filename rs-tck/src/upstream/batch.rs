@@ -2,7 +2,7 @@
 
 use rs_api::{BoxSubscriber, Subscriber};
 
-use super::Supply;
+use super::Upstream;
 use crate::{
     Element, Rule,
     oracle::{Breach, Event, Signal},
@@ -19,14 +19,14 @@ const HINTS: [Hint; 4] = [
     |left| (left / 2, Some(left / 2)),
 ];
 
-struct Batch<'a> {
-    supply: &'a Supply,
+struct BatchIter<'a> {
+    upstream: &'a Upstream,
     left: u64,
     hint: Hint,
     exhausted: bool,
 }
 
-impl Supply {
+impl Upstream {
     /// False if the subscriber panicked.
     pub(super) fn send_batch(
         &self,
@@ -35,34 +35,34 @@ impl Supply {
         in_request: bool,
     ) -> bool {
         let (left, hint) = (SIZES[number % SIZES.len()], HINTS[number % HINTS.len()]);
-        let mut batch = Batch { supply: self, left, hint, exhausted: false };
+        let mut batch = BatchIter { upstream: self, left, hint, exhausted: false };
         let send = || subscriber.on_next_batch(&mut batch);
         let returned = self.signal(Signal::Batch, Event::Batch, in_request, send);
-        if !batch.exhausted && !self.link.oracle().cancelled {
+        if !batch.exhausted && !self.log.oracle().cancelled {
             let message = "on_next_batch returned before the batch's `None`, with no cancel";
-            self.link.scene.fail_at("it returned", Breach::new(Rule::Batches, message));
+            self.log.recorder.fail_at("it returned", Breach::new(Rule::Batches, message));
         }
         returned
     }
 }
 
-impl Iterator for Batch<'_> {
+impl Iterator for BatchIter<'_> {
     type Item = Element;
 
     fn next(&mut self) -> Option<Element> {
-        let Self { supply, .. } = *self;
+        let Self { upstream, .. } = *self;
         if self.exhausted {
             // A batch that a failure has ended may well have more behind it.
             let breach = Breach::new(Rule::Batches, "a batch was read again after its `None`");
-            supply.link.scene.fail_at("`next` after `None`", breach);
+            upstream.log.recorder.fail_at("`next` after `None`", breach);
         }
-        let interlude = supply.state().interlude.take();
-        interlude.into_iter().for_each(|interlude| interlude());
-        let state = supply.state();
-        let element = state.next_element(&supply.link.oracle()).filter(|_| self.left > 0);
+        let during_next = upstream.state().during_next.take();
+        during_next.into_iter().for_each(|during_next| during_next());
+        let state = upstream.state();
+        let element = state.next_element(&upstream.log.oracle()).filter(|_| self.left > 0);
         if element.is_some() {
             self.left -= 1;
-            supply.link.record(Event::Next);
+            upstream.log.record(Event::Next);
         } else {
             (self.left, self.exhausted) = (0, true);
         }
@@ -70,7 +70,7 @@ impl Iterator for Batch<'_> {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let (length, oracle) = (self.supply.state().length, self.supply.link.oracle());
+        let (length, oracle) = (self.upstream.state().length, self.upstream.log.oracle());
         let available = length.min(oracle.requested).saturating_sub(oracle.delivered);
         (self.hint)(self.left.min(available) as usize)
     }

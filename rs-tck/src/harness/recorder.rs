@@ -11,21 +11,21 @@ use std::{
 
 use tokio::sync::Notify;
 
-use super::{Activity, Link, lock, partner::Partner};
+use super::{Activity, StreamLog, lock, race_thread::RaceThread};
 use crate::{
     Failure, Rule, Verdict,
-    oracle::{Breach, Oracle, Plot, Trace},
+    oracle::{Breach, Oracle, Scenario, Trace},
     rule::Party,
 };
 
 #[derive(Default)]
-pub struct Scene {
+pub struct Recorder {
     state: Mutex<State>,
     changed: Notify,
-    /// Counts what shows that the subject is still on its way.
+    /// Counts the events that show that the subject is making progress.
     progress: AtomicU64,
     over: AtomicBool,
-    pub(super) partner: Partner,
+    pub(super) race_thread: RaceThread,
 }
 
 #[derive(Default)]
@@ -35,35 +35,40 @@ pub(super) struct State {
     pub round: usize,
     pub trace: Trace,
     /// The calls into the subject that have not returned, oldest first.
-    pub calls: Vec<Call>,
+    pub calls: Vec<ActiveCall>,
     /// The stream that last had an element after it was stopped, and when.
-    pub straggler: Option<(usize, Instant)>,
-    /// What it means if the script waits in vain.
+    pub late_element: Option<(usize, Instant)>,
+    /// The verdict if the script's current wait times out.
     awaited: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
-    /// Rules that any breach from now on breaks too.
-    at_stake: Vec<Rule>,
+    /// Rules that are added to any breach from now on.
+    implicated: Vec<Rule>,
     verdict: Option<Verdict>,
 }
 
-pub(super) struct Call {
+pub(super) struct ActiveCall {
     pub thread: ThreadId,
     pub stream: usize,
     pub activity: Activity,
     pub before: Oracle,
     /// The streams whose subscribers a panic dropped during it.
-    pub dropped: Vec<Link>,
+    pub dropped: Vec<StreamLog>,
 }
 
-impl Scene {
+impl Recorder {
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
         lock(&self.state)
     }
 
     /// Adds a stream, of which the subject is the `judged` end.
-    pub fn link(self: &Arc<Self>, name: &'static str, judged: Party, plot: Plot) -> Link {
+    pub fn add_stream(
+        self: &Arc<Self>,
+        name: &'static str,
+        judged: Party,
+        scenario: Scenario,
+    ) -> StreamLog {
         let mut state = self.state();
-        state.streams.push(Oracle::new(plot));
-        Link { scene: self.clone(), stream: state.streams.len() - 1, name, judged }
+        state.streams.push(Oracle::new(scenario));
+        StreamLog { recorder: self.clone(), stream: state.streams.len() - 1, name, judged }
     }
 
     /// Stops judging the streams so far, since the clean-up keeps no rules.
@@ -76,7 +81,7 @@ impl Scene {
     pub(super) fn next_round(&self) {
         let mut state = self.state();
         state.trace = Trace::default();
-        state.at_stake.clear();
+        state.implicated.clear();
         self.advance();
     }
 
@@ -89,10 +94,10 @@ impl Scene {
         self.state().trace.say(line);
     }
 
-    pub fn put_at_stake(&self, rule: Rule) {
-        let at_stake = &mut self.state().at_stake;
-        if !at_stake.contains(&rule) {
-            at_stake.push(rule);
+    pub fn implicate(&self, rule: Rule) {
+        let implicated = &mut self.state().implicated;
+        if !implicated.contains(&rule) {
+            implicated.push(rule);
         }
     }
 
@@ -104,8 +109,8 @@ impl Scene {
         self.progress.load(Relaxed)
     }
 
-    /// Has the script look again at what it waits for.
-    pub fn nudge(&self) {
+    /// Wakes the script, so that it checks again what it waits for.
+    pub fn notify(&self) {
         self.changed.notify_one();
     }
 
@@ -119,9 +124,9 @@ impl Scene {
     /// An `Err` is the reason why the check could not be made.
     pub(super) fn awaiting(
         &self,
-        in_vain: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
+        on_timeout: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
     ) {
-        let _earlier = std::mem::replace(&mut self.state().awaited, in_vain);
+        let _earlier = std::mem::replace(&mut self.state().awaited, on_timeout);
     }
 
     pub fn is_over(&self) -> bool {
@@ -151,7 +156,7 @@ impl Scene {
 
     pub(super) fn fail_with(&self, state: &mut State, breach: Breach) {
         if state.verdict.is_none() {
-            let breach = state.at_stake.iter().fold(breach, |breach, &rule| breach.also(rule));
+            let breach = state.implicated.iter().fold(breach, |breach, &rule| breach.also(rule));
             let failure = Failure::new(breach, state.trace.lines());
             self.conclude_with(state, Verdict::Failed(Box::new(failure)));
         }
@@ -160,28 +165,32 @@ impl Scene {
     fn conclude_with(&self, state: &mut State, verdict: Verdict) {
         state.verdict.get_or_insert(verdict);
         self.over.store(true, Release);
-        self.nudge();
+        self.notify();
     }
 
-    /// Ends an attempt that has made no progress for `patience`.
-    pub(super) fn time_out(&self, patience: Duration, fallback: Rule) {
+    /// Ends an attempt that has made no progress for `timeout`.
+    pub(super) fn time_out(&self, timeout: Duration, fallback: Rule) {
         let state = self.state();
-        let flood = state.straggler.filter(|(_, when)| when.elapsed() < patience / 2);
+        let flood = state.late_element.filter(|(_, when)| when.elapsed() < timeout / 2);
         if let Some((stream, _)) = flood {
             let reading = state.calls.iter().any(|call| matches!(call.activity, Activity::Read));
             let breach = state.streams[stream].flood().also_if(reading, Rule::Batches);
             drop(state);
-            return self.fail_at(&format!("still going after {patience:.1?}"), breach);
+            return self.fail_at(&format!("still going after {timeout:.1?}"), breach);
         }
         let stuck = state.calls.iter().max_by_key(|call| call.activity.rank());
-        let stuck = stuck.map(|call| call.activity.mishap(&call.before, None));
+        let stuck = stuck.map(|call| call.activity.call_breach(&call.before, None));
         let awaited = state.awaited.clone();
         drop(state);
         let blocked = || Ok(Breach::new(fallback, "the subject blocked the runtime's thread"));
-        match stuck.map(Ok).or_else(|| awaited.map(|in_vain| in_vain())).unwrap_or_else(blocked) {
+        match stuck
+            .map(Ok)
+            .or_else(|| awaited.map(|on_timeout| on_timeout()))
+            .unwrap_or_else(blocked)
+        {
             Ok(breach) => {
                 let help = "if it is only slow, or waits on timers, see `time_scale` and `Runtime::PausedClock`";
-                self.fail_at(&format!("no answer within {patience:.1?}"), breach.or_help(help))
+                self.fail_at(&format!("no answer within {timeout:.1?}"), breach.or_help(help))
             }
             Err(reason) => self.conclude(Verdict::NotChecked(reason)),
         }

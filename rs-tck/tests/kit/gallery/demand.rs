@@ -1,8 +1,8 @@
-//! The account of one subscription: its demand, and whether it has been told to stop.
+//! The state of one subscription: its demand, and whether it has been told to stop.
 
 use rs_api::Error;
 
-use super::{FUSE, end::End};
+use super::{RUNAWAY_LIMIT, end::End};
 
 /// From here on, demand is not counted down (3.17).
 const UNBOUNDED: u64 = i64::MAX as u64;
@@ -81,7 +81,7 @@ pub enum Claim {
 }
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct Demand {
     fault: Option<Fault>,
     demand: u64,
     requests: u64,
@@ -96,7 +96,7 @@ pub struct Ledger {
     finished: bool,
 }
 
-impl Ledger {
+impl Demand {
     pub fn new(fault: Option<Fault>, linger: u64) -> Self {
         let demand = u64::from(fault == Some(Fault::StartsAtOne));
         Self { fault, demand, linger, ..Self::default() }
@@ -136,8 +136,8 @@ impl Ledger {
             Fault::QueueOverflows if self.queued >= 64 => demand,
             Fault::RoundsUpToPages if n > 32 => sum.saturating_add((32 - n % 32) % 32),
             Fault::LaterRequestsGetOneMore if self.requests > 0 => sum.saturating_add(1),
-            Fault::LargeMeansUnbounded if (4096..FUSE).contains(&n) => self.flood(),
-            Fault::Floods if n < FUSE => self.flood(),
+            Fault::LargeMeansUnbounded if (4096..RUNAWAY_LIMIT).contains(&n) => self.flood(),
+            Fault::Floods if n < RUNAWAY_LIMIT => self.flood(),
             _ => sum,
         }
     }
@@ -156,7 +156,7 @@ impl Ledger {
     }
 
     fn flood(&mut self) -> u64 {
-        self.light_fuse();
+        self.limit_runaway();
         u64::MAX
     }
 
@@ -221,8 +221,8 @@ impl Ledger {
     }
 
     /// Limits a stream that a fault has set running.
-    pub fn light_fuse(&mut self) {
-        self.fuse.get_or_insert(FUSE);
+    pub fn limit_runaway(&mut self) {
+        self.fuse.get_or_insert(RUNAWAY_LIMIT);
     }
 
     /// Grants nothing more. A cancel still works.

@@ -2,15 +2,15 @@ use std::sync::Arc;
 
 use rs_api::{Error, Subscription};
 
-use super::Supply;
+use super::Upstream;
 use crate::oracle::{Action, Event, Place};
 
-/// How many requested elements a lingering supply delivers after a cancel.
-const STRAGGLERS: u64 = 3;
+/// How many requested elements a lingering upstream delivers after a cancel.
+const LATE_ELEMENTS: u64 = 3;
 
-struct Handle(Arc<Supply>);
+struct Handle(Arc<Upstream>);
 
-impl Supply {
+impl Upstream {
     pub(super) fn subscription(self: &Arc<Self>) -> Arc<dyn Subscription> {
         Arc::new(Handle(self.clone()))
     }
@@ -18,20 +18,20 @@ impl Supply {
 
 impl Handle {
     fn record(&self, action: Action) {
-        let link = &self.0.link;
-        link.record(Event::Act(action, link.place()));
+        let log = &self.0.log;
+        log.record(Event::Act(action, log.place()));
     }
 
     fn stop(&self, action: Action, cause: Option<Error>) {
-        let Self(supply) = self;
+        let Self(upstream) = self;
         self.record(action);
-        supply.update(false, |state| {
-            let oracle = supply.link.oracle();
-            let stragglers = if supply.style.lingers { STRAGGLERS } else { 0 };
-            state.last.get_or_insert(oracle.requested.min(oracle.delivered + stragglers));
+        upstream.update(false, |state| {
+            let oracle = upstream.log.oracle();
+            let late_elements = if upstream.style.lingers { LATE_ELEMENTS } else { 0 };
+            state.last.get_or_insert(oracle.requested.min(oracle.delivered + late_elements));
             state.cause = state.cause.take().or(cause);
         });
-        supply.link.scene.nudge();
+        upstream.log.recorder.notify();
     }
 }
 
@@ -52,8 +52,8 @@ impl Subscription for Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        if self.0.link.oracle().end.is_none() {
-            self.0.link.record(Event::Act(Action::DropHandle, Place::Outside));
+        if self.0.log.oracle().end.is_none() {
+            self.0.log.record(Event::Act(Action::DropHandle, Place::Outside));
         }
     }
 }
