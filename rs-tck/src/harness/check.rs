@@ -7,7 +7,7 @@ use std::{
     time::Instant,
 };
 
-use super::{Harness, Runner, ScriptResult};
+use super::{Harness, Runner, ScriptResult, threads::THREAD_NAME};
 use crate::{CheckResult, Report, Rule, Verdict, report::Suite, settings::Settings};
 
 /// An `Ok` may carry a measurement for the report.
@@ -90,7 +90,9 @@ pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> R
             thread::scope(|scope| {
                 let (checks, settings, suite_progress) = (&checks, &settings, &suite_progress);
                 let start = |&index: &usize| {
-                    (index, scope.spawn(move || checks[index].run(settings, suite_progress)))
+                    let builder = thread::Builder::new().name(THREAD_NAME.to_owned());
+                    let run = move || checks[index].run(settings, suite_progress);
+                    (index, builder.spawn_scoped(scope, run).expect("failed to spawn thread"))
                 };
                 for (index, running) in together.iter().map(start).collect::<Vec<_>>() {
                     let (verdict, stuck) = running.join().unwrap_or_else(|p| resume_unwind(p));

@@ -9,13 +9,17 @@ mod activity;
 mod attempt;
 mod check;
 mod guarded;
+mod idle;
 mod machine;
+mod prefetch;
 mod race;
 mod race_thread;
 mod recorder;
 mod script;
 mod search;
 mod stream_log;
+mod threads;
+mod watchdog;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -23,6 +27,8 @@ pub use activity::{Activity, DeliberatePanic};
 pub use attempt::Runner;
 pub use check::{Check, Phase, run_suite};
 pub use guarded::Guarded;
+pub use machine::starts_a_thread_within;
+pub use prefetch::{Extent, over_the_limit};
 pub use race::{RacingCall, StartSignal};
 pub use race_thread::spin_until;
 pub use recorder::Recorder;

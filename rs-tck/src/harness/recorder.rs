@@ -11,7 +11,7 @@ use std::{
 
 use tokio::sync::Notify;
 
-use super::{Activity, StreamLog, lock, race_thread::RaceThread};
+use super::{Activity, StreamLog, lock, race_thread::RaceThread, threads::Threads};
 use crate::{
     Failure, Rule, Verdict,
     oracle::{Breach, Oracle, Scenario, Trace},
@@ -26,6 +26,7 @@ pub struct Recorder {
     progress: AtomicU64,
     over: AtomicBool,
     pub(super) race_thread: RaceThread,
+    pub threads: Threads,
 }
 
 #[derive(Default)]
@@ -192,7 +193,7 @@ impl Recorder {
                 let help = "if it is only slow, or waits on timers, see `time_scale` and `Runtime::PausedClock`";
                 self.fail_at(&format!("no answer within {timeout:.1?}"), breach.or_help(help))
             }
-            Err(reason) => self.conclude(Verdict::NotChecked(reason)),
+            Err(reason) => self.conclude(Verdict::inconclusive(&reason)),
         }
     }
 }

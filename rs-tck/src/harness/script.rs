@@ -1,19 +1,23 @@
 //! The harness: the runtime, fixtures and waits that a check's script uses.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
+    time::Duration,
 };
 
 use rs_api::Error;
 use tokio::runtime::{Builder, Handle};
 
-use super::Recorder;
+use super::{Recorder, threads::Threads};
 use crate::{
     Fixture, Owner, Rule, Runtime, Verdict, fixture::LocalFuture, oracle::Breach,
     settings::Settings,
 };
+
+/// The worker threads of [`Runtime::MultiThread`].
+pub(super) const WORKERS: usize = 2;
 
 /// The attempt is over, and the recorder has its verdict.
 pub struct Stopped;
@@ -24,6 +28,8 @@ pub struct Harness {
     pub recorder: Arc<Recorder>,
     pub settings: Arc<Settings>,
     pub(super) runtime: tokio::runtime::Runtime,
+    /// Why the attempt is inconclusive, unless it fails.
+    pub(super) doubt: Cell<Option<&'static str>>,
     /// What ends the round, last first.
     clean_ups: RefCell<Vec<LocalFuture<()>>>,
 }
@@ -35,8 +41,28 @@ impl Harness {
             _ => Builder::new_current_thread(),
         };
         builder.start_paused(settings.runtime == Runtime::PausedClock);
-        let runtime = builder.worker_threads(2).thread_name("rs-tck").enable_all().build()?;
-        Ok(Self { recorder, settings, runtime, clean_ups: RefCell::default() })
+        let hook = |call: fn(&Threads)| {
+            let recorder = recorder.clone();
+            move || call(&recorder.threads)
+        };
+        let runtime = builder
+            .worker_threads(WORKERS)
+            .thread_name(recorder.threads.name())
+            // An idle thread of the blocking pool must not pass for one that the subject is using.
+            .thread_keep_alive(Duration::from_millis(10))
+            .on_thread_start(hook(Threads::register))
+            .on_thread_park(hook(Threads::on_park))
+            .on_thread_unpark(hook(Threads::on_unpark))
+            .enable_all()
+            .build()?;
+        recorder.threads.register();
+        Ok(Self {
+            recorder,
+            settings,
+            runtime,
+            doubt: Cell::new(None),
+            clean_ups: RefCell::default(),
+        })
     }
 
     pub fn handle(&self) -> &Handle {
@@ -88,7 +114,7 @@ impl Harness {
     }
 
     /// Like `until`, but yields to the runtime's tasks first, even if `done` is already true.
-    pub fn idle_until(
+    pub fn yield_until(
         &self,
         done: impl FnMut() -> bool,
         on_timeout: impl Fn() -> Breach + Send + Sync + 'static,
@@ -151,16 +177,5 @@ impl Harness {
         on_timeout: impl Fn() -> Breach + Send + Sync + 'static,
     ) -> ScriptResult {
         self.wait_for(self.recorder.until(done), on_timeout)
-    }
-
-    /// Waits briefly, so that a signal which the rules forbid has time to arrive.
-    pub fn quiet(&self) -> ScriptResult {
-        let moment = self.settings.quiet();
-        match self.settings.runtime {
-            Runtime::MultiThread => std::thread::sleep(moment),
-            _ => self.runtime.block_on(async { tokio::time::sleep(moment).await }),
-        }
-        self.recorder.advance();
-        self.proceed()
     }
 }

@@ -60,6 +60,7 @@ impl StreamLog {
     }
 
     fn judge(&self, state: &mut State, event: Event) {
+        self.recorder.threads.register();
         let oracle = &mut state.streams[self.stream];
         let judgement = oracle.observe(&event);
         match event {

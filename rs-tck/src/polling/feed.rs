@@ -75,6 +75,7 @@ impl Stream for Feed {
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Element>> {
         let recorder = self.gate.recorder.upgrade();
+        recorder.as_ref().inspect(|recorder| recorder.threads.register());
         if self.has_ended {
             let breach = Breach::new(Rule::EndCancels, "it polled its input again after `None`");
             recorder.inspect(|recorder| recorder.fail_at("the input is polled", breach));

@@ -74,6 +74,7 @@ impl<T> Pipe<T> {
 
     /// Passes on as many elements as `call` must.
     fn drain(&mut self, call: SinkCall, cx: &Context<'_>) -> Poll<io::Result<()>> {
+        self.recorder.upgrade().inspect(|recorder| recorder.threads.register());
         let PipeConfig { capacity, fails_at, has_failed } = &self.config;
         if *fails_at == Some(call) && !has_failed.swap(true, SeqCst) {
             return Poll::Ready(Err(io::Error::other("the kit's sink has failed")));

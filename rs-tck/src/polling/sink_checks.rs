@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Rule::{self, *},
-    harness::{Check, Harness, Phase, ScriptResult},
+    harness::{Check, Harness, Phase, ScriptResult, over_the_limit},
     oracle::Breach,
 };
 
@@ -42,7 +42,7 @@ pub fn all(subject: Subject) -> Vec<Check> {
         script("wake::when_the_far_end_leaves", &[WakeUp], a_waiting_sink_hears_that_nobody_reads),
         script("failure::is_passed_on", &[PassesFailure], a_failure_is_passed_on)
             .requiring(subject.is_adaptor, "only an adaptor has an inner sink to fail"),
-        script("buffer::is_bounded", &[BoundedBuffer], the_buffer_is_bounded).requiring(
+        the_buffer_is_bounded(subject.clone()).requiring(
             subject.max_read_ahead < 1 << 22,
             "`max_read_ahead` sets no bound that it could reach",
         ),
@@ -118,19 +118,25 @@ fn a_failure_is_passed_on(harness: &Harness, subject: &Subject) -> ScriptResult 
     Ok(())
 }
 
-fn the_buffer_is_bounded(harness: &Harness, subject: &Subject) -> ScriptResult {
-    let limit = subject.max_read_ahead;
-    if SinkDriver::open(harness, subject, OnPending::Wait)?.fill(limit)? {
-        return Ok(());
-    }
-    let breach = Breach::new(
-        BoundedBuffer,
-        format!("it took more than {limit} elements while nothing read them"),
-    );
-    harness.fail(
-        "poll_ready is still ready",
-        breach.or_help("if it is meant to be unbounded, see `max_read_ahead`"),
-    )
+fn the_buffer_is_bounded(subject: Arc<Subject>) -> Check {
+    let script = move |harness: &Harness, _| {
+        let limit = subject.max_read_ahead;
+        let mut driver = SinkDriver::open(harness, &subject, OnPending::Wait)?;
+        harness.until_at_rest(|| {
+            let is_full = driver.fill(limit)?;
+            // It may time out while nothing reads.
+            driver.may_fail = true;
+            Ok(is_full.then_some(driver.sent + driver.spins))
+        })?;
+        if driver.sent <= limit {
+            return Ok(None);
+        }
+        let message = format!("it took more than {limit} elements while nothing read them");
+        harness.fail("poll_ready is still ready", over_the_limit(BoundedBuffer, message))
+    };
+    Check::new("buffer::is_bounded", &[BoundedBuffer], move |runner| {
+        runner.measure_prefetch(script.clone())
+    })
 }
 
 fn a_drop_releases_everything(harness: &Harness, subject: &Subject) -> ScriptResult {

@@ -62,8 +62,10 @@ pub struct SinkDriver<'a> {
     elements: Elements,
     leaks: LeakCounter,
     on_pending: OnPending,
-    may_fail: bool,
+    pub may_fail: bool,
     pub sent: u64,
+    /// How many times `fill` has given up on a sink that wakes itself at each poll.
+    pub spins: u64,
     received: u64,
 }
 
@@ -99,6 +101,7 @@ impl<'a> SinkDriver<'a> {
             on_pending,
             may_fail,
             sent: 0,
+            spins: 0,
             received: 0,
         })
     }
@@ -128,25 +131,30 @@ impl<'a> SinkDriver<'a> {
         }
     }
 
-    /// Sends, with nothing reading, until it stays `Pending`. False if it takes more than `most`.
+    /// Sends, with nothing reading, until it stays `Pending`. False if it takes more than `most`,
+    /// or fails and has reason to.
     pub fn fill(&mut self, most: u64) -> ScriptResult<bool> {
-        let mut idle_turns = 0;
+        let mut pendings = 0;
         while self.sent <= most {
-            if self.poll(SinkCall::Ready)?.is_ready() {
-                self.start_send()?;
-                idle_turns = 0;
+            if let Poll::Ready(succeeded) = self.poll(SinkCall::Ready)? {
+                if !succeeded || !self.start_send()? {
+                    break;
+                }
+                pendings = 0;
                 continue;
             }
             // It may only be busy, or it may wake itself for ever.
-            self.harness.idle_until(
+            let woke_itself = self.task.is_woken();
+            self.harness.yield_until(
                 || true,
                 || Breach::new(Rule::PollsReturn, "a task of its blocks the runtime"),
             )?;
             if !self.task.is_woken() {
                 self.harness.quiet()?;
             }
-            idle_turns += 1;
-            if !self.task.is_woken() || idle_turns == 100 {
+            pendings += 1;
+            if !self.task.is_woken() || pendings == 100 {
+                self.spins += u64::from(woke_itself);
                 return Ok(true);
             }
         }
@@ -253,7 +261,7 @@ impl<'a> SinkDriver<'a> {
         if self.read()? {
             return Ok(());
         }
-        self.harness.idle_until(
+        self.harness.yield_until(
             || self.far_end.is_none() || self.far_task.is_woken(),
             move || on_timeout.clone(),
         )

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Rule::{self, *},
     Verdict,
-    harness::{Check, Harness, Phase, ScriptResult},
+    harness::{Check, Extent, Harness, Phase, ScriptResult, over_the_limit},
     oracle::Breach,
 };
 
@@ -55,7 +55,7 @@ pub fn all(subject: Subject) -> Vec<Check> {
         })),
         script("hints::size", &[TrueSizeHint], size_hints_hold),
         termination(&subject).requiring(claims.is_fused, "it needs a `FusedStream`; see `fused`"),
-        script("buffer::is_bounded", &[BoundedBuffer], prefetch_is_bounded)
+        prefetch_is_bounded(subject.clone())
             .requiring(
                 claims.kind == Kind::Adaptor,
                 "only an adaptor has an input to prefetch from",
@@ -63,6 +63,10 @@ pub fn all(subject: Subject) -> Vec<Check> {
             .requiring(
                 claims.max_read_ahead < 1 << 22,
                 "`max_read_ahead` sets no bound that it could reach",
+            )
+            .requiring(
+                claims.max_len > claims.max_read_ahead.saturating_add(2),
+                "`max_len` keeps its input within `max_read_ahead`",
             ),
         script("dropping::releases_everything", &[DropReleases], a_drop_releases_everything),
         generated(subject.clone()),
@@ -173,32 +177,46 @@ fn ends_truly(
     harness.fail("poll_next after None", Breach::new(TrueTermination, message))
 }
 
-fn prefetch_is_bounded(harness: &Harness, subject: &Subject) -> ScriptResult {
-    let limit = subject.claims.max_read_ahead;
-    let mut driver = StreamDriver::open(harness, subject, 2 * limit + 1_000, never())?;
-    let gate = driver.gate.clone().expect("an adaptor has an input");
-    while driver.next(OnPending::Wait)? {
-        // Let whatever reads in the background go as far as it will.
-        let mut pulled = 0;
-        while driver.taken == 1 && std::mem::replace(&mut pulled, gate.pulled()) != pulled {
-            harness.quiet()?;
+fn prefetch_is_bounded(subject: Arc<Subject>) -> Check {
+    let script = move |harness: &Harness, extent| {
+        let length = 2 * subject.claims.max_read_ahead + 1_000;
+        // What it reads in the background, while nobody polls it.
+        let mut driver = StreamDriver::open(harness, &subject, length, never())?;
+        if driver.next(OnPending::Wait)? {
+            harness
+                .until_at_rest(|| Ok(Some(driver.pulled()).filter(|&pulled| pulled < length)))?;
+            expect_within_limit(harness, &subject, &driver)?;
         }
-        // It may have turned the kit's elements into others. The input itself counts as one.
-        let far_ahead = gate.pulled().saturating_sub(limit + 1);
-        let owes = |outputs: &Arc<dyn Fn(u64) -> u64 + Send + Sync>| {
-            far_ahead > 0 && outputs(far_ahead) > driver.taken
-        };
-        if driver.leaks.alive() as u64 > limit + 1
-            || subject.claims.outputs.as_ref().is_some_and(owes)
-        {
-            let breach =
-                Breach::new(BoundedBuffer, format!("it has prefetched more than {limit} elements"));
-            let remark = format!("{} in, and {} out", gate.pulled(), driver.taken);
-            return harness
-                .fail(&remark, breach.or_help("if that is its job, see `max_read_ahead`"));
+        drop(driver);
+        harness.end_round()?;
+        if extent == Extent::Whole {
+            let mut driver = StreamDriver::open(harness, &subject, length, never())?;
+            while driver.next(OnPending::Wait)? {
+                expect_within_limit(harness, &subject, &driver)?;
+            }
         }
+        Ok(None)
+    };
+    Check::new("buffer::is_bounded", &[BoundedBuffer], move |runner| {
+        runner.measure_prefetch(script.clone())
+    })
+}
+
+fn expect_within_limit(
+    harness: &Harness,
+    subject: &Subject,
+    driver: &StreamDriver<'_>,
+) -> ScriptResult {
+    let (limit, outputs) = (subject.claims.max_read_ahead, subject.claims.outputs.as_ref());
+    // It may have turned the kit's elements into others. The input itself counts as one.
+    let beyond = driver.pulled().saturating_sub(limit + 1);
+    let holds_outputs = beyond > 0 && outputs.is_some_and(|outputs| outputs(beyond) > driver.taken);
+    if driver.leaks.alive() as u64 <= limit + 1 && !holds_outputs {
+        return Ok(());
     }
-    Ok(())
+    let message = format!("it has prefetched more than {limit} elements");
+    let remark = format!("{} in, and {} out", driver.pulled(), driver.taken);
+    harness.fail(&remark, over_the_limit(BoundedBuffer, message))
 }
 
 fn a_drop_releases_everything(harness: &Harness, subject: &Subject) -> ScriptResult {
@@ -226,7 +244,7 @@ fn generated(subject: Arc<Subject>) -> Check {
     use OnPending::*;
     let check = Check::new("generated::polls", &[WakeUp, LatestWaker], move |runner| {
         let subject = subject.clone();
-        let played = runner.repeat(200, move |harness, round| {
+        runner.repeat(200, move |harness, round| {
             let seed = (harness.settings.seed, round);
             let dice = move |throw: (u8, u64)| {
                 BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, throw))
@@ -237,8 +255,7 @@ fn generated(subject: Arc<Subject>) -> Check {
             while driver.next(choices[dice((3, driver.taken)) as usize % choices.len()])? {}
             drop(driver);
             harness.end_round()
-        });
-        played.map(|()| None)
+        })
     });
     check.in_phase(Phase::Search)
 }

@@ -76,7 +76,7 @@ pub struct StreamDriver<'a> {
     reader: Guarded<Box<dyn Reader>>,
     task: Task,
     sending: Option<(Guarded<LocalFuture<()>>, Task)>,
-    pub gate: Option<Arc<Gate>>,
+    gate: Option<Arc<Gate>>,
     pub leaks: LeakCounter,
     pub taken: u64,
     /// How many elements it has, if that is known.
@@ -181,6 +181,11 @@ impl<'a> StreamDriver<'a> {
         breach.into_iter().for_each(|breach| harness.recorder.fail(breach));
         harness.recorder.advance();
         harness.proceed().map(|()| answer.map(|item| item.is_some()))
+    }
+
+    /// How many times the kit's input has been ready.
+    pub fn pulled(&self) -> u64 {
+        self.gate.as_ref().map_or(0, |gate| gate.pulled())
     }
 
     pub fn hint(&self) -> ScriptResult<Option<(usize, Option<usize>)>> {

@@ -35,7 +35,10 @@ impl Wake for NumberedWaker {
         let Self(wakes, number) = &*self;
         let is_latest = *number == wakes.latest.load(SeqCst);
         if is_latest { &wakes.is_woken } else { &wakes.is_misdirected }.store(true, SeqCst);
-        wakes.recorder.upgrade().inspect(|recorder| recorder.notify());
+        wakes.recorder.upgrade().inspect(|recorder| {
+            recorder.threads.register();
+            recorder.notify();
+        });
     }
 }
 
@@ -81,7 +84,7 @@ impl Task {
         other: impl Fn() -> bool,
     ) -> ScriptResult {
         let wakes = self.wakes.clone();
-        harness.idle_until(
+        harness.yield_until(
             || self.is_woken() || other(),
             move || match wakes.is_misdirected.load(SeqCst) {
                 true => Breach::new(

@@ -12,8 +12,8 @@ use crate::{
     Step::{self, *},
     Verdict,
     element::LeakCounter,
-    harness::{Check, Harness, Phase, Runner, ScriptResult},
-    oracle::{Breach, End, Place, Scenario},
+    harness::{Check, Extent, Harness, Phase, Runner, ScriptResult, over_the_limit},
+    oracle::{Breach, End, Oracle, Place, Scenario},
     publisher::{self, CancelCause, PublisherDriver},
     subscriber,
     upstream::{Style, Terminal, Upstream},
@@ -107,19 +107,6 @@ impl<'a> Pipeline<'a> {
         output.until_subscribed()?;
         output.take(steps)?;
         Ok(Self { harness, input, output, leaks })
-    }
-
-    /// Waits until the input has stood still for a moment.
-    fn until_still(&self) -> ScriptResult<u64> {
-        let mut before = None;
-        loop {
-            self.harness.quiet()?;
-            let delivered = self.input.at_rest().map(|input| input.delivered);
-            match std::mem::replace(&mut before, delivered) {
-                Some(before) if Some(before) == delivered => return Ok(before),
-                _ => {}
-            }
-        }
     }
 
     fn until_output_ends(&self, breach: Breach) -> ScriptResult {
@@ -261,34 +248,48 @@ fn no_lock_in_batch(harness: &Harness, halves: &Halves) -> ScriptResult {
     pipeline.finish()
 }
 
-/// Reading on is legal if the elements are dropped or merged. So this counts those that are
-/// still to come out after downstream has stopped asking.
 fn prefetch(runner: &Runner, halves: Arc<Halves>) -> Result<Option<String>, Verdict> {
-    let limit = halves.claims.max_read_ahead;
-    let measure = |requests: u64, steps: Vec<Step>| {
-        let halves = halves.clone();
-        runner.attempt(move |harness| {
-            let plenty = limit.saturating_mul(2).max(1_000).saturating_add(requests);
-            let pipeline =
-                Pipeline::connect(harness, &halves, &steps, |input| input.extend_to(plenty))?;
-            let read = pipeline.until_still()?;
-            let asked = pipeline.output.controller.log.oracle().requested;
-            pipeline.input.cut(Terminal::Complete);
-            pipeline.output.take(&[Do(Request(MAX))])?;
-            let waiting = "its input completed, and its output went on waiting";
-            pipeline.until_output_ends(Breach::new(SignalsCompletion, waiting))?;
-            let held = pipeline.output.controller.log.oracle().delivered.saturating_sub(asked);
-            if held.min(read.saturating_sub(asked)) > limit {
-                let message = format!("it held {held} elements that nobody had requested");
-                let remark = format!("the limit is {limit}; see `max_read_ahead`");
-                return harness.fail(&remark, Breach::new(BothSides, message));
-            }
-            pipeline.finish().map(|()| (read, held))
-        })
-    };
-    let (read, held) = measure(0, vec![BatchedInput])?;
-    // Some read a little further ahead with each request.
-    let requests = limit.saturating_add(limit / 4).clamp(5_000, 1 << 20);
-    measure(requests, vec![Repeat(requests, Request(1))])?;
+    let (read, held) = runner.measure_prefetch(move |harness, extent| {
+        let with_no_demand = held_after(harness, &halves, 0, BatchedInput)?;
+        // Some prefetch a little more with each request, and some start only at the first.
+        let limit = halves.claims.max_read_ahead;
+        let requests = match extent {
+            Extent::Whole => limit.saturating_add(limit / 4).clamp(5_000, 1 << 20),
+            Extent::Timers => 10,
+        };
+        held_after(harness, &halves, requests, Repeat(requests, Request(1)))?;
+        Ok(with_no_demand)
+    })?;
     Ok(Some(format!("with no demand, it prefetched {read} elements, and held {held}")))
+}
+
+/// How many elements it has read, and how many it holds, once `step` has made its `requests`.
+///
+/// Reading on is legal if the elements are dropped or merged. So only those count as held that
+/// are still to come out.
+fn held_after(
+    harness: &Harness,
+    halves: &Halves,
+    requests: u64,
+    step: Step,
+) -> ScriptResult<(u64, u64)> {
+    let limit = halves.claims.max_read_ahead;
+    let plenty = limit.saturating_mul(2).max(1_000).saturating_add(requests);
+    let pipeline = Pipeline::connect(harness, halves, &[step], |input| input.extend_to(plenty))?;
+    let (input, output) = (&pipeline.input.log, &pipeline.output.controller.log);
+    harness.until_at_rest(|| {
+        let Oracle { delivered, end, .. } = input.oracle();
+        Ok((end.is_none() && delivered < plenty).then_some(delivered))
+    })?;
+    let (read, asked) = (input.oracle().delivered, output.oracle().requested);
+    pipeline.input.cut(Terminal::Complete);
+    pipeline.output.take(&[Do(Request(MAX))])?;
+    let waiting = "its input completed, and its output went on waiting";
+    pipeline.until_output_ends(Breach::new(SignalsCompletion, waiting))?;
+    let held = output.oracle().delivered.saturating_sub(asked);
+    if held.min(read.saturating_sub(asked)) > limit {
+        let message = format!("it held {held} elements that nobody had requested");
+        return harness.fail(&format!("the limit is {limit}"), over_the_limit(BothSides, message));
+    }
+    pipeline.finish().map(|()| (read, held))
 }

@@ -38,7 +38,7 @@ pub struct Report {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
-    /// At least one check of it passed, and none found it broken.
+    /// At least one check of it passed, and none found it broken or was inconclusive.
     Passed,
     /// A check found it broken.
     Broken,
@@ -48,7 +48,7 @@ pub enum Status {
     Permitted,
     /// It is advice, and this is what was measured.
     Advice(String),
-    /// No check of it ran, for this reason.
+    /// No check of it ran, or one was inconclusive, for this reason.
     NotChecked(String),
 }
 
@@ -107,12 +107,14 @@ impl Report {
         let verdicts: Vec<_> = of_rule.map(|check| &check.verdict).collect();
         let made = |verdict: &&&Verdict| matches!(verdict, Verdict::Passed(_) | Verdict::Advice(_));
         let notes = || verdicts.iter().filter(made).filter_map(|verdict| verdict.message());
+        let doubt = verdicts.iter().copied().find(|verdict| verdict.is_inconclusive());
         match rule.method() {
             _ if self.is_broken(rule) => Status::Broken,
             Method::Types | Method::Construction => Status::Proved,
             Method::Permission => Status::Permitted,
-            _ if !verdicts.iter().any(|verdict| made(&verdict)) => {
-                Status::NotChecked(self.why_not(rule, verdicts.first().copied()).to_owned())
+            _ if doubt.is_some() || !verdicts.iter().any(|verdict| made(&verdict)) => {
+                let verdict = doubt.or(verdicts.first().copied());
+                Status::NotChecked(self.why_not(rule, verdict).to_owned())
             }
             Method::Advice => Status::Advice(notes().collect::<Vec<_>>().join("; ")),
             Method::Test => Status::Passed,

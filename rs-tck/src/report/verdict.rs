@@ -24,16 +24,27 @@ pub enum Verdict {
     Advice(String),
     /// It found a breach.
     Failed(Box<Failure>),
-    /// It could not be made, for this reason.
+    /// It could not be made, or it ran and could not tell, for this reason.
     NotChecked(String),
     /// The fixture's set-up or tear-down panicked.
     FixtureFailed(String),
 }
 
+/// Starts the reason of a check that ran and could not tell.
+const INCONCLUSIVE: &str = "inconclusive: ";
+
 impl Verdict {
     /// Whether it keeps the report from being conformant.
     pub fn is_failure(&self) -> bool {
         matches!(self, Self::Failed(_) | Self::FixtureFailed(_))
+    }
+
+    pub(crate) fn inconclusive(reason: &str) -> Self {
+        Self::NotChecked(format!("{INCONCLUSIVE}{reason}"))
+    }
+
+    pub(super) fn is_inconclusive(&self) -> bool {
+        matches!(self, Self::NotChecked(reason) if reason.starts_with(INCONCLUSIVE))
     }
 
     pub(super) fn label(&self) -> &'static str {

@@ -10,12 +10,34 @@ mod locked;
 mod probes;
 mod reports;
 mod sharing;
+mod silence;
 #[path = "../../../rs-api/samples/sum.rs"]
 mod sum;
 mod trial;
 
+use std::{env, iter, sync::Mutex, thread};
+
 use gallery::Specimen;
 use rs_tck::Report;
+
+/// Whether to run the long form of each test that has one.
+fn is_full_run() -> bool {
+    ["GALLERY_FULL", "GALLERY_RUNS", "GALLERY_ONLY"].iter().any(|it| env::var_os(it).is_some())
+}
+
+/// Calls `f` on each item, on so many threads, and gives the results in any order.
+fn side_by_side<T: Send, R: Send>(
+    threads: usize,
+    items: Vec<T>,
+    f: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let queue = Mutex::new(items.into_iter());
+    let work = || Vec::from_iter(iter::from_fn(|| queue.lock().unwrap().next()).map(&f));
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    })
+}
 
 fn named<F>(specimens: Vec<Specimen<F>>, name: &str) -> Specimen<F> {
     let found = specimens.into_iter().find(|specimen| specimen.name == name);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::prelude::*;
 use crate::{
     Action, Rule, Verdict,
-    harness::{Harness, ScriptResult},
+    harness::{Harness, ScriptResult, starts_a_thread_within},
     oracle::{Breach, Place},
     publisher::{Subject, run_case_with},
 };
@@ -104,20 +104,20 @@ fn best_time(
 ) -> ScriptResult<Duration> {
     const TRIES: u32 = 5;
     let (case, mut best) = (Case::new(10, [Do(Request(1)), Settle]), Duration::MAX);
-    for tries in 1..=TRIES {
+    let mut tries = 0;
+    while best > limit && tries < TRIES {
         run_case_with(harness, subject, &case, |driver| {
             let start = Instant::now();
             driver.controller.act(action, Place::Outside);
             best = best.min(start.elapsed());
-            if action == Cancel && best > limit && tries == TRIES {
+            // A slow try counts only if the machine is not slow too.
+            tries += u32::from(best > limit && starts_a_thread_within(limit / 2));
+            if action == Cancel && tries == TRIES {
                 let message = format!("cancel() took {best:.0?} in the best of {TRIES} tries");
                 return harness.fail("it blocked", Breach::new(PromptCancel, message));
             }
             Ok(())
         })?;
-        if best <= limit {
-            break;
-        }
     }
     Ok(best)
 }

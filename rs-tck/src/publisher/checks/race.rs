@@ -82,7 +82,6 @@ fn repeated(
     let subject = builder.0.clone();
     let round =
         move |harness: &Harness, number| run_case(harness, &*subject, &cases[number % cases.len()]);
-    let check =
-        Check::new(name, rules, move |runner| runner.repeat(rounds, round.clone()).map(|()| None));
+    let check = Check::new(name, rules, move |runner| runner.repeat(rounds, round.clone()));
     check.in_phase(Phase::Alone)
 }

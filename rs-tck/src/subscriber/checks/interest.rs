@@ -126,9 +126,7 @@ fn race(subject: &Arc<dyn Subject>) -> Check {
     let subject = subject.clone();
     let round = move |harness: &Harness, _| race_once(harness, &*subject);
     let name = "ending::interest_lost_in_a_race_with_the_start";
-    Check::new(name, &[CancelsWhenDone], move |runner| {
-        runner.repeat(30_000, round.clone()).map(|()| None)
-    })
+    Check::new(name, &[CancelsWhenDone], move |runner| runner.repeat(30_000, round.clone()))
 }
 
 fn race_once(harness: &Harness, subject: &dyn Subject) -> ScriptResult {

@@ -9,6 +9,7 @@
 mod demand;
 mod end;
 mod executor;
+mod hoarding;
 pub mod polled;
 mod processors;
 mod publishers;
@@ -19,7 +20,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rs_api::{BoxProcessor, BoxPublisher, BoxSubscriber, Error};
 use rs_tck::{Element, Owner};
 
-pub use processors::{faulty_processors, legal_processors};
+pub use hoarding::{Hoarding, Sleeper};
+pub use processors::{faulty_processors, hoarding_processor, legal_processors};
 pub use publishers::{faulty_publishers, legal_publishers};
 pub use subscribers::{faulty_subscribers, legal_subscribers};
 

@@ -19,8 +19,8 @@ use rs_tck::Element;
 use super::Specimen;
 
 pub use channels::{Receiver, Sender, faulty_channels, legal_channels};
-pub use sinks::{faulty_sinks, legal_sinks};
-pub use streams::{faulty_adaptors, legal_adaptors};
+pub use sinks::{faulty_sinks, hoarding_sink, legal_sinks};
+pub use streams::{faulty_adaptors, hoarding_adaptor, legal_adaptors};
 
 pub type BoxStream = Pin<Box<dyn FusedStream<Item = Element> + Send>>;
 pub type BoxSink = Pin<Box<dyn Sink<Element, Error = io::Error> + Send>>;

@@ -1,4 +1,4 @@
-//! Prefetch on a spawned task, through a bounded channel.
+//! Prefetch on a spawned task, which a semaphore bounds.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -6,10 +6,10 @@ use std::task::{Context, Poll, ready};
 
 use futures::stream::{FusedStream, Stream, StreamExt};
 use rs_tck::Element;
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::{Notify, Semaphore, mpsc};
 use tokio::task::JoinHandle;
 
-use super::BoxStream;
+use super::{super::Hoarding, BoxStream};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -17,11 +17,14 @@ pub enum Fault {
     Detaches,
     /// The task waits for the first poll, and only a stream that was polled aborts it.
     AbortsOnlyIfPolled,
+    /// The bound grows from time to time.
+    Hoards(Hoarding),
 }
 
 struct Prefetcher {
     fault: Option<Fault>,
-    output: mpsc::Receiver<Element>,
+    output: mpsc::UnboundedReceiver<Element>,
+    room: Arc<Semaphore>,
     task: JoinHandle<()>,
     /// Taken by the first poll.
     start: Option<Arc<Notify>>,
@@ -29,20 +32,29 @@ struct Prefetcher {
 }
 
 pub fn prefetcher(mut input: BoxStream, fault: Option<Fault>) -> BoxStream {
-    let (sender, output) = mpsc::channel(32);
+    let (sender, output) = mpsc::unbounded_channel();
+    let room = Arc::new(Semaphore::new(32));
+    if let Some(Fault::Hoards(hoarding)) = fault {
+        let room = Arc::downgrade(&room);
+        hoarding.start(move |burst| room.upgrade().map(|room| room.add_permits(burst as usize)));
+    }
     let start = Arc::new(Notify::new());
-    let started = start.clone();
+    let (started, free) = (start.clone(), room.clone());
     let task = tokio::spawn(async move {
         if fault == Some(Fault::AbortsOnlyIfPolled) {
             started.notified().await;
         }
         while let Some(element) = input.next().await {
-            if sender.send(element).await.is_err() {
+            tokio::select! {
+                Ok(permit) = free.acquire() => permit.forget(),
+                () = sender.closed() => {}
+            }
+            if sender.send(element).is_err() {
                 break;
             }
         }
     });
-    Box::pin(Prefetcher { fault, output, task, start: Some(start), done: false })
+    Box::pin(Prefetcher { fault, output, room, task, start: Some(start), done: false })
 }
 
 impl Stream for Prefetcher {
@@ -53,6 +65,7 @@ impl Stream for Prefetcher {
             start.notify_one();
         }
         let next = ready!(self.output.poll_recv(cx));
+        self.room.add_permits(1);
         self.done = next.is_none();
         Poll::Ready(next)
     }

@@ -4,13 +4,14 @@ use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::task::{Context, Poll, Waker, ready};
 use std::{io, mem};
 
-use futures::{Sink, SinkExt};
+use futures::{Sink, SinkExt, task::AtomicWaker};
 use rs_tck::Element;
 
-use super::super::{RUNAWAY_LIMIT, Rules, Specimen};
+use super::super::{Hoarding, RUNAWAY_LIMIT, Rules, Sleeper, Specimen};
 use super::{BoxSink, SinkSpecimen, block_on, wake_replaced, yield_now};
 
 type PollResult = Poll<io::Result<()>>;
@@ -22,6 +23,8 @@ enum Fault {
     KeepsFirstWaker,
     CloseWithNoopWaker,
     Unbounded,
+    /// Its capacity grows from time to time.
+    Hoards(Hoarding),
     LeaksBuffer,
     FlushSkipsInner,
     /// Clears its dirty flag before the inner flush is through, so the second poll does nothing.
@@ -46,11 +49,16 @@ enum Quirk {
     FlushesBeforeClose,
 }
 
+struct Capacity {
+    elements: AtomicUsize,
+    grown: AtomicWaker,
+}
+
 struct Buffered {
     fault: Option<Fault>,
     quirk: Option<Quirk>,
     inner: BoxSink,
-    capacity: usize,
+    capacity: Arc<Capacity>,
     buffer: VecDeque<Element>,
     accepted: u64,
     /// Something has been accepted since the inner sink was last asked to flush.
@@ -129,7 +137,8 @@ impl Sink<Element> for Buffered {
         if self.is(Quirk::FlushesEagerly) {
             return self.deliver(cx);
         }
-        if self.buffer.len() < self.capacity {
+        self.capacity.grown.register(cx.waker());
+        if self.buffer.len() < self.capacity.elements.load(SeqCst) {
             return Poll::Ready(Ok(()));
         }
         match (self.write(cx), self.fault) {
@@ -202,6 +211,16 @@ fn specimen(
     quirk: Option<Quirk>,
 ) -> SinkSpecimen {
     let make = Arc::new(move |inner| -> BoxSink {
+        let capacity = Arc::new(Capacity { elements: capacity.into(), grown: AtomicWaker::new() });
+        if let Some(Fault::Hoards(hoarding)) = fault {
+            let capacity = Arc::downgrade(&capacity);
+            hoarding.start(move |burst| {
+                let capacity = capacity.upgrade()?;
+                capacity.elements.fetch_add(burst as usize, SeqCst);
+                capacity.grown.wake();
+                Some(())
+            });
+        }
         Box::pin(Buffered {
             fault,
             quirk,
@@ -218,6 +237,10 @@ fn specimen(
     Specimen { name, rules, racy: false, make }
 }
 
+pub fn hoarding_sink(hoarding: Hoarding) -> SinkSpecimen {
+    specimen("sink_hoards_with_pauses", &["P4"], 8, Some(Fault::Hoards(hoarding)), None)
+}
+
 pub fn faulty_sinks() -> Vec<SinkSpecimen> {
     use Fault::*;
     let faulty = |name, rules: Rules, fault| specimen(name, rules, 8, Some(fault), None);
@@ -227,6 +250,7 @@ pub fn faulty_sinks() -> Vec<SinkSpecimen> {
         faulty("sink_closes_with_a_noop_waker", &["P1", "P2", "P8"], CloseWithNoopWaker),
         faulty("sink_keeps_its_first_waker", &["P2", "P1"], KeepsFirstWaker),
         faulty("sink_buffers_without_bound", &["P4"], Unbounded),
+        hoarding_sink(Hoarding::new(Sleeper::Task, 30, 10_000)),
         faulty("sink_leaks_its_buffer", &["P5"], LeaksBuffer),
         faulty("flush_skips_the_inner_flush", &["P8", "4.2"], FlushSkipsInner),
         faulty("flush_is_done_on_its_second_poll", &["P8", "4.2"], FlushCleanTooSoon),

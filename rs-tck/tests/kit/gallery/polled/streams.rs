@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::super::{Rules, Specimen};
+use super::super::{Hoarding, Rules, Sleeper, Specimen};
 use super::AdaptorSpecimen;
 use super::adaptor::{Fault, Quirk, adaptor};
 use super::prefetcher::{self, prefetcher};
@@ -25,6 +25,10 @@ fn on_a_task(
     Specimen { name, rules, racy: false, make: Arc::new(move |input| prefetcher(input, fault)) }
 }
 
+pub fn hoarding_adaptor(hoarding: Hoarding) -> AdaptorSpecimen {
+    on_a_task("adaptor_hoards_with_pauses", &["P4"], Some(prefetcher::Fault::Hoards(hoarding)))
+}
+
 pub fn faulty_adaptors() -> Vec<AdaptorSpecimen> {
     use Fault::*;
     use prefetcher::Fault::*;
@@ -35,6 +39,7 @@ pub fn faulty_adaptors() -> Vec<AdaptorSpecimen> {
         faulty("keeps_its_first_waker", &["P2", "P1"], 1, KeepsFirstWaker),
         faulty("keeps_its_waker_while_waiting", &["P2"], 1, KeepsWakerWhileWaiting),
         faulty("prefetches_without_bound", &["P4"], 1, Unbounded),
+        hoarding_adaptor(Hoarding::new(Sleeper::Task, 30, 10_000)),
         faulty("leaks_its_input_mid_stream", &["P5"], 1, LeaksInputMidStream),
         faulty("leaks_its_prefetch", &["P5"], 8, LeaksBuffer),
         on_a_task("task_outlives_drop_on_an_idle_input", &["P5"], Some(Detaches)),

@@ -1,6 +1,6 @@
 //! What a processor may get wrong.
 
-use crate::gallery::demand;
+use crate::gallery::{Hoarding, demand};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -20,6 +20,8 @@ pub enum Fault {
     RequestsEverything,
     /// It requests one more for each element that arrives, not for each that leaves.
     RefillsOnArrival,
+    /// It requests more from time to time, whatever downstream wants.
+    Hoards(Hoarding),
     /// Demand that comes before the upstream does is dropped.
     EarlyDemandLost,
     /// An element that the filter drops still uses up demand.

@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use rs_api::BoxProcessor;
 
-use super::{ProcessorMaker, ProcessorSpecimen, Rules, Specimen, demand, executor::RunsOn};
+use super::{
+    Hoarding, ProcessorMaker, ProcessorSpecimen, Rules, Sleeper, Specimen, demand, executor::RunsOn,
+};
 use OnFailure::*;
 use Transform::*;
 use fault::Fault;
@@ -104,6 +106,11 @@ pub fn legal_processors() -> Vec<ProcessorSpecimen> {
     .into()
 }
 
+pub fn hoarding_processor(hoarding: Hoarding) -> ProcessorSpecimen {
+    Design { fault: Some(Fault::Hoards(hoarding)), ..QUEUE }
+        .specimen("hoards_with_pauses", &["4.1"])
+}
+
 pub fn faulty_processors() -> Vec<ProcessorSpecimen> {
     use Fault::*;
     let bad = |name, rules: Rules, design, fault| {
@@ -119,6 +126,7 @@ pub fn faulty_processors() -> Vec<ProcessorSpecimen> {
         bad("keeps_queue_after_cancel", &["R4", "4.1", "3.13"], QUEUE, KeepsQueue),
         bad("queues_everything", &["4.1"], QUEUE, RequestsEverything),
         bad("refills_on_arrival", &["4.1"], TASKS, RefillsOnArrival),
+        hoarding_processor(Hoarding::new(Sleeper::Task, 30, 10_000)),
         bad("early_demand_lost", &["3.8", "4.1", "3.2"], LAZY, EarlyDemandLost),
         bad("filter_loses_demand", &["3.8", "4.1"], LAZY.doing(DropEverySecond), FilterLosesDemand),
         bad("copies_share_demand", &["1.1", "4.1"], QUEUE.doing(Duplicate), CopiesShareDemand),

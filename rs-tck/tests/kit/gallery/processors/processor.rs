@@ -81,6 +81,16 @@ impl QueueProcessor {
         }
     }
 
+    /// `None` if there is no upstream any more.
+    fn request_more(&self, n: u64) -> Option<()> {
+        let mut state = self.state();
+        let upstream = state.upstream.clone()?;
+        state.awaited += n;
+        drop(state);
+        upstream.request(n);
+        Some(())
+    }
+
     fn close_without_cancel(&self) {
         let upstream = self.state().close();
         drop(upstream);
@@ -160,6 +170,10 @@ impl Subscriber<Element> for Input {
         state.upstream = Some(upstream.clone());
         state.awaited = n;
         drop(state);
+        if let Some(Fault::Hoards(hoarding)) = design.fault {
+            let processor = Arc::downgrade(&self.processor);
+            hoarding.start(move |burst| processor.upgrade()?.request_more(burst));
+        }
         if n > 0 {
             upstream.request(n);
         }
