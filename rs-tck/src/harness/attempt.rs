@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Harness, Recorder, ScriptResult, machine::Permit, watchdog::Watchdog};
+use super::{Harness, LEAST_ROUNDS, Recorder, ScriptResult, machine::Permit, watchdog::Watchdog};
 use crate::{Method, Rule, Verdict, settings::Settings};
 
 /// Makes the attempts of one check.
@@ -92,7 +92,8 @@ impl Runner {
             let round = round.clone();
             self.attempt(move |harness| {
                 let deadline = Instant::now() + harness.settings.search_time();
-                let due = (0..rounds).take_while(|&it| it == 0 || Instant::now() < deadline);
+                let due =
+                    (0..rounds).take_while(|&it| it < LEAST_ROUNDS || Instant::now() < deadline);
                 due.map(|number| round(harness, number).map(|()| 1)).sum::<ScriptResult<usize>>()
             })
         };

@@ -39,6 +39,9 @@ pub use stream_log::StreamLog;
 /// How many elements may follow a cancel at full speed: more than any usual buffer holds.
 pub const ANY_BUFFER: u64 = 70_000;
 
+/// A search runs at least so many rounds, however slow the subject or the machine.
+const LEAST_ROUNDS: usize = 10;
+
 /// No code of the subject runs under the kit's locks, so poison means nothing.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

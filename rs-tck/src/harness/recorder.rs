@@ -1,6 +1,7 @@
 //! The shared record of one attempt.
 
 use std::{
+    mem,
     sync::{
         Arc, Mutex, MutexGuard,
         atomic::{AtomicBool, AtomicU64, Ordering::*},
@@ -41,6 +42,8 @@ pub(super) struct State {
     pub late_element: Option<(usize, Instant)>,
     /// The verdict if the script's current wait times out.
     awaited: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
+    /// Whether that wait gets to look for the cause before the attempt ends.
+    diagnoses: bool,
     /// Rules that are added to any breach from now on.
     implicated: Vec<Rule>,
     verdict: Option<Verdict>,
@@ -127,7 +130,7 @@ impl Recorder {
         &self,
         on_timeout: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
     ) {
-        let _earlier = std::mem::replace(&mut self.state().awaited, on_timeout);
+        let _earlier = mem::replace(&mut self.state().awaited, on_timeout);
     }
 
     pub fn is_over(&self) -> bool {
@@ -136,7 +139,8 @@ impl Recorder {
 
     /// Ends the attempt. The first verdict stands.
     pub fn conclude(&self, verdict: Verdict) {
-        self.conclude_with(&mut self.state(), verdict);
+        self.state().verdict.get_or_insert(verdict);
+        self.stop();
     }
 
     pub fn verdict(&self) -> Option<Verdict> {
@@ -156,20 +160,33 @@ impl Recorder {
     }
 
     pub(super) fn fail_with(&self, state: &mut State, breach: Breach) {
-        if state.verdict.is_none() {
-            let breach = state.implicated.iter().fold(breach, |breach, &rule| breach.also(rule));
-            let failure = Failure::new(breach, state.trace.lines());
-            self.conclude_with(state, Verdict::Failed(Box::new(failure)));
-        }
+        state.record_failure(breach);
+        self.stop();
     }
 
-    fn conclude_with(&self, state: &mut State, verdict: Verdict) {
-        state.verdict.get_or_insert(verdict);
+    /// Ends the attempt with a better account of the failure that it has.
+    pub fn fail_instead(&self, remark: &str, breach: Breach) {
+        let mut state = self.state();
+        state.verdict = None;
+        state.trace.remark(remark);
+        self.fail_with(&mut state, breach);
+    }
+
+    /// Lets go of the subject. The attempt must have its verdict.
+    pub(super) fn stop(&self) {
         self.over.store(true, Release);
         self.notify();
     }
 
-    /// Ends an attempt that has made no progress for `timeout`.
+    pub(super) fn set_diagnoses(&self, diagnoses: bool) {
+        self.state().diagnoses = diagnoses;
+    }
+
+    pub(super) fn has_verdict(&self) -> bool {
+        self.state().verdict.is_some()
+    }
+
+    /// Fails an attempt that has made no progress for `timeout`.
     pub(super) fn time_out(&self, timeout: Duration, fallback: Rule) {
         let state = self.state();
         let flood = state.late_element.filter(|(_, when)| when.elapsed() < timeout / 2);
@@ -181,19 +198,30 @@ impl Recorder {
         }
         let stuck = state.calls.iter().max_by_key(|call| call.activity.rank());
         let stuck = stuck.map(|call| call.activity.call_breach(&call.before, None));
-        let awaited = state.awaited.clone();
+        let (awaited, is_stuck) = (state.awaited.clone(), stuck.is_some());
         drop(state);
         let blocked = || Ok(Breach::new(fallback, "the subject blocked the runtime's thread"));
-        match stuck
-            .map(Ok)
-            .or_else(|| awaited.map(|on_timeout| on_timeout()))
-            .unwrap_or_else(blocked)
-        {
-            Ok(breach) => {
-                let help = "if it is only slow, or waits on timers, see `time_scale` and `Runtime::PausedClock`";
-                self.fail_at(&format!("no answer within {timeout:.1?}"), breach.or_help(help))
-            }
-            Err(reason) => self.conclude(Verdict::inconclusive(&reason)),
+        let breach = match stuck.map(Ok).or_else(|| Some(awaited?())).unwrap_or_else(blocked) {
+            Ok(breach) => breach.or_help(IF_IT_IS_SLOW),
+            Err(reason) => return self.conclude(Verdict::inconclusive(&reason)),
+        };
+        let mut state = self.state();
+        state.trace.remark(format!("no answer within {timeout:.1?}"));
+        state.record_failure(breach);
+        if mem::take(&mut state.diagnoses) && !is_stuck { self.notify() } else { self.stop() }
+    }
+}
+
+const IF_IT_IS_SLOW: &str =
+    "if it is only slow, or waits on timers, see `time_scale` and `Runtime::PausedClock`";
+
+impl State {
+    /// The first verdict stands.
+    fn record_failure(&mut self, breach: Breach) {
+        if self.verdict.is_none() {
+            let breach = self.implicated.iter().fold(breach, |breach, &rule| breach.also(rule));
+            self.verdict =
+                Some(Verdict::Failed(Box::new(Failure::new(breach, self.trace.lines()))));
         }
     }
 }

@@ -178,4 +178,24 @@ impl Harness {
     ) -> ScriptResult {
         self.wait_for(self.recorder.until(done), on_timeout)
     }
+
+    /// Like `until`. After a time-out, `diagnose` may try the subject further to find the cause.
+    pub fn until_or_diagnose(
+        &self,
+        mut done: impl FnMut() -> bool,
+        on_timeout: impl Fn() -> Breach + Send + Sync + 'static,
+        diagnose: impl FnOnce(),
+    ) -> ScriptResult {
+        if done() {
+            return self.proceed();
+        }
+        self.recorder.set_diagnoses(true);
+        let waited = self.until(|| done() || self.recorder.has_verdict(), on_timeout);
+        self.recorder.set_diagnoses(false);
+        if waited.is_ok() && self.recorder.has_verdict() {
+            diagnose();
+            self.recorder.stop();
+        }
+        self.proceed()
+    }
 }

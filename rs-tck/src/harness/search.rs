@@ -13,13 +13,16 @@ use proptest::{
     test_runner::{Config, RngAlgorithm, TestRng, TestRunner},
 };
 
-use super::{Harness, Runner, ScriptResult};
+use super::{Harness, LEAST_ROUNDS, Runner, ScriptResult};
 use crate::Verdict;
 
 const CASES: usize = 256;
 
 /// Each try that hangs the subject leaves a thread behind, which may spin.
 const MOST_ABANDONED: usize = 8;
+
+/// Shrinking may make so many tries whatever the time, so that a busy machine finds the same case.
+const LEAST_TRIES: usize = 100;
 
 type RunCase<C> = Arc<dyn Fn(&Harness, &C) -> ScriptResult + Send + Sync>;
 
@@ -68,8 +71,7 @@ fn run_all<C: Send + 'static>(
         let deadline = Instant::now() + harness.settings.search_time() * 4;
         for case in &cases {
             run_case(harness, case)?;
-            count.fetch_add(1, Relaxed);
-            if Instant::now() > deadline {
+            if count.fetch_add(1, Relaxed) + 1 >= LEAST_ROUNDS && Instant::now() > deadline {
                 break;
             }
         }
@@ -88,7 +90,8 @@ fn shrink<C: Clone + Send + 'static>(
     quick.timeout /= 50;
     let deadline = Instant::now() + runner.timeout * 2;
     let (mut smallest, mut more) = (None, tree.simplify());
-    while more && Instant::now() < deadline && runner.abandoned() < MOST_ABANDONED {
+    let mut has_time = (0..).map(|tries| tries < LEAST_TRIES || Instant::now() < deadline);
+    while more && has_time.next() == Some(true) && runner.abandoned() < MOST_ABANDONED {
         more = if let (_, Err(Verdict::Failed(_))) = run_all(&quick, run_case, vec![tree.current()])
         {
             smallest = Some(tree.current());

@@ -42,6 +42,8 @@ pub struct Oracle {
     pub zero_requested: bool,
     pub requests_after_end: u64,
     pub panicked: bool,
+    /// Whether it ended with an invalid-demand error.
+    refused_zero: bool,
     handle_dropped: bool,
     requested_in_signal: bool,
     /// The total when the first cancel returned.
@@ -63,6 +65,7 @@ impl Oracle {
             zero_requested: false,
             requests_after_end: 0,
             panicked: false,
+            refused_zero: false,
             handle_dropped: false,
             requested_in_signal: false,
             requested_before_cancel: None,
@@ -97,6 +100,7 @@ impl Oracle {
             Event::Next => self.next(),
             Event::Completed => self.ends(End::Completed, Signal::Complete, Self::completion),
             Event::Failed(error) => {
+                self.refused_zero = error.kind() == ErrorKind::InvalidDemand;
                 let judgement = self.ends(End::Failed, Signal::Error, |it| it.failure(error));
                 self.reported(error).map_or(judgement, Err)
             }

@@ -1,6 +1,6 @@
 //! What each side owes, and the breach that it is if nothing comes.
 
-use super::{Action, Amount, Breach, Oracle, Place, Signal};
+use super::{Action, Amount, Breach, End, Oracle, Place, Signal};
 use crate::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,8 @@ impl Oracle {
         }
     }
 
-    /// The breach if the publisher stays silent.
+    /// The breach if the publisher stays silent. With no handle, nobody can look for a
+    /// [lost wake-up](Self::lost_wake_up), so its rule is named too.
     pub fn silence(&self) -> Option<Breach> {
         let (delivered, requested) = (self.delivered, Amount(self.requested));
         Some(match self.owed()? {
@@ -41,6 +42,7 @@ impl Oracle {
             }
             Obligation::InvalidDemand => {
                 Breach::new(Rule::ZeroRequest, "request(0) was not answered with on_error")
+                    .also_if(self.handle_dropped, Rule::DemandAddsUp)
             }
             Obligation::End => {
                 let signal =
@@ -48,6 +50,7 @@ impl Oracle {
                 let message = format!("{signal} did not follow the last of {delivered} elements");
                 Breach::new(self.rule_of_the_end(), message)
                     .also_if(self.handle_dropped, Rule::HandleDrop)
+                    .also_if(self.handle_dropped, Rule::DemandAddsUp)
             }
             Obligation::Element => {
                 let message =
@@ -63,6 +66,23 @@ impl Oracle {
                 self.in_context(breach)
             }
         })
+    }
+
+    /// The breach if a silent publisher became `woken` after one more `request(1)`, and so shows
+    /// that it had recorded the earlier call and slept through it.
+    pub fn lost_wake_up(&self, woken: &Self) -> Option<Breach> {
+        let (elements, has_ended) = (woken.delivered - self.delivered, woken.end.is_some());
+        let rule = match self.owed()? {
+            Obligation::Release if woken.end == Some(End::Dropped) => Rule::CancelReleases,
+            Obligation::InvalidDemand if woken.refused_zero => Rule::DemandAddsUp,
+            Obligation::End if has_ended => Rule::DemandAddsUp,
+            // The new request alone accounts for one signal.
+            Obligation::Element if elements + u64::from(has_ended) > 1 => Rule::DemandAddsUp,
+            _ => return None,
+        };
+        let silence = self.silence()?;
+        let breach = Breach::new(rule, format!("lost wake-up: {}", silence.message()));
+        Some(silence.rules().iter().fold(breach, |breach, &rule| breach.also(rule)))
     }
 
     /// The breach if the subscriber stays silent while there are elements for it.

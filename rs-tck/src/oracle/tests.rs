@@ -151,7 +151,9 @@ fn silence_breaks_the_rule_of_what_is_owed() {
         (of(1), &[act(Cancel)], "3.13"),
         (of(1), &[act(Panic)], "2.13 3.13"),
         (of(1), &[ask(0)], "3.9"),
+        (of(1), &[ask(0), act(DropHandle)], "3.9 3.8"),
         (of(0), &[ask(1)], "1.5"),
+        (of(0), &[ask(1), act(DropHandle)], "1.5 R3 3.8"),
         (of(1), &[ask(1)], "3.8"),
         (of(9), &[nested.clone(), nested, ask(1)], "3.8 3.2"),
         (Scenario::completes(None), &[ask(1)], "3.8 1.5"),
@@ -164,6 +166,26 @@ fn silence_breaks_the_rule_of_what_is_owed() {
     check(rows, |oracle, _| Some(oracle.flood()));
     let stops = [ask(1), ask(0), act(Cancel)].map(|it| after(of(1), &[it]).0.is_stopping());
     assert_eq!(stops, [false, true, true]);
+}
+
+#[test]
+fn a_wake_up_was_lost_if_one_more_request_brings_what_was_owed() {
+    let rows: &[(u64, Event, &[Event], &str)] = &[
+        (9, ask(1), &[Next, Next], "3.8"),
+        (1, ask(1), &[Next, Completed], "3.8"),
+        (9, ask(1), &[Next], ""),
+        (0, ask(1), &[Completed], "3.8 1.5"),
+        (0, ask(1), &[], ""),
+        (9, ask(0), &[failed(ErrorKind::InvalidDemand)], "3.8 3.9"),
+        (9, ask(0), &[failed(ErrorKind::User)], ""),
+        (9, act(Cancel), &[Dropped], "3.13"),
+        (0, act(Cancel), &[Completed], ""),
+    ];
+    for (length, call, answer, expected) in rows {
+        let history = [&[call.clone(), ask(1)], *answer].concat();
+        let [stalled, woken] = [&history[..1], &history].map(|it| after(of(*length), it).0);
+        assert_eq!(rules(stalled.lost_wake_up(&woken)), *expected, "{history:?}");
+    }
 }
 
 #[test]

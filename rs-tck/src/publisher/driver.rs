@@ -131,7 +131,20 @@ impl<'a> PublisherDriver<'a> {
         }
         let log = self.controller.log.clone();
         let blocked = || Breach::new(Rule::SubscribeFirst, "the runtime's thread was blocked");
-        self.harness.until(done, move || log.oracle().silence().unwrap_or_else(blocked))
+        let silence = move || log.oracle().silence().unwrap_or_else(blocked);
+        self.harness.until_or_diagnose(done, silence, || self.look_for_a_lost_wake_up())
+    }
+
+    /// A publisher that has missed a wake-up goes on at the next call, whichever call it missed.
+    fn look_for_a_lost_wake_up(&self) {
+        let log = &self.controller.log;
+        let stalled = log.oracle();
+        self.controller.act(Action::Request(1), Place::Outside);
+        if self.harness.quiet().is_ok()
+            && let Some(breach) = stalled.lost_wake_up(&log.oracle())
+        {
+            log.recorder.fail_instead("it went on only after that request", breach);
+        }
     }
 
     pub fn finish(&self) -> ScriptResult {
