@@ -16,14 +16,19 @@ use rs_tck::{
     Status, Step::*, SubscriberTck, Verdict,
 };
 
-use crate::{count::Count, failed_checks, gallery, locked::LockedCount, named, sum::Sum};
+use crate::{
+    IMPATIENT, count::Count, depth, failed_checks, gallery, locked::LockedCount, named, sum::Sum,
+};
 
-rs_tck::publisher_tests!(the_sample_publisher, PublisherTck::new(Count).expecting(|index| index));
+rs_tck::publisher_tests!(
+    the_sample_publisher,
+    PublisherTck::new(Count).expecting(|index| index).depth(depth())
+);
 rs_tck::subscriber_tests!(
     the_sample_subscriber,
-    SubscriberTck::new(|| Sum::new().0, |index| index)
+    SubscriberTck::new(|| Sum::new().0, |index| index).depth(depth())
 );
-rs_tck::processor_tests!(a_processor, a_processor().max_read_ahead(1_000));
+rs_tck::processor_tests!(a_processor, a_processor().max_read_ahead(1_000).depth(depth()));
 
 fn a_processor() -> ProcessorTck<Element, rs_api::BoxProcessor<Element, Element>> {
     let build = named(gallery::legal_processors(), "fails_after_its_queue").make.build;
@@ -51,7 +56,7 @@ fn the_macros_leave_out_no_group() {
 
 #[test]
 fn the_wrong_sample_deadlocks_and_gets_a_verdict() {
-    let report = PublisherTck::new(LockedCount).run();
+    let report = PublisherTck::new(LockedCount).time_scale(IMPATIENT).run();
     assert!(report.broken_rules().contains(&Rule::RequestInSignal), "{report}");
 }
 
@@ -62,16 +67,16 @@ fn short_streams_pass_and_what_needs_more_says_so() {
             assert!(n <= length);
             Count(n)
         };
-        let report = PublisherTck::new(bounded).max_len(length).run();
+        let report = PublisherTck::new(bounded).max_len(length).depth(depth()).run();
         report.assert_conformant();
         assert!(report.status(Rule::BoundedRecursion).note().unwrap().contains("max_len"));
     }
-    PublisherTck::new(|_| Count(3)).fixed_len(3).run().assert_conformant();
+    PublisherTck::new(|_| Count(3)).fixed_len(3).depth(depth()).run().assert_conformant();
 }
 
 #[test]
 fn an_endless_publisher_passes_only_when_declared() {
-    let endless = || PublisherTck::new(|_| Count(u64::MAX));
+    let endless = || PublisherTck::new(|_| Count(u64::MAX)).depth(depth());
     let report = endless().endless().run();
     report.assert_conformant();
     assert!(matches!(report.status(Rule::SignalsCompletion), Status::NotChecked(_)));
@@ -84,6 +89,7 @@ fn a_stream_that_always_fails_passes_only_when_declared() {
         let make = named(gallery::legal_publishers(), "ends_without_a_request").make;
         PublisherTck::new(move |_| make(Box::new([Err(Error::new("down"))].into_iter())))
             .fixed_len(0)
+            .depth(depth())
     };
     let report = tck().always_fails().run();
     report.assert_conformant();
@@ -96,7 +102,7 @@ fn a_publisher_on_a_task_passes_on_every_runtime() {
     for runtime in [Runtime::CurrentThread, Runtime::PausedClock] {
         let make = named(gallery::legal_publishers(), "prefetches_in_a_task").make;
         let tck = PublisherTck::counting(move |elements| make(Box::new(elements.map(Ok))));
-        tck.runtime(runtime).run().assert_conformant();
+        tck.runtime(runtime).depth(depth()).run().assert_conformant();
     }
 }
 
@@ -261,7 +267,10 @@ fn a_cancel_must_be_heard_while_a_publisher_waits() {
     }
 
     let tck = || PublisherTck::new(Count).only("cancel::while_it_waits");
-    assert_eq!(tck().stalling(|_| Deaf).run().broken_rules(), [Rule::CancelReleases]);
+    assert_eq!(
+        tck().stalling(|_| Deaf).time_scale(IMPATIENT).run().broken_rules(),
+        [Rule::CancelReleases]
+    );
     let findings = tck().only("cancel::").run().findings();
     assert!(findings.contains("see `stalling`"), "{findings}");
 }
@@ -275,7 +284,9 @@ fn a_spin_gets_a_verdict() {
         }
     };
     let report =
-        PublisherTck::new(move |n| Delayed(Count(n), Delays { request: spin, ..NO_DELAYS })).run();
+        PublisherTck::new(move |n| Delayed(Count(n), Delays { request: spin, ..NO_DELAYS }))
+            .time_scale(IMPATIENT)
+            .run();
     SPINS.store(0, Relaxed);
     assert_eq!(failed_checks(&report), ["subscribe::comes_first"]);
     assert!(report.findings().contains("no answer within"), "{report}");

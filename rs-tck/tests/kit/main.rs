@@ -25,6 +25,14 @@ fn is_full_run() -> bool {
     ["GALLERY_FULL", "GALLERY_RUNS", "GALLERY_ONLY"].iter().any(|it| env::var_os(it).is_some())
 }
 
+/// The depth of the searches on a legal subject.
+fn depth() -> f64 {
+    if is_full_run() { 1.0 } else { 0.02 }
+}
+
+/// The time scale for a subject that is sure to time out.
+const IMPATIENT: f64 = 0.25;
+
 /// Calls `f` on each item, on so many threads, and gives the results in any order.
 fn side_by_side<T: Send, R: Send>(
     threads: usize,

@@ -8,9 +8,10 @@ use std::{
 use rs_api::{BoxSubscriber, Error, ErrorKind, Publisher, Subscriber, Subscription};
 use rs_tck::{Checker, Element, PublisherTck, SubscriberTck, TestPublisher, TestSubscriber};
 
-use crate::{count::Count, gallery, named, sum::Sum};
+use crate::{count::Count, depth, gallery, named, sum::Sum};
 
 const MINUTE: Duration = Duration::from_secs(60);
+const MOMENT: Duration = Duration::from_millis(50);
 
 fn pair() -> (TestPublisher<u8>, TestSubscriber<u8>) {
     let (upstream, publisher) = TestPublisher::new();
@@ -51,8 +52,8 @@ async fn calls_wait_for_the_subscription_and_a_cancel_keeps_its_cause() {
 #[tokio::test(start_paused = true)]
 async fn a_time_out_names_the_callers_line() {
     let line = line!() + 1;
-    let message = panic_of(async { pair().1.within(MINUTE).expect_complete().await }).await;
-    assert!(message.contains("expected on_complete, and none came within 60s"), "{message}");
+    let message = panic_of(async { pair().1.within(MOMENT).expect_complete().await }).await;
+    assert!(message.contains("expected on_complete, and none came within 50ms"), "{message}");
     assert!(message.contains(&format!("{}:{line}:", file!())), "{message}");
 }
 
@@ -65,7 +66,7 @@ async fn what_was_not_expected_panics() {
     assert!(noise.await.contains("expected nothing, and got an element"));
     let unread = panic_of(async { _ = TestSubscriber::of(Count(2)).request(1) });
     assert!(unread.await.contains("dropped with an element unread"));
-    let no_demand = panic_of(async { pair().0.send(1).await });
+    let no_demand = panic_of(async { pair().0.within(MOMENT).send(1).await });
     assert!(no_demand.await.contains("expected demand for 1"));
 }
 
@@ -177,9 +178,13 @@ fn the_checker_keeps_the_rules_itself() {
     let watching = checker.clone();
     let publisher =
         move |elements: rs_tck::Elements| watching.publisher(make(Box::new(elements.map(Ok))));
-    PublisherTck::counting(publisher).expecting(Element::new).run().assert_conformant();
+    PublisherTck::counting(publisher)
+        .expecting(Element::new)
+        .depth(depth())
+        .run()
+        .assert_conformant();
     let subscriber = move || BoxSubscriber::new(checker.subscriber(Sum::new().0));
-    SubscriberTck::new(subscriber, |index| index).run().assert_conformant();
+    SubscriberTck::new(subscriber, |index| index).depth(depth()).run().assert_conformant();
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn no_thread_outlives_a_correct_subject() {
         let threads =
             || std::fs::read_dir("/proc/self/task").unwrap().flatten().filter(running).count();
         let before = threads();
-        PublisherTck::new(Count).run().assert_conformant();
+        PublisherTck::new(Count).depth(crate::depth()).run().assert_conformant();
         return println!("left behind: {}", threads() - before);
     };
     assert!(output.contains("left behind: 0\n"), "{output}");

@@ -12,7 +12,7 @@ use tokio::{
     time::sleep,
 };
 
-use crate::{count::Count, failed_checks};
+use crate::{IMPATIENT, count::Count, depth, failed_checks, is_full_run};
 
 /// A publisher whose clones all subscribe through one function.
 #[derive(Clone)]
@@ -180,7 +180,8 @@ fn each_way_of_sharing_passes() {
 
 #[test]
 fn a_multicast_is_no_unicast() {
-    let report = several(PublisherTck::new(|n| Hub::default().open(n)).unicast());
+    let report =
+        several(PublisherTck::new(|n| Hub::default().open(n)).unicast().time_scale(IMPATIENT));
     assert_eq!(failed_checks(&report), ["subscribe::several_each_at_its_pace"]);
 }
 
@@ -208,11 +209,12 @@ fn a_hot_publisher_passes_on_both_clocks_and_its_fault_shows() {
     let tck = |millis, forgets_to_count| {
         let tick = Some(Duration::from_millis(millis));
         let hub = move |_| Hub { tick, forgets_to_count, ..Hub::default() }.open(u64::MAX);
-        PublisherTck::new(hub).hot().multicast()
+        PublisherTck::new(hub).hot().multicast().depth(depth())
     };
-    tck(1, false).run().assert_conformant();
+    // On the real clock, the whole suite waits for thousands of ticks.
+    tck(1, false).only(if is_full_run() { "" } else { "cancel" }).run().assert_conformant();
     tck(1_000, false).runtime(Runtime::PausedClock).run().assert_conformant();
-    assert!(tck(1, true).run().broken_rules().contains(&Rule::WithinDemand));
+    assert!(tck(1, true).only("demand::pauses").run().broken_rules().contains(&Rule::WithinDemand));
 }
 
 /// Holds the one connection that all streams share. The longest stream is slow at first.
@@ -249,11 +251,11 @@ fn a_stream_that_waits_while_another_is_served_is_not_blamed() {
     let pooled = |length| {
         SubscribeFn(Arc::new(move |subscriber| {
             tokio::spawn(async move {
-                let slow_elements = if length > 1 << 20 { 250 } else { 0 };
+                let slow_elements = if length > 1 << 20 { 70 } else { 0 };
                 let _connection = POOL.acquire().await.unwrap();
                 Count(length).subscribe(Connected { subscriber, slow_elements, _connection });
             });
         }))
     };
-    PublisherTck::new(pooled).only("demand").run().assert_conformant();
+    PublisherTck::new(pooled).time_scale(IMPATIENT).only("demand").run().assert_conformant();
 }

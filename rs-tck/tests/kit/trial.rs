@@ -1,40 +1,58 @@
 //! Runs the kit on the gallery.
 //!
-//! `GALLERY_RUNS=n` is the full trial: each specimen `n` times, with the kit's default settings.
-//! `GALLERY_ONLY` keeps the specimens whose names contain it, or the `racy` ones. The short form
-//! waits less for faults that always show. It searches longer for those that need luck, of which
-//! there is less while other tests have the cores.
+//! | variable | effect |
+//! |---|---|
+//! | none | tries a sample of the specimens |
+//! | `GALLERY_FULL=1` | tries them all, and requires that each check catches one |
+//! | `GALLERY_RUNS=n` | tries each `n` times with the kit's default settings and with narrow races |
+//! | `GALLERY_ONLY=text` | tries those whose names contain the text, or the `racy` ones |
+//!
+//! A narrow race is found by luck, so a miss is counted and fails no test. In the other forms, a
+//! racy specimen sleeps inside its race, and must be caught.
 
-use std::{
-    collections::BTreeSet,
-    env, iter,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    thread,
-};
+use std::{collections::BTreeSet, env, sync::Arc};
 
 use rs_api::{BoxPublisher, Error};
 use rs_tck::{
-    ByNext, Element, Elements, ProcessorTck, PublisherTck, Report, SinkTck, StreamTck,
-    SubscriberTck,
+    Action::*,
+    Breach, ByNext, Element, Elements,
+    Moment::*,
+    ProcessorTck, PublisherTck, Report, Rule, SinkTck,
+    Step::{self, *},
+    StreamTck, SubscriberTck, Verdict,
 };
 
 use crate::{
-    failed_checks,
+    IMPATIENT, depth, failed_checks,
     gallery::{self, ProcessorSpecimen, PublisherSpecimen, Specimen, SubscriberSpecimen, polled},
-    named,
+    is_full_run, named, side_by_side,
 };
 
-/// How many specimens are tried side by side, unless they race. Much of their time goes on waiting.
+/// How many specimens are tried side by side. Much of their time goes on waiting.
 const THREADS: usize = 8;
 
-/// The depths at which the short form looks for a race, until it finds it.
-const DEEPENING: [f64; 6] = [1.0, 2.0, 4.0, 8.0, 16.0, 200.0];
+/// The depth for a race that must be found. A search ends at its first failure.
+const UNTIL_FOUND: f64 = 200.0;
 
-/// Races need both cores, so the trials take turns.
-fn lock_cores() -> MutexGuard<'static, ()> {
-    static CORES: Mutex<()> = Mutex::new(());
-    CORES.lock().unwrap_or_else(PoisonError::into_inner)
-}
+/// The specimens of a plain `cargo test`: each kind of subject, and each way of failing.
+const SAMPLE: &[&str] = &[
+    "sends_large_lazy_batches",
+    "floods_from_a_thread",
+    "cancel_waits_for_on_next",
+    "leaks_page_on_cancel",
+    "notify_wake_up_lost",
+    "requests_only_when_asked",
+    "cancels_in_drop",
+    "leave_races_on_subscribe",
+    "recovers_with_a_fallback",
+    "cancel_not_passed_up",
+    "prefetches_on_an_aborted_task",
+    "keeps_its_first_waker",
+    "plain_channel",
+    "recv_sees_the_close_before_the_queue",
+    "plain_sink",
+    "close_skips_the_buffer",
+];
 
 /// From a specimen, a depth and a time scale.
 type RunSuite<F> = fn(&Specimen<F>, f64, f64) -> Report;
@@ -100,53 +118,45 @@ fn sink_report(specimen: &Wrapper<polled::BoxSink>, depth: f64, time_scale: f64)
 
 fn try_one<F>(specimen: &Specimen<F>, run_suite: RunSuite<F>) -> Report {
     match specimen {
-        _ if env::var_os("GALLERY_RUNS").is_some() => run_suite(specimen, 1.0, 1.0),
-        Specimen { rules: [], .. } => run_suite(specimen, 0.1, 1.0),
-        Specimen { racy: true, .. } => deepening(|depth| run_suite(specimen, depth, 0.5)),
+        _ if gallery::races_are_narrow() => run_suite(specimen, 1.0, 1.0),
+        Specimen { rules: [], .. } => run_suite(specimen, depth().min(0.1), 1.0),
+        Specimen { racy: true, .. } => {
+            let report = run_suite(specimen, 1.0, 0.5);
+            if report.is_conformant() { run_suite(specimen, UNTIL_FOUND, 0.5) } else { report }
+        }
         _ => run_suite(specimen, 1.0, 0.5),
     }
 }
 
-fn deepening(search: impl Fn(f64) -> Report) -> Report {
-    let [shallow @ .., deepest] = DEEPENING;
-    let found = shallow.into_iter().map(&search).find(|report| !report.is_conformant());
-    found.unwrap_or_else(|| search(deepest))
+fn is_chosen<F>(specimen: &Specimen<F>) -> bool {
+    match env::var("GALLERY_ONLY") {
+        Ok(only) => specimen.name.contains(&only) || only == "racy" && specimen.racy,
+        Err(_) => is_full_run() || SAMPLE.contains(&specimen.name),
+    }
 }
 
-/// Panics unless every verdict is right. Returns the reports.
+/// Panics if a verdict is wrong. Returns the reports.
 fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, run_suite: RunSuite<F>) -> Vec<Report> {
-    let _cores = lock_cores();
     let runs = env::var("GALLERY_RUNS").map_or(1, |runs| runs.parse().unwrap());
-    let only = env::var("GALLERY_ONLY").unwrap_or_default();
-    let chosen = specimens.iter().filter(|it| it.name.contains(&only) || only == "racy" && it.racy);
-    let (alone, together): (Vec<_>, Vec<_>) =
-        chosen.flat_map(|specimen| vec![specimen; runs]).partition(|specimen| specimen.racy);
+    let chosen = specimens.iter().filter(|it| is_chosen(it)).flat_map(|it| vec![it; runs]);
+    // A narrow race needs both cores.
+    let is_narrow = |specimen: &Specimen<F>| specimen.racy && gallery::races_are_narrow();
+    let (alone, together): (Vec<_>, Vec<_>) = chosen.partition(|it| is_narrow(it));
+    let trial = |specimen| (specimen, try_one(specimen, run_suite));
+    let mut trials = side_by_side(THREADS, together, trial);
+    trials.extend(alone.into_iter().map(trial));
 
-    let mut trials = side_by_side(THREADS, together, run_suite);
-    trials.extend(side_by_side(1, alone, run_suite));
-    let wrong = trials.iter().filter(|(specimen, report)| !is_right(specimen, report));
+    let not_right = trials.iter().filter(|(specimen, report)| !is_right(specimen, report));
+    let (missed, wrong): (Vec<_>, Vec<_>) =
+        not_right.partition(|(specimen, report)| is_narrow(specimen) && report.is_conformant());
+    let right = trials.len() - missed.len() - wrong.len();
+    let missed: Vec<_> = missed.iter().map(|(specimen, _)| specimen.name).collect();
+    println!("{right} of {} verdicts are right; races missed: {missed:?}", trials.len());
     let describe = |(it, report): &(&Specimen<F>, Report)| {
         format!("expected {:?}: {}", it.rules, report.findings())
     };
-    let wrong: Vec<_> = wrong.map(describe).collect();
-    println!("{} of {} verdicts are right", trials.len() - wrong.len(), trials.len());
-    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+    assert!(wrong.is_empty(), "{}", Vec::from_iter(wrong.into_iter().map(describe)).join("\n\n"));
     trials.into_iter().map(|(_, report)| report).collect()
-}
-
-fn side_by_side<F: Sync>(
-    threads: usize,
-    specimens: Vec<&Specimen<F>>,
-    run_suite: RunSuite<F>,
-) -> Vec<(&Specimen<F>, Report)> {
-    let queue = Mutex::new(specimens.into_iter());
-    let next = || queue.lock().unwrap().next();
-    let work =
-        || -> Vec<_> { iter::from_fn(next).map(|it| (it, try_one(it, run_suite))).collect() };
-    thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
-    })
 }
 
 fn is_right<F>(specimen: &Specimen<F>, report: &Report) -> bool {
@@ -158,10 +168,36 @@ fn is_right<F>(specimen: &Specimen<F>, report: &Report) -> bool {
 
 /// A check that nothing fails may be one that cannot fail.
 fn assert_each_check_caught_one(reports: &[Report], counts: impl Fn(&str) -> bool) {
+    if !is_full_run() || env::var_os("GALLERY_ONLY").is_some() {
+        return;
+    }
     let failed: BTreeSet<_> = reports.iter().flat_map(failed_checks).collect();
     let all = reports.iter().flat_map(Report::checks).map(|check| check.name);
     let idle: BTreeSet<_> = all.filter(|name| counts(name) && !failed.contains(name)).collect();
-    assert!(idle.is_empty() || env::var_os("GALLERY_ONLY").is_some(), "nothing failed {idle:?}");
+    assert!(idle.is_empty(), "nothing failed {idle:?}");
+}
+
+#[test]
+fn each_list_of_specimens_is_in_the_sample() {
+    fn names<F>(specimens: Vec<Specimen<F>>) -> Vec<&'static str> {
+        specimens.iter().map(|it| it.name).filter(|name| SAMPLE.contains(name)).collect()
+    }
+    let sampled = [
+        names(gallery::legal_publishers()),
+        names(gallery::faulty_publishers()),
+        names(gallery::legal_subscribers()),
+        names(gallery::faulty_subscribers()),
+        names(gallery::legal_processors()),
+        names(gallery::faulty_processors()),
+        names(polled::legal_adaptors()),
+        names(polled::faulty_adaptors()),
+        names(polled::legal_channels()),
+        names(polled::faulty_channels()),
+        names(polled::legal_sinks()),
+        names(polled::faulty_sinks()),
+    ];
+    assert!(sampled.iter().all(|names| !names.is_empty()), "{sampled:?}");
+    assert_eq!(sampled.concat().len(), SAMPLE.len(), "{sampled:?}");
 }
 
 #[test]
@@ -179,17 +215,52 @@ fn faulty_publishers_are_caught() {
 
 #[test]
 fn each_race_catches_a_specimen_by_itself() {
-    let _cores = lock_cores();
-    for (check, specimen) in [
+    let races = vec![
         ("race::many_requests", "demand_added_without_atomicity"),
         ("race::request_against_delivery", "loop_exit_loses_request"),
         ("race::request_against_subscribe", "two_threads_enter_the_loop"),
         ("race::cancel_against_delivery", "cancel_misses_leaving_loop"),
         ("race::to_the_end", "two_cancels_at_once_panic"),
-    ] {
-        let specimen = named(gallery::faulty_publishers(), specimen);
-        let report = deepening(|depth| finite(&specimen).only(check).depth(depth).run());
+    ];
+    side_by_side(THREADS, races, |(check, specimen)| {
+        let tck = finite(&named(gallery::faulty_publishers(), specimen)).only(check);
+        let report = tck.depth(UNTIL_FOUND).time_scale(IMPATIENT).run();
         assert_eq!(failed_checks(&report), [check]);
+    });
+}
+
+#[test]
+fn a_lost_wake_up_is_named_whichever_call_meets_it() {
+    let calls = vec![
+        ("request_in_on_subscribe_unserved", 3, Inside(Subscribe, Request(2)), Rule::DemandAddsUp),
+        ("request_in_on_subscribe_unserved", 0, Inside(Subscribe, Request(2)), Rule::DemandAddsUp),
+        ("zero_waits_for_a_request", 3, Do(Request(0)), Rule::DemandAddsUp),
+        ("cancel_waits_for_a_request", 3, Do(Cancel), Rule::CancelReleases),
+    ];
+    side_by_side(THREADS, calls, |(specimen, length, step, rule)| {
+        let breach = breach_of(specimen, length, &[step]);
+        assert!(breach.message().starts_with("lost wake-up") && breach.rule() == rule, "{breach}");
+    });
+}
+
+#[test]
+fn a_call_that_was_ignored_is_not_taken_for_a_lost_wake_up() {
+    let calls = vec![
+        ("zero_ignored", vec![Do(Request(0))]),
+        ("demand_replaced", vec![Inside(Subscribe, Request(1)); 2]),
+        ("keeps_subscriber_after_cancel", vec![Do(Cancel)]),
+    ];
+    side_by_side(THREADS, calls, |(specimen, steps)| {
+        let breach = breach_of(specimen, 9, &steps);
+        assert!(!breach.message().contains("wake-up"), "{breach}");
+    });
+}
+
+fn breach_of(specimen: &str, length: u64, steps: &[Step]) -> Breach {
+    let tck = finite(&named(gallery::faulty_publishers(), specimen));
+    match tck.time_scale(IMPATIENT).replay(length, steps).checks()[0].verdict.clone() {
+        Verdict::Failed(failure) => failure.breach,
+        other => panic!("{specimen}: {other:?}"),
     }
 }
 

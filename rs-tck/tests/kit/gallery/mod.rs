@@ -15,7 +15,12 @@ mod processors;
 mod publishers;
 mod subscribers;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{
+    env,
+    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError},
+    thread,
+    time::Duration,
+};
 
 use rs_api::{BoxProcessor, BoxPublisher, BoxSubscriber, Error};
 use rs_tck::{Element, Owner};
@@ -59,6 +64,20 @@ const RUNAWAY_LIMIT: u64 = 1 << 20;
 impl<F> Specimen<F> {
     fn racy(self) -> Self {
         Self { racy: true, ..self }
+    }
+}
+
+/// Whether the races are left as narrow as they are, to measure how often the kit finds each.
+pub fn races_are_narrow() -> bool {
+    static NARROW: LazyLock<bool> = LazyLock::new(|| env::var_os("GALLERY_RUNS").is_some());
+    *NARROW
+}
+
+/// Stands between the two steps that a racy specimen should take as one. It sleeps, so that the
+/// other thread's call falls between them even if the two threads share a core.
+fn race_window() {
+    if !races_are_narrow() {
+        thread::sleep(Duration::from_millis(1));
     }
 }
 

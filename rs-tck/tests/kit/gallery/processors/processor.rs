@@ -13,7 +13,7 @@ use super::{
     fault::Fault,
     state::{State, Work},
 };
-use crate::gallery::{RUNAWAY_LIMIT, executor::Executor, lock};
+use crate::gallery::{RUNAWAY_LIMIT, executor::Executor, lock, race_window};
 
 pub struct QueueProcessor {
     design: Design,
@@ -55,6 +55,7 @@ impl QueueProcessor {
             if let Work::Wait = next_work {
                 if self.design.has(Fault::ParksInTwoSteps) {
                     drop(state);
+                    race_window();
                     state = self.state();
                 }
                 state.idle = Some(subscriber);

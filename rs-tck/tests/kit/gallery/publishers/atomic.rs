@@ -9,7 +9,7 @@ use rs_api::{BoxSubscriber, Error, Subscriber, Subscription};
 use rs_tck::Element;
 
 use super::LayerFault;
-use crate::gallery::{Items, end::End, lock};
+use crate::gallery::{Items, end::End, lock, race_window};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -70,6 +70,7 @@ impl Stream {
     fn enter(&self) {
         let first = if self.fault == Some(Fault::EntryIsNotAtomic) {
             let idle = self.calls.load(SeqCst) == 0;
+            race_window();
             self.calls.fetch_add(1, SeqCst);
             idle
         } else {
@@ -88,7 +89,13 @@ impl Stream {
                 drop(items);
                 return end.tell(subscriber);
             }
+            if self.fault == Some(Fault::EntryIsNotAtomic) {
+                race_window();
+            }
             *lock(&self.parts) = Some((items, subscriber));
+            if matches!(self.fault, Some(Fault::ExitIsNotAtomic | Fault::CancelTrustsLoop)) {
+                race_window();
+            }
             if self.fault == Some(Fault::ExitIsNotAtomic) {
                 return self.calls.store(0, SeqCst);
             }
@@ -114,7 +121,10 @@ impl Stream {
                 None => return Some(End::Completed),
             };
             match self.fault {
-                Some(Fault::SpendIsNotAtomic) => self.demand.store(left, SeqCst),
+                Some(Fault::SpendIsNotAtomic) => {
+                    race_window();
+                    self.demand.store(left, SeqCst);
+                }
                 _ => _ = self.demand.fetch_sub(1, SeqCst),
             }
             subscriber.on_next(element);
@@ -126,6 +136,9 @@ impl Stream {
 
     fn add(&self, n: u64) {
         let mut before = self.demand.load(SeqCst);
+        if matches!(self.fault, Some(Fault::AddIsNotAtomic | Fault::AddIsNotRetried)) {
+            race_window();
+        }
         if self.fault == Some(Fault::AddIsNotAtomic) {
             return self.demand.store(before.saturating_add(n), SeqCst);
         }
@@ -151,7 +164,9 @@ impl Subscription for Stream {
 
     fn cancel(&self) {
         let first = if self.fault == Some(Fault::CancelIsNotAtomic) {
-            !self.cancelled.load(SeqCst)
+            let first = !self.cancelled.load(SeqCst);
+            race_window();
+            first
         } else {
             !self.cancelled.swap(true, SeqCst)
         };

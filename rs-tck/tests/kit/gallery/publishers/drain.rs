@@ -11,7 +11,7 @@ use super::{
     LayerFault,
     emitter::{Emitter, Progress, Shared},
 };
-use crate::gallery::{end::End, executor::Executor, lock};
+use crate::gallery::{end::End, executor::Executor, lock, race_window};
 
 /// Stands in for the end of the stack, where the process would abort.
 const DEEPEST: u32 = 2000;
@@ -28,6 +28,8 @@ pub enum Fault {
     CancelNeedsIdleEmitter,
     /// `cancel` sets a flag, but an idle emitter only reads it at the next request.
     CancelLeavesIdleEmitter,
+    /// `request(0)` is recorded, but an idle emitter only reads it at the next request.
+    ZeroLeavesIdleEmitter,
     /// `cancel` drops the subscriber under a lock, so a `Drop` that cancels deadlocks.
     DropsUnderLock,
     /// Requests made inside `on_subscribe` are counted, but nothing starts the emitter for them.
@@ -102,6 +104,9 @@ impl DrainLoop {
 
     /// Parks the emitter, or gives it back if there is work after all.
     fn park(&self, emitter: Box<Emitter>) -> Option<Box<Emitter>> {
+        if matches!(self.fault, Some(Fault::ParksBlindly | Fault::ParksDespiteCancel)) {
+            race_window();
+        }
         // 3.8: under this lock, a request has either been counted or will find the emitter idle.
         let mut idle = lock(&self.idle);
         let demand = self.shared.demand();
@@ -128,7 +133,9 @@ struct Handle(Arc<DrainLoop>);
 impl Subscription for Handle {
     fn request(&self, n: u64) {
         self.0.shared.demand().request(n);
-        self.0.wake();
+        if n > 0 || self.0.fault != Some(Fault::ZeroLeavesIdleEmitter) {
+            self.0.wake();
+        }
     }
 
     fn cancel(&self) {

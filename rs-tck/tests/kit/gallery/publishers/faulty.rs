@@ -136,6 +136,7 @@ fn draining() -> Vec<PublisherSpecimen> {
             CancelNeedsIdleEmitter,
         ),
         bad("cancel_waits_for_a_request", &["3.13"], SYNC, CancelLeavesIdleEmitter),
+        bad("zero_waits_for_a_request", &["3.8", "3.9"], SYNC, ZeroLeavesIdleEmitter),
         bad("drops_subscriber_under_lock", &["3.5", "3.7", "3.13"], SYNC, DropsUnderLock),
         bad("request_in_on_subscribe_unserved", &["3.2", "3.8"], SYNC, NoFirstRun),
         bad("stalls_when_budget_ends", &["3.8", "3.17"], SPAWNING, BudgetEndsRun),
@@ -149,7 +150,7 @@ fn working() -> Vec<PublisherSpecimen> {
         bad("condvar_wake_up_lost", &["3.8", "R5", "3.13"], THREAD, WaitsBlindly).racy(),
         bad("notify_wake_up_lost", &["3.8", "R5", "3.13"], TASK, NotifiesWaitersOnly).racy(),
         bad("cancel_does_not_wake", &["3.13"], THREAD, CancelDoesNotWake),
-        bad("zero_does_not_wake", &["3.9"], TASK, ZeroDoesNotWake),
+        bad("zero_does_not_wake", &["3.8", "3.9"], TASK, ZeroDoesNotWake),
         bad("cancel_joins_worker", &["3.5"], THREAD, CancelJoins),
         bad("dropped_handle_cancels", &["R3"], TASK, DropCancels),
     ]

@@ -13,7 +13,7 @@ use super::{
     LayerFault, Quirk,
     emitter::{Emitter, Progress, Shared},
 };
-use crate::gallery::lock;
+use crate::gallery::{lock, race_window};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -71,6 +71,7 @@ impl Worker {
                 }
                 Progress::Delivered => {}
                 Progress::Wait if self.fault == Some(Fault::WaitsBlindly) => {
+                    race_window();
                     drop(self.shared.changed.wait(self.shared.demand()));
                 }
                 Progress::Wait => self.shared.wait(),
@@ -86,6 +87,10 @@ impl Worker {
         loop {
             match emitter.emit() {
                 Progress::Delivered => tokio::task::coop::consume_budget().await,
+                Progress::Wait if self.fault == Some(Fault::NotifiesWaitersOnly) => {
+                    race_window();
+                    self.notify.notified().await;
+                }
                 Progress::Wait => self.notify.notified().await,
                 Progress::End(end) => return emitter.finish(end),
             }

@@ -7,7 +7,7 @@ use rs_tck::{Element, Outcome};
 use tokio::runtime::Handle;
 
 use super::{Strategy, fault::Fault, owner::Shared};
-use crate::gallery::lock;
+use crate::gallery::{lock, race_window};
 
 pub struct Sink {
     shared: Arc<Shared>,
@@ -43,6 +43,7 @@ impl Sink {
         }
         if shared.has(Fault::LeaveRacesOnSubscribe) {
             drop(state);
+            race_window();
             state = shared.state();
         }
         let first = state.subscription.replace(subscription);
