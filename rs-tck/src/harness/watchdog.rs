@@ -27,8 +27,8 @@ const STRETCH: u32 = 6;
 /// After so many time-outs, the kit gives up on a machine that is too busy.
 const GIVE_UP: u32 = 30;
 
-const TOO_SLOW: &str = "cut short, with no fault so far: the subject is too slow for it; \
-                        see `time_scale` and `Runtime::PausedClock`";
+const TOO_SLOW: &str = "cut short, with no fault so far: the subject or the machine is too slow \
+                        for it; see `time_scale` and `Runtime::PausedClock`";
 const TOO_BUSY: &str = "the subject gave no answer, but the machine was too busy to run it";
 
 /// A length of time, by two measures.
@@ -58,8 +58,8 @@ pub struct Watchdog<'a> {
     progress: u64,
     suite_progress: usize,
     cpu_time: Option<Duration>,
-    /// The time that was not spent waiting for other attempts.
-    used: Span,
+    /// The ticks that were not spent waiting for other attempts.
+    used: u32,
     /// The ticks since this attempt last made progress.
     idle: u32,
     /// Since any attempt of the suite did.
@@ -78,7 +78,7 @@ impl<'a> Watchdog<'a> {
             progress: 0,
             suite_progress: 0,
             cpu_time: None,
-            used: Span::default(),
+            used: 0,
             idle: 0,
             silent: Span::default(),
             responsive: 0,
@@ -123,9 +123,7 @@ impl<'a> Watchdog<'a> {
         // A subject's streams may share a few threads, so one waits while another is served.
         let others_moved =
             mem::replace(&mut self.suite_progress, suite + usize::from(moved)) != suite;
-        if moved || !others_moved {
-            self.used.add(granted);
-        }
+        self.used += u32::from(moved || !others_moved);
         if moved || others_moved {
             (self.silent, self.responsive) = (Span::default(), 0);
         } else {
@@ -152,7 +150,7 @@ impl<'a> Watchdog<'a> {
             (self.silent, self.responsive) = (Span::default(), 0);
         } else if silent.ticks >= GIVE_UP * TICKS {
             recorder.conclude(Verdict::inconclusive(TOO_BUSY));
-        } else if self.idle == 0 && self.used.reaches(3 * TICKS, tick) {
+        } else if self.idle == 0 && self.used > 3 * TICKS {
             recorder.conclude(Verdict::inconclusive(TOO_SLOW));
         }
     }

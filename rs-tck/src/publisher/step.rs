@@ -21,7 +21,7 @@ pub enum Step {
     Race(u64, Action, Action),
     /// Waits until the publisher owes nothing.
     Settle,
-    /// Gives the publisher a moment to do what it must not.
+    /// Waits briefly, and then until the publisher is idle, for a signal that must not come.
     Quiet,
 
     /// Acts inside a signal.

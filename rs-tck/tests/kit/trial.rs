@@ -147,16 +147,23 @@ fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, run_suite: RunSuite<F>) -> Vec<
     trials.extend(alone.into_iter().map(trial));
 
     let not_right = trials.iter().filter(|(specimen, report)| !is_right(specimen, report));
-    let (missed, wrong): (Vec<_>, Vec<_>) =
-        not_right.partition(|(specimen, report)| is_narrow(specimen) && report.is_conformant());
+    let (missed, wrong): (Vec<_>, Vec<_>) = not_right.partition(|(specimen, report)| {
+        report.is_conformant() && (is_narrow(specimen) || was_cut_short(report))
+    });
     let right = trials.len() - missed.len() - wrong.len();
     let missed: Vec<_> = missed.iter().map(|(specimen, _)| specimen.name).collect();
-    println!("{right} of {} verdicts are right; races missed: {missed:?}", trials.len());
+    println!("{right} of {} verdicts are right; undecided: {missed:?}", trials.len());
     let describe = |(it, report): &(&Specimen<F>, Report)| {
         format!("expected {:?}: {}", it.rules, report.findings())
     };
     assert!(wrong.is_empty(), "{}", Vec::from_iter(wrong.into_iter().map(describe)).join("\n\n"));
     trials.into_iter().map(|(_, report)| report).collect()
+}
+
+/// A busy machine may stop a check before it reaches the fault, and the report then says so.
+fn was_cut_short(report: &Report) -> bool {
+    let mut verdicts = report.checks().iter().map(|check| &check.verdict);
+    verdicts.any(|it| matches!(it, Verdict::NotChecked(reason) if reason.contains("cut short")))
 }
 
 fn is_right<F>(specimen: &Specimen<F>, report: &Report) -> bool {

@@ -199,7 +199,7 @@ impl Demand {
         self.demand > 0 && self.fuse != Some(0)
     }
 
-    pub fn demand(&self) -> u64 {
+    pub fn outstanding(&self) -> u64 {
         self.demand
     }
 

@@ -184,7 +184,7 @@ impl State {
     /// Requests more once half of the prefetch is used.
     fn refill(&mut self) -> Option<Work> {
         let Design { prefetch, is_eager, .. } = self.design;
-        let wanted = if is_eager { prefetch } else { prefetch.min(self.demand.demand()) };
+        let wanted = if is_eager { prefetch } else { prefetch.min(self.demand.outstanding()) };
         let coming = self.awaited.saturating_add(self.queued());
         if wanted == 0 || coming > wanted / 2 {
             return None;
