@@ -15,15 +15,30 @@ use tokio::runtime::Handle;
 
 use super::{Recorder, spin_until};
 
+/// How long a thread spins for another before it sleeps.
+const SPIN: Duration = Duration::from_micros(100);
+
 /// What the other thread gives just before its call, to release this one.
 pub struct StartSignal {
-    given: Arc<AtomicBool>,
+    handshake: Arc<Handshake>,
+    created: Instant,
     jitter: Jitter,
+}
+
+#[derive(Default)]
+struct Handshake {
+    given: AtomicBool,
+    seen: AtomicBool,
 }
 
 impl StartSignal {
     pub fn give(self) {
-        self.given.store(true, Release);
+        // On a busy machine the waiting thread has gone to sleep, and would always come second.
+        let lets_it_pass = self.jitter.0 > 0 && self.created.elapsed() > SPIN;
+        self.handshake.given.store(true, Release);
+        while lets_it_pass && !self.handshake.seen.load(Acquire) {
+            thread::sleep(SPIN);
+        }
         self.jitter.pass();
     }
 }
@@ -44,23 +59,24 @@ impl Recorder {
         runtime: &Handle,
         call: impl FnOnce(StartSignal) + Send + 'static,
     ) -> RacingCall {
-        let (given, [here, there]) = (Arc::new(AtomicBool::new(false)), Jitter::pair());
-        let (start_signal, running) =
-            (StartSignal { given: given.clone(), jitter: there }, Arc::new(()));
+        let (handshake, [here, there]) = (Arc::new(Handshake::default()), Jitter::pair());
+        let start_signal =
+            StartSignal { handshake: handshake.clone(), created: Instant::now(), jitter: there };
+        let running = Arc::new(());
         let racing = RacingCall(Arc::downgrade(&running));
         let job = move || {
             call(start_signal);
             drop(running);
         };
         self.race_thread.run(runtime, Box::new(job));
-        self.block_until(Duration::MAX, || given.load(Acquire) || racing.is_finished());
+        self.block_until(Duration::MAX, || handshake.given.load(Acquire) || racing.is_finished());
+        handshake.seen.store(true, Release);
         here.pass();
         racing
     }
 
     /// Spins at first, since a race is lost in the time that a wake-up takes.
     pub fn block_until(&self, limit: Duration, done: impl Fn() -> bool) {
-        const SPIN: Duration = Duration::from_micros(100);
         let start = Instant::now();
         if spin_until(SPIN, &done) {
             return;

@@ -13,14 +13,10 @@ mod hoarding;
 pub mod polled;
 mod processors;
 mod publishers;
+mod race;
 mod subscribers;
 
-use std::{
-    env,
-    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError},
-    thread,
-    time::Duration,
-};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rs_api::{BoxProcessor, BoxPublisher, BoxSubscriber, Error};
 use rs_tck::{Element, Owner};
@@ -28,6 +24,7 @@ use rs_tck::{Element, Owner};
 pub use hoarding::{Hoarding, Sleeper};
 pub use processors::{faulty_processors, hoarding_processor, legal_processors};
 pub use publishers::{faulty_publishers, legal_publishers};
+pub use race::races_are_narrow;
 pub use subscribers::{faulty_subscribers, legal_subscribers};
 
 /// What a publisher must publish: `Ok` is an element, `Err` a failure and `None` completion.
@@ -64,20 +61,6 @@ const RUNAWAY_LIMIT: u64 = 1 << 20;
 impl<F> Specimen<F> {
     fn racy(self) -> Self {
         Self { racy: true, ..self }
-    }
-}
-
-/// Whether the races are left as narrow as they are, to measure how often the kit finds each.
-pub fn races_are_narrow() -> bool {
-    static NARROW: LazyLock<bool> = LazyLock::new(|| env::var_os("GALLERY_RUNS").is_some());
-    *NARROW
-}
-
-/// Stands between the two steps that a racy specimen should take as one. It sleeps, so that the
-/// other thread's call falls between them even if the two threads share a core.
-fn race_window() {
-    if !races_are_narrow() {
-        thread::sleep(Duration::from_millis(1));
     }
 }
 

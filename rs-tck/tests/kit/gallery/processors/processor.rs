@@ -13,12 +13,13 @@ use super::{
     fault::Fault,
     state::{State, Work},
 };
-use crate::gallery::{RUNAWAY_LIMIT, executor::Executor, lock, race_window};
+use crate::gallery::{RUNAWAY_LIMIT, executor::Executor, lock, race::Gap};
 
 pub struct QueueProcessor {
     design: Design,
     state: Mutex<State>,
     executor: Executor,
+    gap: Gap,
 }
 
 impl QueueProcessor {
@@ -27,6 +28,7 @@ impl QueueProcessor {
             design,
             state: Mutex::new(State::new(design)),
             executor: Executor::new(design.runs_on),
+            gap: Gap::default(),
         }
     }
 
@@ -55,7 +57,7 @@ impl QueueProcessor {
             if let Work::Wait = next_work {
                 if self.design.has(Fault::ParksInTwoSteps) {
                     drop(state);
-                    race_window();
+                    self.gap.widen();
                     state = self.state();
                 }
                 state.idle = Some(subscriber);

@@ -9,7 +9,7 @@ use rs_api::{BoxSubscriber, Error, Subscriber, Subscription};
 use rs_tck::Element;
 
 use super::LayerFault;
-use crate::gallery::{Items, end::End, lock, race_window};
+use crate::gallery::{Items, end::End, lock, race::Gap};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -41,6 +41,7 @@ struct Stream {
     parts: Mutex<Option<(Items, BoxSubscriber<Element>)>>,
     /// Something to give back on a cancel, once.
     permit: Mutex<Option<()>>,
+    gap: Gap,
     fault: Option<Fault>,
 }
 
@@ -56,6 +57,7 @@ pub fn start(
         invalid: AtomicBool::new(false),
         parts: Mutex::new(None),
         permit: Mutex::new(Some(())),
+        gap: Gap::default(),
         fault: match layer_fault {
             Some(LayerFault::Atomic(fault)) => Some(fault),
             _ => None,
@@ -70,7 +72,7 @@ impl Stream {
     fn enter(&self) {
         let first = if self.fault == Some(Fault::EntryIsNotAtomic) {
             let idle = self.calls.load(SeqCst) == 0;
-            race_window();
+            self.gap.widen();
             self.calls.fetch_add(1, SeqCst);
             idle
         } else {
@@ -90,11 +92,11 @@ impl Stream {
                 return end.tell(subscriber);
             }
             if self.fault == Some(Fault::EntryIsNotAtomic) {
-                race_window();
+                self.gap.widen();
             }
             *lock(&self.parts) = Some((items, subscriber));
             if matches!(self.fault, Some(Fault::ExitIsNotAtomic | Fault::CancelTrustsLoop)) {
-                race_window();
+                self.gap.widen();
             }
             if self.fault == Some(Fault::ExitIsNotAtomic) {
                 return self.calls.store(0, SeqCst);
@@ -122,7 +124,7 @@ impl Stream {
             };
             match self.fault {
                 Some(Fault::SpendIsNotAtomic) => {
-                    race_window();
+                    self.gap.widen();
                     self.demand.store(left, SeqCst);
                 }
                 _ => _ = self.demand.fetch_sub(1, SeqCst),
@@ -137,7 +139,7 @@ impl Stream {
     fn add(&self, n: u64) {
         let mut before = self.demand.load(SeqCst);
         if matches!(self.fault, Some(Fault::AddIsNotAtomic | Fault::AddIsNotRetried)) {
-            race_window();
+            self.gap.widen();
         }
         if self.fault == Some(Fault::AddIsNotAtomic) {
             return self.demand.store(before.saturating_add(n), SeqCst);
@@ -159,13 +161,17 @@ impl Subscription for Stream {
             0 => self.invalid.store(true, SeqCst),
             _ => self.add(n),
         }
+        if matches!(self.fault, Some(Fault::AddIsNotAtomic | Fault::AddIsNotRetried)) {
+            // The update is lost only if the other thread makes its own before this one is spent.
+            self.gap.widen();
+        }
         self.enter();
     }
 
     fn cancel(&self) {
         let first = if self.fault == Some(Fault::CancelIsNotAtomic) {
             let first = !self.cancelled.load(SeqCst);
-            race_window();
+            self.gap.widen();
             first
         } else {
             !self.cancelled.swap(true, SeqCst)

@@ -11,7 +11,7 @@ use super::{
     LayerFault,
     emitter::{Emitter, Progress, Shared},
 };
-use crate::gallery::{end::End, executor::Executor, lock, race_window};
+use crate::gallery::{end::End, executor::Executor, lock, race::Gap};
 
 /// Stands in for the end of the stack, where the process would abort.
 const DEEPEST: u32 = 2000;
@@ -42,6 +42,7 @@ struct DrainLoop {
     shared: Arc<Shared>,
     idle: Mutex<Option<Box<Emitter>>>,
     executor: Executor,
+    gap: Gap,
     fault: Option<Fault>,
 }
 
@@ -51,7 +52,13 @@ pub fn start(emitter: Box<Emitter>, executor: Executor) {
         _ => None,
     };
     let shared = emitter.input.shared.clone();
-    let drain = Arc::new(DrainLoop { shared, idle: Mutex::new(None), executor, fault });
+    let drain = Arc::new(DrainLoop {
+        shared,
+        idle: Mutex::new(None),
+        executor,
+        gap: Gap::default(),
+        fault,
+    });
     let Some(emitter) = emitter.call_on_subscribe(Arc::new(Handle(drain.clone()))) else { return };
     if fault == Some(Fault::NoFirstRun) && drain.shared.demand().stop().is_none() {
         *lock(&drain.idle) = Some(emitter);
@@ -105,7 +112,7 @@ impl DrainLoop {
     /// Parks the emitter, or gives it back if there is work after all.
     fn park(&self, emitter: Box<Emitter>) -> Option<Box<Emitter>> {
         if matches!(self.fault, Some(Fault::ParksBlindly | Fault::ParksDespiteCancel)) {
-            race_window();
+            self.gap.widen();
         }
         // 3.8: under this lock, a request has either been counted or will find the emitter idle.
         let mut idle = lock(&self.idle);

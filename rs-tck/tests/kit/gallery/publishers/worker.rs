@@ -13,7 +13,7 @@ use super::{
     LayerFault, Quirk,
     emitter::{Emitter, Progress, Shared},
 };
-use crate::gallery::{lock, race_window};
+use crate::gallery::{lock, race::Gap};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
@@ -35,6 +35,7 @@ struct Worker {
     shared: Arc<Shared>,
     notify: Notify,
     thread: Mutex<Option<JoinHandle<()>>>,
+    gap: Gap,
     fault: Option<Fault>,
 }
 
@@ -45,7 +46,13 @@ impl Worker {
             _ => None,
         };
         let shared = emitter.input.shared.clone();
-        Arc::new(Self { shared, notify: Notify::new(), thread: Mutex::new(None), fault })
+        Arc::new(Self {
+            shared,
+            notify: Notify::new(),
+            thread: Mutex::new(None),
+            gap: Gap::default(),
+            fault,
+        })
     }
 
     fn wake(&self) {
@@ -71,7 +78,7 @@ impl Worker {
                 }
                 Progress::Delivered => {}
                 Progress::Wait if self.fault == Some(Fault::WaitsBlindly) => {
-                    race_window();
+                    self.gap.widen();
                     drop(self.shared.changed.wait(self.shared.demand()));
                 }
                 Progress::Wait => self.shared.wait(),
@@ -88,7 +95,7 @@ impl Worker {
             match emitter.emit() {
                 Progress::Delivered => tokio::task::coop::consume_budget().await,
                 Progress::Wait if self.fault == Some(Fault::NotifiesWaitersOnly) => {
-                    race_window();
+                    self.gap.widen();
                     self.notify.notified().await;
                 }
                 Progress::Wait => self.notify.notified().await,

@@ -7,11 +7,12 @@ use rs_tck::{Element, Outcome};
 use tokio::runtime::Handle;
 
 use super::{Strategy, fault::Fault, owner::Shared};
-use crate::gallery::{lock, race_window};
+use crate::gallery::{lock, race::Gap};
 
 pub struct Sink {
     shared: Arc<Shared>,
     runtime: Handle,
+    gap: Gap,
     /// Elements since the last request.
     unanswered: u64,
     latest: Option<Element>,
@@ -19,7 +20,13 @@ pub struct Sink {
 
 impl Sink {
     pub fn new(shared: Arc<Shared>) -> Self {
-        Self { shared, runtime: Handle::current(), unanswered: 0, latest: None }
+        Self {
+            shared,
+            runtime: Handle::current(),
+            gap: Gap::default(),
+            unanswered: 0,
+            latest: None,
+        }
     }
 
     /// Stores the subscription, or cancels it. Returns what the owner has asked for so far.
@@ -43,7 +50,7 @@ impl Sink {
         }
         if shared.has(Fault::LeaveRacesOnSubscribe) {
             drop(state);
-            race_window();
+            self.gap.widen();
             state = shared.state();
         }
         let first = state.subscription.replace(subscription);
