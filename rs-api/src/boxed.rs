@@ -1,4 +1,4 @@
-use std::{fmt, sync::Arc};
+use std::{any::Any, fmt, sync::Arc};
 
 use crate::{Error, Processor, Publisher, Subscriber, Subscription};
 
@@ -66,6 +66,10 @@ impl<T: 'static> Subscriber<T> for BoxSubscriber<T> {
     fn on_complete(self) {
         self.0.completed();
     }
+
+    fn context(&self) -> Option<&dyn Any> {
+        self.0.any_context()
+    }
 }
 
 /// [`Subscriber`] in a form that a trait object can have.
@@ -75,6 +79,7 @@ trait DynSubscriber<T>: Send {
     fn next_batch(&mut self, items: &mut dyn Iterator<Item = T>);
     fn failed(self: Box<Self>, error: Error);
     fn completed(self: Box<Self>);
+    fn any_context(&self) -> Option<&dyn Any>;
 }
 
 impl<T, S: Subscriber<T>> DynSubscriber<T> for S {
@@ -96,6 +101,10 @@ impl<T, S: Subscriber<T>> DynSubscriber<T> for S {
 
     fn completed(self: Box<Self>) {
         self.on_complete();
+    }
+
+    fn any_context(&self) -> Option<&dyn Any> {
+        self.context()
     }
 }
 

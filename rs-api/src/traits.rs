@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use crate::Error;
 
@@ -68,6 +68,16 @@ pub trait Subscriber<T>: Send + Sized + 'static {
     ///
     /// Neither this method nor the `Drop` that follows calls the subscription (rule 2.3).
     fn on_complete(self);
+
+    /// What this subscriber's library wants its own publishers to know, such as the settings of an
+    /// enclosing stream. A publisher ignores a context that it does not know.
+    ///
+    /// A subscriber that wraps another does not forward this method, unless it only erases the
+    /// type: the context describes that very subscriber (rule R6).
+    #[inline]
+    fn context(&self) -> Option<&dyn Any> {
+        None
+    }
 }
 
 /// A subscriber's control over one stream.

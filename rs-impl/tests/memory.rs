@@ -202,3 +202,14 @@ fn a_gzip_bomb_is_refused_by_the_framing_after_it_in_bounded_memory() {
     let bomb = Bytes::from(block_on(member).unwrap().concat().repeat(64));
     assert_refused(Source::repeat(bomb).gunzip());
 }
+
+#[test]
+fn only_the_key_stays_of_a_group_that_has_closed() {
+    let groups = Source::from_iter(0..50_000_u64).group_by(usize::MAX, |&x| x);
+    let usage = measure(groups.merge_substreams(|(_, group)| group.take(1)));
+    // A key and its slot take 17 bytes, in a table that is half empty after it has grown.
+    assert!(
+        usage.elements == 50_000 && usage.peak_bytes < 50_000 * 40 + 8 * FEW_BYTES,
+        "{usage:?}"
+    );
+}

@@ -1,16 +1,11 @@
 use std::fmt;
 
 use super::{
-    Flow, FlowDef, Keep, Ready, Then,
+    Flow, FlowDef, Keep,
     compose::{Append, Join},
     drawing::printing,
 };
-use crate::{
-    TransformOps,
-    blueprint::picture::{Draw, Picture},
-    engine::{Identity, Inline},
-    operator::transform::Map,
-};
+use crate::blueprint::picture::{Draw, Picture};
 
 /// One layer of a protocol: a flow on the way out, and a flow on the way back.
 ///
@@ -45,35 +40,8 @@ pub struct BidiFlow<I1, O1, I2, O2, D1, D2> {
     inbound: Flow<I2, O2, D2>,
 }
 
-type Mapping<F> = Then<Ready<Identity>, Inline<Map<F>>>;
-
 /// Two flows with a third between them, whose value `M` is kept.
 type Around<D1, F, D2, L, M> = Append<Join<D1, F, fn(L, M) -> M>, D2>;
-
-impl<I1, O1, I2, O2, F1, F2> BidiFlow<I1, O1, I2, O2, Mapping<F1>, Mapping<F2>>
-where
-    I1: Send + 'static,
-    O1: Send + 'static,
-    I2: Send + 'static,
-    O2: Send + 'static,
-    F1: FnMut(I1) -> O1 + Send + 'static,
-    F2: FnMut(I2) -> O2 + Send + 'static,
-{
-    /// A layer that maps each element, in either direction.
-    ///
-    /// ```
-    /// # use rs_impl::prelude::*;
-    /// # #[tokio::main] async fn main() -> Result<(), Error> {
-    /// let celsius = BidiFlow::from_functions(|c: i32| c + 273, |k: i32| k - 273);
-    /// let doubled = celsius.join(Flow::<i32>::new().map(|kelvin| kelvin * 2));
-    /// assert_eq!(Source::single(0).via(doubled).run_collect::<Vec<_>>().await?, [273]);
-    /// # Ok(()) }
-    /// ```
-    #[doc(alias = "fromFunctions")]
-    pub fn from_functions(outbound: F1, inbound: F2) -> Self {
-        Self { outbound: Flow::new().map(outbound), inbound: Flow::new().map(inbound) }
-    }
-}
 
 impl<I1, O1, I2, O2, D1, D2> BidiFlow<I1, O1, I2, O2, D1, D2>
 where

@@ -1,25 +1,28 @@
 //! Blueprints whose types can be written down.
 
-use rs_api::{BoxPublisher, BoxSubscriber};
+use rs_api::BoxSubscriber;
 
 use super::{Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef};
 use crate::{
-    blueprint::picture::{Draw, Picture},
-    engine::{BoxOperator, Scope, Starter},
+    blueprint::{
+        part::{BoxOperator, BoxPart, BoxScopedPublisher, BoxSinkPart, SinkPart, Start, Starter},
+        picture::{Draw, Picture},
+    },
+    engine::{Operator, ScopedPublisher},
 };
 
 /// Any [`Source`] of `T` with the materialized value `M`. Made by [`Source::boxed`].
-pub type BoxSource<T, M = ()> = Source<T, Boxed<NeedsBoxedClone<(BoxPublisher<T>, M)>>>;
+pub type BoxSource<T, M = ()> = Source<T, Boxed<NeedsBoxedClone<(BoxScopedPublisher<T>, M)>>>;
 /// A [`BoxSource`] that is `Clone`. Made by [`Source::boxed_clone`].
-pub type BoxCloneSource<T, M = ()> = Source<T, Boxed<Cloning<(BoxPublisher<T>, M)>>>;
+pub type BoxCloneSource<T, M = ()> = Source<T, Boxed<Cloning<(BoxScopedPublisher<T>, M)>>>;
 /// Any [`Flow`] from `I` to `O` with the materialized value `M`. Made by [`Flow::boxed`].
 pub type BoxFlow<I, O, M = ()> = Flow<I, O, Boxed<NeedsBoxedClone<(BoxOperator<I, O>, M)>>>;
 /// A [`BoxFlow`] that is `Clone`. Made by [`Flow::boxed_clone`].
 pub type BoxCloneFlow<I, O, M = ()> = Flow<I, O, Boxed<Cloning<(BoxOperator<I, O>, M)>>>;
 /// Any [`Sink`] of `T` with the materialized value `M`. Made by [`Sink::boxed`].
-pub type BoxSink<T, M = ()> = Sink<T, Boxed<NeedsBoxedClone<(BoxSubscriber<T>, M)>>>;
+pub type BoxSink<T, M = ()> = Sink<T, Boxed<NeedsBoxedClone<(BoxSinkPart<T>, M)>>>;
 /// A [`BoxSink`] that is `Clone`. Made by [`Sink::boxed_clone`].
-pub type BoxCloneSink<T, M = ()> = Sink<T, Boxed<Cloning<(BoxSubscriber<T>, M)>>>;
+pub type BoxCloneSink<T, M = ()> = Sink<T, Boxed<Cloning<(BoxSinkPart<T>, M)>>>;
 /// Any [`Runnable`] with the materialized value `M`. Made by [`Runnable::boxed`].
 pub type BoxRunnable<M = ()> = Runnable<Boxed<NeedsBoxedClone<(Starter, M)>>>;
 /// A [`BoxRunnable`] that is `Clone`. Made by [`Runnable::boxed_clone`].
@@ -39,7 +42,7 @@ impl<B: Build> Draw for Boxed<B> {
 pub trait Build: Send + 'static {
     type Built;
 
-    fn build(self, scope: &Scope) -> Self::Built;
+    fn build(self) -> Self::Built;
     fn part(&self) -> &dyn Draw;
 }
 
@@ -49,14 +52,14 @@ pub struct NeedsBoxedClone<R>(Box<dyn Part<R>>);
 pub struct Cloning<R>(Box<dyn ClonePart<R>>);
 
 trait Part<R>: Send {
-    fn build(self: Box<Self>, scope: &Scope) -> R;
+    fn build(self: Box<Self>) -> R;
     fn def(&self) -> &dyn Draw;
 }
 
 /// A definition, and the function that builds and boxes it.
-impl<R, D: Draw + Send> Part<R> for (D, fn(D, &Scope) -> R) {
-    fn build(self: Box<Self>, scope: &Scope) -> R {
-        self.1(self.0, scope)
+impl<R, D: Draw + Send> Part<R> for (D, fn(D) -> R) {
+    fn build(self: Box<Self>) -> R {
+        self.1(self.0)
     }
 
     fn def(&self) -> &dyn Draw {
@@ -83,8 +86,8 @@ impl<R: 'static> Clone for Cloning<R> {
 impl<R: 'static> Build for NeedsBoxedClone<R> {
     type Built = R;
 
-    fn build(self, scope: &Scope) -> R {
-        self.0.build(scope)
+    fn build(self) -> R {
+        self.0.build()
     }
 
     fn part(&self) -> &dyn Draw {
@@ -95,8 +98,8 @@ impl<R: 'static> Build for NeedsBoxedClone<R> {
 impl<R: 'static> Build for Cloning<R> {
     type Built = R;
 
-    fn build(self, scope: &Scope) -> R {
-        self.0.build(scope)
+    fn build(self) -> R {
+        self.0.build()
     }
 
     fn part(&self) -> &dyn Draw {
@@ -108,14 +111,14 @@ impl<T, M, B> SourceDef for Boxed<B>
 where
     T: Send + 'static,
     M: Send + 'static,
-    B: Build<Built = (BoxPublisher<T>, M)>,
+    B: Build<Built = (BoxScopedPublisher<T>, M)>,
 {
     type Item = T;
     type Mat = M;
-    type Publisher = BoxPublisher<T>;
+    type Publisher = BoxScopedPublisher<T>;
 
-    fn build(self, scope: &Scope) -> B::Built {
-        self.0.build(scope)
+    fn build(self) -> B::Built {
+        self.0.build()
     }
 }
 
@@ -129,19 +132,18 @@ where
     type Mat = M;
     type Operator = BoxOperator<I, O>;
 
-    fn build(self, scope: &Scope) -> B::Built {
-        self.0.build(scope)
+    fn build(self) -> B::Built {
+        self.0.build()
     }
 }
 
-impl<T: 'static, M: Send + 'static, B: Build<Built = (BoxSubscriber<T>, M)>> SinkDef<T>
-    for Boxed<B>
-{
+impl<T: 'static, M: Send + 'static, B: Build<Built = (BoxSinkPart<T>, M)>> SinkDef<T> for Boxed<B> {
     type Mat = M;
     type Subscriber = BoxSubscriber<T>;
+    type Part = BoxSinkPart<T>;
 
-    fn build(self, scope: &Scope) -> B::Built {
-        self.0.build(scope)
+    fn build(self) -> B::Built {
+        self.0.build()
     }
 }
 
@@ -149,17 +151,20 @@ impl<M: Send + 'static, B: Build<Built = (Starter, M)>> RunnableDef for Boxed<B>
     type Mat = M;
     type Stream = Starter;
 
-    fn build(self, scope: &Scope) -> B::Built {
-        self.0.build(scope)
+    fn build(self) -> B::Built {
+        self.0.build()
     }
 }
 
-/// The two boxing methods of a blueprint, from the one expression that builds it.
+/// The two boxing methods of a blueprint, from the closure that starts its part.
 macro_rules! boxing {
-    ($single:ty, $cloning:ty, |$def:ident, $scope:ident| $build:expr) => {
+    ($single:ty, $cloning:ty, |$part:ident| $start:expr) => {
         /// Erases the stages from the type, at the cost of one dynamic call for each element.
         pub fn boxed(self) -> $single {
-            let build: fn(D, &Scope) -> _ = |$def, $scope| $build;
+            let build: fn(D) -> _ = |def| {
+                let ($part, mat) = def.build();
+                (BoxPart::new($start), mat)
+            };
             <$single>::from_def(Boxed(NeedsBoxedClone(Box::new((self.def, build)))))
         }
 
@@ -168,36 +173,35 @@ macro_rules! boxing {
         where
             D: Clone,
         {
-            let build: fn(D, &Scope) -> _ = |$def, $scope| $build;
+            let build: fn(D) -> _ = |def| {
+                let ($part, mat) = def.build();
+                (BoxPart::new($start), mat)
+            };
             <$cloning>::from_def(Boxed(Cloning(Box::new((self.def, build)))))
         }
     };
 }
 
-fn erase<P, B, M>((part, mat): (P, M), boxed: fn(P) -> B) -> (B, M) {
-    (boxed(part), mat)
-}
-
 impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
-    boxing!(BoxSource<T, D::Mat>, BoxCloneSource<T, D::Mat>, |def, scope| {
-        erase(def.build(scope), BoxPublisher::new)
+    boxing!(BoxSource<T, D::Mat>, BoxCloneSource<T, D::Mat>, |source| {
+        |subscriber: BoxSubscriber<T>, scope: &_| source.subscribe_in(subscriber, scope)
     });
 }
 
 impl<I: 'static, O: 'static, D: FlowDef<I, Item = O>> Flow<I, O, D> {
-    boxing!(BoxFlow<I, O, D::Mat>, BoxCloneFlow<I, O, D::Mat>, |def, scope| {
-        erase(def.build(scope), BoxOperator::new)
+    boxing!(BoxFlow<I, O, D::Mat>, BoxCloneFlow<I, O, D::Mat>, |operator| {
+        |downstream: BoxSubscriber<O>, scope: &_| BoxSubscriber::new(operator.wrap(downstream, scope))
     });
 }
 
 impl<T: 'static, D: SinkDef<T>> Sink<T, D> {
-    boxing!(BoxSink<T, D::Mat>, BoxCloneSink<T, D::Mat>, |def, scope| {
-        erase(def.build(scope), BoxSubscriber::new)
+    boxing!(BoxSink<T, D::Mat>, BoxCloneSink<T, D::Mat>, |sink| {
+        |(), scope: &_| BoxSubscriber::new(sink.into_subscriber(scope))
     });
 }
 
 impl<D: RunnableDef> Runnable<D> {
-    boxing!(BoxRunnable<D::Mat>, BoxCloneRunnable<D::Mat>, |def, scope| {
-        erase(def.build(scope), Starter::of)
+    boxing!(BoxRunnable<D::Mat>, BoxCloneRunnable<D::Mat>, |stream| {
+        |(), scope: &_| stream.start(scope)
     });
 }

@@ -1,23 +1,24 @@
 //! The definitions that join other definitions.
 
-use rs_api::{Publisher, Subscriber};
-
 use super::{FlowDef, Keep, RunnableDef, SinkDef, SourceDef};
 use crate::{
-    blueprint::picture::Label,
-    engine::{Chain, Deferred, Operated, Operator, Scope, Scoped},
+    blueprint::{
+        part::{Chain, SinkPart},
+        picture::Label,
+    },
+    engine::{Operator, ScopedPublisher},
 };
 
 /// A part that needs no building, and has no materialized value.
 #[derive(Clone)]
 pub struct Ready<P>(pub Label, pub P);
 
-impl<P: Publisher + Send + 'static> SourceDef for Ready<P> {
+impl<P: ScopedPublisher> SourceDef for Ready<P> {
     type Item = P::Item;
     type Mat = ();
     type Publisher = P;
 
-    fn build(self, _: &Scope) -> (P, ()) {
+    fn build(self) -> (P, ()) {
         (self.1, ())
     }
 }
@@ -27,16 +28,17 @@ impl<I, Op: Operator<I>> FlowDef<I> for Ready<Op> {
     type Mat = ();
     type Operator = Op;
 
-    fn build(self, _: &Scope) -> (Op, ()) {
+    fn build(self) -> (Op, ()) {
         (self.1, ())
     }
 }
 
-impl<T, S: Subscriber<T>> SinkDef<T> for Ready<S> {
+impl<T, S: SinkPart<T>> SinkDef<T> for Ready<S> {
     type Mat = ();
-    type Subscriber = S;
+    type Subscriber = S::Subscriber;
+    type Part = S;
 
-    fn build(self, _: &Scope) -> (S, ()) {
+    fn build(self) -> (S, ()) {
         (self.1, ())
     }
 }
@@ -45,11 +47,11 @@ impl<T, S: Subscriber<T>> SinkDef<T> for Ready<S> {
 pub struct Plan<A, P, M = ()> {
     pub(super) label: Label,
     arguments: A,
-    build: fn(A, &Scope) -> (P, M),
+    build: fn(A) -> (P, M),
 }
 
 impl<A, P, M> Plan<A, P, M> {
-    pub fn new(label: impl Into<Label>, arguments: A, build: fn(A, &Scope) -> (P, M)) -> Self {
+    pub fn new(label: impl Into<Label>, arguments: A, build: fn(A) -> (P, M)) -> Self {
         Self { label: label.into(), arguments, build }
     }
 }
@@ -62,14 +64,14 @@ impl<A: Clone, P, M> Clone for Plan<A, P, M> {
 
 impl<A: Send + 'static, P, M: Send + 'static> SourceDef for Plan<A, P, M>
 where
-    P: Publisher + Send + 'static,
+    P: ScopedPublisher,
 {
     type Item = P::Item;
     type Mat = M;
     type Publisher = P;
 
-    fn build(self, scope: &Scope) -> (P, M) {
-        (self.build)(self.arguments, scope)
+    fn build(self) -> (P, M) {
+        (self.build)(self.arguments)
     }
 }
 
@@ -78,17 +80,18 @@ impl<I, A: Send + 'static, Op: Operator<I>, M: Send + 'static> FlowDef<I> for Pl
     type Mat = M;
     type Operator = Op;
 
-    fn build(self, scope: &Scope) -> (Op, M) {
-        (self.build)(self.arguments, scope)
+    fn build(self) -> (Op, M) {
+        (self.build)(self.arguments)
     }
 }
 
-impl<T, A: Send + 'static, S: Subscriber<T>, M: Send + 'static> SinkDef<T> for Plan<A, S, M> {
+impl<T, A: Send + 'static, S: SinkPart<T>, M: Send + 'static> SinkDef<T> for Plan<A, S, M> {
     type Mat = M;
-    type Subscriber = S;
+    type Subscriber = S::Subscriber;
+    type Part = S;
 
-    fn build(self, scope: &Scope) -> (S, M) {
-        (self.build)(self.arguments, scope)
+    fn build(self) -> (S, M) {
+        (self.build)(self.arguments)
     }
 }
 
@@ -96,31 +99,25 @@ impl<T, A: Send + 'static, S: Subscriber<T>, M: Send + 'static> SinkDef<T> for P
 #[derive(Clone)]
 pub struct Then<D, Op>(pub D, pub Op, pub Label);
 
-impl<D: SourceDef, Op: Send + 'static> SourceDef for Then<D, Op>
-where
-    Scoped<Op>: Operator<D::Item>,
-{
-    type Item = <Scoped<Op> as Operator<D::Item>>::Item;
+impl<D: SourceDef, Op: Operator<D::Item>> SourceDef for Then<D, Op> {
+    type Item = Op::Item;
     type Mat = D::Mat;
-    type Publisher = Operated<D::Publisher, Scoped<Op>>;
+    type Publisher = Chain<D::Publisher, Op>;
 
-    fn build(self, scope: &Scope) -> (Self::Publisher, D::Mat) {
-        let (publisher, mat) = self.0.build(scope);
-        (Operated(publisher, Scoped(self.1, scope.clone())), mat)
+    fn build(self) -> (Self::Publisher, D::Mat) {
+        let (publisher, mat) = self.0.build();
+        (Chain(publisher, self.1), mat)
     }
 }
 
-impl<I, D: FlowDef<I>, Op: Send + 'static> FlowDef<I> for Then<D, Op>
-where
-    Scoped<Op>: Operator<D::Item>,
-{
-    type Item = <Scoped<Op> as Operator<D::Item>>::Item;
+impl<I, D: FlowDef<I>, Op: Operator<D::Item>> FlowDef<I> for Then<D, Op> {
+    type Item = Op::Item;
     type Mat = D::Mat;
-    type Operator = Chain<D::Operator, Scoped<Op>>;
+    type Operator = Chain<D::Operator, Op>;
 
-    fn build(self, scope: &Scope) -> (Self::Operator, D::Mat) {
-        let (operator, mat) = self.0.build(scope);
-        (Chain(operator, Scoped(self.1, scope.clone())), mat)
+    fn build(self) -> (Self::Operator, D::Mat) {
+        let (operator, mat) = self.0.build();
+        (Chain(operator, self.1), mat)
     }
 }
 
@@ -128,18 +125,14 @@ where
 #[derive(Clone)]
 pub struct Before<Op, K>(pub Op, pub K);
 
-impl<I, Op: Send + 'static, K> SinkDef<I> for Before<Op, K>
-where
-    Scoped<Op>: Operator<I>,
-    K: SinkDef<<Scoped<Op> as Operator<I>>::Item>,
-{
+impl<I, Op: Operator<I>, K: SinkDef<Op::Item>> SinkDef<I> for Before<Op, K> {
     type Mat = K::Mat;
-    type Subscriber =
-        Deferred<Scoped<Op>, K::Subscriber, <Scoped<Op> as Operator<I>>::Input<K::Subscriber>>;
+    type Subscriber = <Self::Part as SinkPart<I>>::Subscriber;
+    type Part = Chain<Op, K::Part>;
 
-    fn build(self, scope: &Scope) -> (Self::Subscriber, K::Mat) {
-        let (subscriber, mat) = self.1.build(scope);
-        (Deferred::new(Scoped(self.0, scope.clone()), subscriber), mat)
+    fn build(self) -> (Self::Part, K::Mat) {
+        let (sink, mat) = self.1.build();
+        (Chain(self.0, sink), mat)
     }
 }
 
@@ -156,11 +149,11 @@ where
 {
     type Item = B::Item;
     type Mat = M;
-    type Publisher = Operated<A::Publisher, B::Operator>;
+    type Publisher = Chain<A::Publisher, B::Operator>;
 
-    fn build(self, scope: &Scope) -> (Self::Publisher, M) {
-        let ((publisher, left), (operator, right)) = (self.0.build(scope), self.1.build(scope));
-        (Operated(publisher, operator), self.2(left, right))
+    fn build(self) -> (Self::Publisher, M) {
+        let ((publisher, left), (operator, right)) = (self.0.build(), self.1.build());
+        (Chain(publisher, operator), self.2(left, right))
     }
 }
 
@@ -175,8 +168,8 @@ where
     type Mat = M;
     type Operator = Chain<A::Operator, B::Operator>;
 
-    fn build(self, scope: &Scope) -> (Self::Operator, M) {
-        let ((first, left), (second, right)) = (self.0.build(scope), self.1.build(scope));
+    fn build(self) -> (Self::Operator, M) {
+        let ((first, left), (second, right)) = (self.0.build(), self.1.build());
         (Chain(first, second), self.2(left, right))
     }
 }
@@ -189,12 +182,12 @@ where
     M: Send + 'static,
 {
     type Mat = M;
-    type Subscriber =
-        Deferred<A::Operator, B::Subscriber, <A::Operator as Operator<I>>::Input<B::Subscriber>>;
+    type Subscriber = <Self::Part as SinkPart<I>>::Subscriber;
+    type Part = Chain<A::Operator, B::Part>;
 
-    fn build(self, scope: &Scope) -> (Self::Subscriber, M) {
-        let ((operator, left), (subscriber, right)) = (self.0.build(scope), self.1.build(scope));
-        (Deferred::new(operator, subscriber), self.2(left, right))
+    fn build(self) -> (Self::Part, M) {
+        let ((operator, left), (sink, right)) = (self.0.build(), self.1.build());
+        (Chain(operator, sink), self.2(left, right))
     }
 }
 
@@ -206,11 +199,11 @@ where
     M: Send + 'static,
 {
     type Mat = M;
-    type Stream = (A::Publisher, B::Subscriber);
+    type Stream = Chain<A::Publisher, B::Part>;
 
-    fn build(self, scope: &Scope) -> (Self::Stream, M) {
-        let ((publisher, left), (subscriber, right)) = (self.0.build(scope), self.1.build(scope));
-        ((publisher, subscriber), self.2(left, right))
+    fn build(self) -> (Self::Stream, M) {
+        let ((publisher, left), (sink, right)) = (self.0.build(), self.1.build());
+        (Chain(publisher, sink), self.2(left, right))
     }
 }
 
@@ -221,10 +214,10 @@ pub struct Append<D, F>(pub D, pub F);
 impl<D: SourceDef, F: FlowDef<D::Item>> SourceDef for Append<D, F> {
     type Item = F::Item;
     type Mat = D::Mat;
-    type Publisher = Operated<D::Publisher, F::Operator>;
+    type Publisher = Chain<D::Publisher, F::Operator>;
 
-    fn build(self, scope: &Scope) -> (Self::Publisher, D::Mat) {
-        SourceDef::build(Join(self.0, self.1, Keep::left), scope)
+    fn build(self) -> (Self::Publisher, D::Mat) {
+        SourceDef::build(Join(self.0, self.1, Keep::left))
     }
 }
 
@@ -233,8 +226,8 @@ impl<I, D: FlowDef<I>, F: FlowDef<D::Item>> FlowDef<I> for Append<D, F> {
     type Mat = D::Mat;
     type Operator = Chain<D::Operator, F::Operator>;
 
-    fn build(self, scope: &Scope) -> (Self::Operator, D::Mat) {
-        FlowDef::build(Join(self.0, self.1, Keep::left), scope)
+    fn build(self) -> (Self::Operator, D::Mat) {
+        FlowDef::build(Join(self.0, self.1, Keep::left))
     }
 }
 
@@ -252,8 +245,8 @@ where
     type Mat = M;
     type Publisher = D::Publisher;
 
-    fn build(self, scope: &Scope) -> (D::Publisher, M) {
-        let (publisher, mat) = self.0.build(scope);
+    fn build(self) -> (D::Publisher, M) {
+        let (publisher, mat) = self.0.build();
         (publisher, self.1(mat))
     }
 }
@@ -268,8 +261,8 @@ where
     type Mat = M;
     type Operator = D::Operator;
 
-    fn build(self, scope: &Scope) -> (D::Operator, M) {
-        let (operator, mat) = self.0.build(scope);
+    fn build(self) -> (D::Operator, M) {
+        let (operator, mat) = self.0.build();
         (operator, self.1(mat))
     }
 }
@@ -282,10 +275,11 @@ where
 {
     type Mat = M;
     type Subscriber = D::Subscriber;
+    type Part = D::Part;
 
-    fn build(self, scope: &Scope) -> (D::Subscriber, M) {
-        let (subscriber, mat) = self.0.build(scope);
-        (subscriber, self.1(mat))
+    fn build(self) -> (D::Part, M) {
+        let (sink, mat) = self.0.build();
+        (sink, self.1(mat))
     }
 }
 
@@ -298,8 +292,8 @@ where
     type Mat = M;
     type Stream = D::Stream;
 
-    fn build(self, scope: &Scope) -> (D::Stream, M) {
-        let (stream, mat) = self.0.build(scope);
+    fn build(self) -> (D::Stream, M) {
+        let (stream, mat) = self.0.build();
         (stream, self.1(mat))
     }
 }

@@ -1,6 +1,6 @@
 use std::marker::PhantomData;
 
-use rs_api::{Processor, Publisher, Subscriber};
+use rs_api::{Processor, Subscriber};
 
 use super::{
     Keep, Sink, SinkDef,
@@ -9,8 +9,11 @@ use super::{
 };
 use crate::{
     Operators,
-    blueprint::picture::{Draw, Label},
-    engine::{Feeder, Identity, Inlet, Operated, Operator, Scope},
+    blueprint::{
+        part::{Chain, Identity},
+        picture::{Draw, Label},
+    },
+    engine::{Feeder, Inlet, Operator, Scope, Stopping},
 };
 
 /// A blueprint with one input of type `I` and one output of type `O`.
@@ -48,7 +51,7 @@ pub trait FlowDef<I>: Draw + Send + 'static {
     type Operator: Operator<I, Item = Self::Item>;
 
     #[doc(hidden)]
-    fn build(self, scope: &Scope) -> (Self::Operator, Self::Mat);
+    fn build(self) -> (Self::Operator, Self::Mat);
 }
 
 impl<I: Send + 'static> Flow<I> {
@@ -133,7 +136,7 @@ impl<I, O: Send + 'static, D: FlowDef<I, Item = O>> Flow<I, O, D> {
     /// Builds one run, and returns it as a [`Processor`] with its materialized value.
     #[doc(alias = "toProcessor")]
     pub fn into_processor(self) -> (Flow<I, O, Ready<D::Operator>>, D::Mat) {
-        let (operator, mat) = self.def.build(&Scope::default());
+        let (operator, mat) = self.def.build();
         (Flow::from_def(Ready(Label::seeding("into_processor"), operator)), mat)
     }
 }
@@ -160,12 +163,12 @@ impl<I, O: Send + 'static, D> Operators for Flow<I, O, D> {
 impl<I: Send + 'static, O: Send + 'static, D: FlowDef<I, Item = O>> Processor<I> for Flow<I, O, D> {
     type Item = O;
     type Input = Feeder<I>;
-    type Output = Operated<Inlet<I>, D::Operator>;
+    type Output = Chain<Inlet<I>, D::Operator>;
 
     fn split(self) -> (Self::Input, Self::Output) {
         // The inlet keeps what upstream says until the other half is connected.
         let (feeder, input) = Inlet::new();
-        (feeder, Operated(input, self.def.build(&Scope::inherited()).0))
+        (feeder, Chain(input, self.def.build().0))
     }
 }
 
@@ -177,9 +180,9 @@ impl<I, P: Processor<I> + Send + 'static> Operator<I> for Foreign<P> {
     type Item = P::Item;
     type Input<S: Subscriber<P::Item>> = P::Input;
 
-    fn wrap<S: Subscriber<P::Item>>(self, downstream: S) -> P::Input {
+    fn wrap<S: Subscriber<P::Item>>(self, downstream: S, scope: &Scope) -> P::Input {
         let (input, output) = self.0.split();
-        output.subscribe(downstream);
+        scope.subscribe_or_log(output, downstream, Stopping::Never);
         input
     }
 }

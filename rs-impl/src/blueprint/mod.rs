@@ -1,7 +1,7 @@
 //! Blueprints: values that describe a stream, and do nothing until they are run.
 //!
-//! Each public type wraps a *definition*, whose `build` makes the running part (a publisher, an
-//! operator or a subscriber) and the materialized value. Everything is built, then it subscribes.
+//! Each public type wraps a *definition*, whose `build` makes the materialized value, and a part that
+//! is ready to start. Everything is built, and then it is started in a scope.
 
 /// What a blueprint's type says of its stages if they are left out. Errors show the name.
 pub enum AddImplDefOrUseABox {}
@@ -36,6 +36,7 @@ mod drawing;
 mod flow;
 mod keep;
 mod operators;
+pub mod part;
 pub mod picture;
 mod runnable;
 mod sink;

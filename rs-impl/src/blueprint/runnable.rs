@@ -2,8 +2,8 @@ use std::marker::PhantomData;
 
 use super::compose::MapMat;
 use crate::{
-    blueprint::picture::Draw,
-    engine::{Scope, Start},
+    blueprint::{part::Start, picture::Draw},
+    engine::Scope,
 };
 
 /// A blueprint of a whole stream, from source to sink.
@@ -25,7 +25,7 @@ pub trait RunnableDef: Draw + Send + 'static {
     type Stream: Start;
 
     #[doc(hidden)]
-    fn build(self, scope: &Scope) -> (Self::Stream, Self::Mat);
+    fn build(self) -> (Self::Stream, Self::Mat);
 }
 
 impl<D: RunnableDef> Runnable<D> {
@@ -58,8 +58,8 @@ impl<D: RunnableDef> Runnable<D> {
     }
 
     pub(crate) fn run_in(self, scope: &Scope) -> D::Mat {
-        let (stream, mat) = self.def.build(scope);
-        stream.start();
+        let (stream, mat) = self.def.build();
+        stream.start(scope);
         mat
     }
 }

@@ -3,7 +3,13 @@ use std::marker::PhantomData;
 use rs_api::Subscriber;
 
 use super::compose::{MapMat, Ready};
-use crate::{blueprint::picture::Draw, engine::Scope};
+use crate::{
+    blueprint::{
+        part::{SinkPart, Unscoped},
+        picture::Draw,
+    },
+    engine::Scope,
+};
 
 /// A blueprint with one input, of elements of type `T`.
 ///
@@ -35,7 +41,10 @@ pub trait SinkDef<T>: Draw + Send + 'static {
     type Subscriber: Subscriber<T>;
 
     #[doc(hidden)]
-    fn build(self, scope: &Scope) -> (Self::Subscriber, Self::Mat);
+    type Part: SinkPart<T, Subscriber = Self::Subscriber>;
+
+    #[doc(hidden)]
+    fn build(self) -> (Self::Part, Self::Mat);
 }
 
 impl<T> Sink<T> {
@@ -51,8 +60,8 @@ impl<T> Sink<T> {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "fromSubscriber")]
-    pub fn from_subscriber<S: Subscriber<T>>(subscriber: S) -> Sink<T, Ready<S>> {
-        Sink::from_def(Ready("from_subscriber".into(), subscriber))
+    pub fn from_subscriber<S: Subscriber<T>>(subscriber: S) -> Sink<T, Ready<Unscoped<S>>> {
+        Sink::from_def(Ready("from_subscriber".into(), Unscoped(subscriber)))
     }
 }
 
@@ -68,6 +77,7 @@ impl<T, D: SinkDef<T>> Sink<T, D> {
 
     /// Builds one run, and returns its subscriber with its materialized value.
     pub fn into_subscriber(self) -> (D::Subscriber, D::Mat) {
-        self.def.build(&Scope::default())
+        let (sink, mat) = self.def.build();
+        (sink.into_subscriber(&Scope::default()), mat)
     }
 }

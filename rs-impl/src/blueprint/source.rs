@@ -1,6 +1,6 @@
 use std::marker::PhantomData;
 
-use rs_api::{Error, Publisher, Subscriber};
+use rs_api::{Publisher, Subscriber};
 
 use super::{
     Flow, FlowDef, Keep, Runnable, Sink, SinkDef,
@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Operators,
     blueprint::picture::{Draw, Label},
-    engine::Scope,
+    engine::ScopedPublisher,
 };
 
 /// A blueprint with one output, of elements of type `T`.
@@ -49,10 +49,10 @@ pub trait SourceDef: Draw + Send + 'static {
     /// The materialized value: what each run gives to the code that starts it.
     type Mat: Send + 'static;
     /// The publisher of one run.
-    type Publisher: Publisher<Item = Self::Item> + Send + 'static;
+    type Publisher: Publisher<Item = Self::Item> + ScopedPublisher;
 
     #[doc(hidden)]
-    fn build(self, scope: &Scope) -> (Self::Publisher, Self::Mat);
+    fn build(self) -> (Self::Publisher, Self::Mat);
 }
 
 impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
@@ -103,7 +103,7 @@ impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
 
     /// Builds one run, and returns its publisher with its materialized value.
     pub fn into_publisher(self) -> (D::Publisher, D::Mat) {
-        self.def.build(&Scope::default())
+        self.def.build()
     }
 
     /// Starts the stream into `sink`, and returns the sink's materialized value.
@@ -112,35 +112,6 @@ impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
     #[doc(alias = "runWith")]
     pub fn run_with<K: SinkDef<T>>(self, sink: Sink<T, K>) -> K::Mat {
         self.to_mat(sink, Keep::right).run()
-    }
-
-    /// Runs the stream into [`Sink::fold`]. It starts when polled, and is cancelled when dropped.
-    #[doc(alias = "runFold")]
-    pub async fn run_fold<A, F>(self, initial: A, f: F) -> Result<A, Error>
-    where
-        A: Send + 'static,
-        F: FnMut(A, T) -> A + Send + 'static,
-    {
-        self.run_with(Sink::fold(initial, f)).cancel_on_drop().await
-    }
-
-    /// Runs the stream into [`Sink::collect`]. It starts when polled, and is cancelled when
-    /// dropped.
-    pub async fn run_collect<C>(self) -> Result<C, Error>
-    where
-        C: Default + Extend<T> + Send + 'static,
-    {
-        self.run_with(Sink::collect()).cancel_on_drop().await
-    }
-
-    /// Runs the stream into [`Sink::for_each`]. It starts when polled, and is cancelled when
-    /// dropped.
-    #[doc(alias = "runForeach")]
-    pub async fn run_for_each<F>(self, f: F) -> Result<(), Error>
-    where
-        F: FnMut(T) + Send + 'static,
-    {
-        self.run_with(Sink::for_each(f)).cancel_on_drop().await
     }
 }
 
@@ -167,6 +138,6 @@ impl<T: Send + 'static, D: SourceDef<Item = T>> Publisher for Source<T, D> {
     type Item = T;
 
     fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
-        self.def.build(&Scope::inherited()).0.subscribe(subscriber);
+        self.def.build().0.subscribe(subscriber);
     }
 }

@@ -1,15 +1,13 @@
-//! What every operator stands on. There are two kinds of operator:
+//! What every operator stands on. There are three ways to write one:
 //!
-//! - An *inline* one wraps the downstream subscriber, so a chain of them compiles into one loop.
-//!   It is a [`Transform`] of each element, or a [`TerminationHook`] of the stream's end.
-//! - A [`Stage`] holds elements or waits for something. It is a sequential state machine that
-//!   reads from [`Inlet`]s and writes to a [`Context`]; the driver does the rest. One with an
-//!   input is written as a [`Logic`], and as an [`Adaptor`] if that input is all that it waits for.
-//!   One with several outputs is a [`Junction`].
-//!
-//! Every atomic and lock of the crate is in this module.
+//! - A [`Transform`] wraps the downstream subscriber, so a chain of them compiles into one loop. One
+//!   that has outputs of its own, or swaps its upstream, gets an arbiter.
+//! - A [`Stage`] waits or buffers. It is a sequential state machine that reads from [`Inlet`]s and
+//!   writes to a [`Context`]; its driver does the rest.
+//! - A [`Junction`] is a stage with several outputs.
 
 mod driver;
+mod ending;
 mod inline;
 mod input;
 #[cfg(test)]
@@ -24,43 +22,44 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rs_api::Error;
 
 pub use driver::{
-    adaptor::{Adapted, Adaptor},
     alarm::{Alarm, after},
-    batch::{Bounded, Each, Lent},
+    batch::{Allowed, Bounded, Each, Lent},
     context::{AnyDriver, Context, StepReport},
-    control::{Control, Halt},
+    control::Control,
     decoy::{self, Decoys},
-    logic::{Logic, Staged},
     ready_set::ReadySet,
     reentry,
     run::Driver,
     run_state::RunState,
-    stage::{Fed, Home, InletHandle, Stage, Step},
-    task::{self, Pause, Schedulable, no_runtime, shut_down},
+    stage::{Driven, Home, Stage, Staged, Step},
+    task::{self, AbortOnDrop, Dedicated, Pause, Runner, Schedulable, no_runtime, shut_down},
     time_budget::{LONG, MAX_BATCH, TimeBudget},
 };
+pub use ending::Ending;
 pub use inline::{
-    termination::{Ending, HookSubscriber, Hooked, Stopper, TerminationHook},
-    transform::{Inline, Transform, Verdict},
+    arbiter::{Arbiter, Arbitrated, Enclosing, Next, Progress},
+    direct::Inline,
+    termination::{Hooked, Stopper, TerminationHook},
+    transform::{Transform, Verdict},
 };
 pub use input::{
     inlet::Inlet,
     inlet_set::{InletSet, Streams},
-    mailbox::{AnyMailbox, Feeder, Mailbox},
+    mailbox::{AnyMailbox, Feeder, InletHandle, Mailbox},
     pump,
     queue::{Front, Queue, transfer},
     upstream::{Link, Upstream},
 };
-pub use operator::{
-    BoxOperator, Chain, Deferred, Identity, Operated, Operator, Scoped, Start, Starter, Starting,
-};
+pub(crate) use operator::subscribe_in_its_scope;
+pub use operator::{Operator, ScopedPublisher};
 pub use output::{
     junction::{Junction, Ports, Through},
-    outlet::{Emitter, Emitting, Outlet},
-    port::Port,
+    outlet::{Emitter, Outlet},
+    port::{Closed, Port},
 };
 pub use scope::{
-    settings::{Directive, Executor, Scope, Settings, SinkScope, is_recoverable},
+    nesting::{Parent, Stopping},
+    settings::{Directive, Executor, Guards, Scope, Settings, is_recoverable},
     switch::{Member, Membership, Shutdown, Switch},
 };
 

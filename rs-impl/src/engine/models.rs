@@ -10,10 +10,10 @@ use std::{
 use loom::{future::block_on, model::Builder, thread};
 use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 
-use super::driver::logic::{Flowing, Relay};
+use super::input::relay::Relay;
 use crate::engine::{
-    Context, Driver, Feeder, Inlet, Junction, Outlet, Ports, ReadySet, RunState, Scope, Scoped,
-    Stage, Step, task,
+    Arbiter, Arbitrated, Context, Driven, Driver, Feeder, Inlet, Junction, Operator, Outlet, Ports,
+    ReadySet, RunState, Scope, Stage, Step, Transform, Verdict, task,
 };
 
 /// What the two ends of a stream saw. Behind the standard mutex, which loom does not see, so that
@@ -51,7 +51,7 @@ impl Ends {
     /// Subscribes to the numbers below `end`.
     fn counting(end: u8) -> (Self, Arc<dyn Subscription>) {
         let ends = Self::default();
-        Scoped(Count(0..end), Scope::default()).subscribe(Downstream(ends.clone()));
+        Driven(Count(0..end)).subscribe(Downstream(ends.clone()));
         (ends.clone(), ends.subscription())
     }
 
@@ -228,8 +228,8 @@ fn a_sleeping_task_is_woken_for_every_signal() {
         let (ends, (mut feeder, mut input)) = (Ends::default(), Inlet::new());
         feeder.on_subscribe(Arc::new(ends.clone()));
         input.refill(2);
-        let driver = Driver::new(Scope::default());
-        driver.install(Flowing::new(Relay, input), Downstream(ends.clone()));
+        let driver = Driver::new(Scope::default(), &[input.handle()]);
+        driver.install(Relay(input), Downstream(ends.clone()));
         driver.request(2);
         let upstream = move || {
             feeder.on_next(0);
@@ -242,34 +242,34 @@ fn a_sleeping_task_is_woken_for_every_signal() {
 }
 
 #[test]
-fn a_note_that_the_holder_has_seen_keeps_the_turn_taken() {
+fn a_notification_that_the_runner_has_seen_keeps_the_stage_running() {
     model(|| {
-        let turn = Arc::new(RunState::taken());
-        let other = turn.clone();
-        assert!(!turn.is_notified());
-        race(move || _ = other.notify(), || assert!(!turn.is_notified() || !turn.release()));
-        assert!(turn.is_notified());
+        let state = Arc::new(RunState::running());
+        let other = state.clone();
+        assert!(!state.is_notified());
+        race(move || _ = other.notify(), || assert!(!state.is_notified() || !state.release()));
+        assert!(state.is_notified());
     });
 }
 
 #[test]
-fn no_bell_goes_unheard() {
+fn no_slot_is_woken_in_vain() {
     model(|| {
-        let (mut ready, mut heard) = (None::<(ReadySet, Vec<_>)>, Vec::new());
-        let ringers = block_on(poll_fn(|cx| {
-            let (ready, ringers) = ready.get_or_insert_with(|| {
+        let (mut ready, mut woken) = (None::<(ReadySet, Vec<_>)>, Vec::new());
+        let threads = block_on(poll_fn(|cx| {
+            let (ready, threads) = ready.get_or_insert_with(|| {
                 let mut ready = ReadySet::default();
-                let bells = [ready.add_slot(cx.waker()), ready.add_slot(cx.waker())];
-                (ready, bells.map(|waker| thread::spawn(|| waker.wake())).into())
+                let wakers = [ready.add_slot(cx.waker()), ready.add_slot(cx.waker())];
+                (ready, wakers.map(|waker| thread::spawn(|| waker.wake())).into())
             });
             ready.collect();
-            heard.extend(std::iter::from_fn(|| ready.next()));
+            woken.extend(std::iter::from_fn(|| ready.next()));
             // If a wake-up is lost this waits for ever, which loom reports as a deadlock.
-            if heard.len() < 2 { Poll::Pending } else { Poll::Ready(std::mem::take(ringers)) }
+            if woken.len() < 2 { Poll::Pending } else { Poll::Ready(std::mem::take(threads)) }
         }));
-        ringers.into_iter().for_each(|ringer| ringer.join().unwrap());
-        heard.sort();
-        assert_eq!(heard, [0, 1]);
+        threads.into_iter().for_each(|thread| thread.join().unwrap());
+        woken.sort();
+        assert_eq!(woken, [0, 1]);
     });
 }
 
@@ -287,13 +287,13 @@ impl Junction for Twins {
 }
 
 fn twins() -> [Ends; 2] {
-    let (mut sockets, ends) = (Ports::default(), <[Ends; 2]>::default());
+    let (mut ports, ends) = (Ports::default(), <[Ends; 2]>::default());
     let outlets = ends.clone().map(|ends| {
-        let (outlet, emitter) = sockets.outlet();
-        emitter.within(&Scope::default()).subscribe(Downstream(ends));
+        let (outlet, emitter) = ports.outlet();
+        emitter.subscribe(Downstream(ends));
         outlet
     });
-    sockets.start(Box::new(Twins(0..1, outlets)), Scope::default());
+    ports.start(Box::new(Twins(0..1, outlets)), &Scope::default());
     ends
 }
 
@@ -316,5 +316,75 @@ fn the_failure_of_one_output_reaches_the_other() {
         let [first, second] = ends.each_ref().map(Ends::subscription);
         race(move || first.request(1), || second.cancel_with(Error::new("broken")));
         assert_eq!(ends.map(Ends::close)[0].end, Some(Err(ErrorKind::User)));
+    });
+}
+
+/// Passes upstream on, and then the numbers from 5 to 7.
+struct Then(Option<Range<u8>>);
+
+impl Transform<u8> for Then {
+    type Item = u8;
+
+    fn apply(&mut self, item: u8) -> Result<Verdict<u8>, Error> {
+        Ok(Verdict::Emit(item))
+    }
+
+    fn demand(&self, outputs: u64) -> u64 {
+        outputs
+    }
+
+    fn swap(&mut self, mut arbiter: impl Arbiter<u8>) -> Result<(), Error> {
+        if let Some(numbers) = self.0.take_if(|_| arbiter.end().is_some()) {
+            arbiter.subscribe(Driven(Count(numbers)));
+        }
+        Ok(())
+    }
+}
+
+/// An arbiter that has asked upstream for one element.
+fn arbitrating() -> (Ends, impl Subscriber<u8>, Arc<dyn Subscription>) {
+    let ends = Ends::default();
+    let mut input =
+        Arbitrated::of(Then(Some(5..8))).wrap(Downstream(ends.clone()), &Scope::default());
+    input.on_subscribe(Arc::new(ends.clone()));
+    ends.subscription().request(1);
+    (ends.clone(), input, ends.subscription())
+}
+
+#[test]
+fn a_request_against_a_delivery_reaches_upstream_exactly() {
+    model(|| {
+        let (ends, mut input, subscription) = arbitrating();
+        race(move || subscription.request(2), || input.on_next(0));
+        assert_eq!(ends.with(|record| record.requested_upstream), 3);
+        input.on_error(Error::new("enough"));
+        ends.close();
+    });
+}
+
+#[test]
+fn a_request_against_a_swap_is_neither_lost_nor_doubled() {
+    model(|| {
+        let (ends, input, subscription) = arbitrating();
+        race(move || subscription.request(1), || input.on_complete());
+        let record = ends.close();
+        assert_eq!((record.items, record.end), (vec![5, 6], None));
+    });
+}
+
+#[test]
+fn a_cancel_against_a_delivery_or_a_swap_lets_go_of_the_subscriber() {
+    model(|| {
+        let (ends, mut input, subscription) = arbitrating();
+        subscription.request(1);
+        race(
+            move || subscription.cancel(),
+            || {
+                input.on_next(0);
+                input.on_complete();
+            },
+        );
+        let record = ends.close();
+        assert!(record.subscriber_dropped && record.end.is_none() && record.cancels.len() <= 1);
     });
 }

@@ -7,8 +7,11 @@ use tokio::sync::oneshot;
 use super::{Graph, Placed, Shape, loops::Loops};
 use crate::{
     RunnableDef,
-    blueprint::picture::{Draw, Picture, Role},
-    engine::{Port, Scope, Start, Starter},
+    blueprint::{
+        part::{Change, Start, Starter},
+        picture::{Draw, Picture, Role},
+    },
+    engine::{Port, Switch},
 };
 
 /// The definition of a graph of any shape.
@@ -48,7 +51,7 @@ impl<S: Shape, F: FnOnce(&mut Graph) -> S + Clone> Draw for Recipe<F> {
 /// One stream of a graph.
 pub(super) trait Line: Send {
     fn def(&self) -> &dyn Draw;
-    fn build(self: Box<Self>, scope: &Scope) -> Starter;
+    fn build(self: Box<Self>) -> Starter;
 }
 
 impl<D: RunnableDef> Line for (D, oneshot::Sender<D::Mat>) {
@@ -56,10 +59,10 @@ impl<D: RunnableDef> Line for (D, oneshot::Sender<D::Mat>) {
         &self.0
     }
 
-    fn build(self: Box<Self>, scope: &Scope) -> Starter {
-        let (stream, mat) = self.0.build(scope);
+    fn build(self: Box<Self>) -> Starter {
+        let (stream, mat) = self.0.build();
         _ = self.1.send(mat);
-        Starter::of(stream)
+        Starter::new(|(), scope| stream.start(scope))
     }
 }
 
@@ -129,8 +132,8 @@ impl<S: Shape> Assembly<S> {
         edges.into_iter().map(is_in_loop).collect()
     }
 
-    /// Builds every stream. The open ends are left to the caller, with the scope for them.
-    pub(super) fn build(self, outer: &Scope) -> (Starter, S, Scope) {
+    /// Builds every stream. The open ends are left to the caller, with the settings for them.
+    pub(super) fn build(self) -> (Starter, S, Change) {
         let (picture, in_loops) = (self.picture(), self.lines_in_loops());
         let (loops, Graph { junctions, lines }) = (Loops::of(&picture), self.graph);
         prepare_loops(&junctions, &picture, &loops);
@@ -138,28 +141,28 @@ impl<S: Shape> Assembly<S> {
         // Downstream first, so that each finds all its demand in place.
         junctions.sort_by_key(|(node, _)| loops.component(*node));
 
-        let scope = outer.with(|settings| settings.graph = Some(Arc::default()));
-        let looped = scope.with(|settings| settings.is_in_loop = true);
-        let scopes = in_loops.into_iter().map(|is_in| if is_in { &looped } else { &scope });
-        let lines = Vec::from_iter(lines.into_iter().zip(scopes).map(|(line, it)| line.build(it)));
-        let inside = scope.clone();
-        let start = Starter::new(move || {
-            lines.into_iter().for_each(Start::start);
+        let lines = Vec::from_iter(lines.into_iter().map(Line::build).zip(in_loops));
+        let start = Starter::new(|(), scope| {
+            let looped = scope.with(|settings| settings.is_in_loop = true);
+            for (line, is_in_loop) in lines {
+                line.start(if is_in_loop { &looped } else { scope });
+            }
             for (_, Placed { ports, junction, .. }) in junctions {
-                ports.sockets.start(junction, inside.clone());
+                ports.wiring.start(junction, scope);
             }
         });
-        (start, self.shape, scope)
+        let failure = Arc::<Switch>::default();
+        (start, self.shape, Arc::new(move |settings| settings.graph = Some(failure.clone())))
     }
 }
 
-/// Gives each loop room to move, and has it end when nothing wants what comes out of it.
+/// Gives each loop room to move, and ends it when nothing wants what comes out of it.
 fn prepare_loops(junctions: &[Placed], picture: &Picture, loops: &Loops) {
     let mut ports: Vec<[Vec<Arc<Port>>; 2]> = vec![Default::default(); loops.count()];
     for edge in &picture.edges {
         let (from, is_inside) = (junctions.get(edge.from.node), loops.contains(edge));
         if let Some(Placed { ports: own, .. }) = from.filter(|it| it.ports.outputs.len() > 1) {
-            let port = own.sockets.outlets[edge.from.index].clone();
+            let port = own.wiring.outlets[edge.from.index].clone();
             let [inner, exits] = &mut ports[loops.component(edge.from.node)];
             if is_inside { inner.push(port) } else { exits.push(port) }
         }
@@ -167,7 +170,7 @@ fn prepare_loops(junctions: &[Placed], picture: &Picture, loops: &Loops) {
             && to.ports.inputs.len() > 1
             && matches!(to.role, Role::Merges | Role::Passes)
         {
-            to.ports.sockets.inlets[edge.to.index].mark_as_feedback();
+            to.ports.wiring.inlets[edge.to.index].mark_as_feedback();
         }
     }
     for [inner, exits] in ports.iter().filter(|[inner, _]| !inner.is_empty()) {

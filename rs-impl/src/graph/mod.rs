@@ -189,19 +189,22 @@ impl Graph {
         name: impl Into<Cow<'static, str>>,
         make: impl FnOnce(&mut JunctionPorts) -> (J, R),
     ) -> R {
-        self.place(name, Role::Seeds, make)
+        self.place(name, Role::Seeds, |ports| {
+            let (junction, ends) = make(ports);
+            (Box::new(junction), ends)
+        })
     }
 
     #[track_caller]
-    pub(crate) fn place<J: Junction, R>(
+    pub(crate) fn place<R>(
         &mut self,
         name: impl Into<Cow<'static, str>>,
         role: Role,
-        make: impl FnOnce(&mut JunctionPorts) -> (J, R),
+        make: impl FnOnce(&mut JunctionPorts) -> (Box<dyn Junction>, R),
     ) -> R {
         let (name, place, mut ports) = (name.into(), Location::caller(), JunctionPorts::new());
         let (junction, ends) = make(&mut ports);
-        self.junctions.push(Placed { name, role, place, ports, junction: Box::new(junction) });
+        self.junctions.push(Placed { name, role, place, ports, junction });
         ends
     }
 }

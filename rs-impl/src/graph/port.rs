@@ -4,8 +4,11 @@ use std::fmt;
 
 use crate::{
     Sink, SinkDef, Source, SourceDef,
-    blueprint::picture::{Draw, Picture, PortName},
-    engine::{Emitter, Emitting, Feeder, Inlet, Outlet, Ports, Scope},
+    blueprint::{
+        part::Unscoped,
+        picture::{Draw, Picture, PortName},
+    },
+    engine::{Emitter, Feeder, Inlet, Outlet, Ports},
 };
 
 /// An input of a junction: a [`Sink`] that one stream of its graph must end in.
@@ -33,19 +36,20 @@ impl<T> Draw for OutputDef<T> {
 impl<T: Send + 'static> SinkDef<T> for InputDef<T> {
     type Mat = ();
     type Subscriber = Feeder<T>;
+    type Part = Unscoped<Feeder<T>>;
 
-    fn build(self, _: &Scope) -> (Feeder<T>, ()) {
-        (self.1, ())
+    fn build(self) -> (Self::Part, ()) {
+        (Unscoped(self.1), ())
     }
 }
 
 impl<T: Send + 'static> SourceDef for OutputDef<T> {
     type Item = T;
     type Mat = ();
-    type Publisher = Emitting<T>;
+    type Publisher = Emitter<T>;
 
-    fn build(self, scope: &Scope) -> (Emitting<T>, ()) {
-        (self.1.within(scope), ())
+    fn build(self) -> (Emitter<T>, ()) {
+        (self.1, ())
     }
 }
 
@@ -53,24 +57,24 @@ impl<T: Send + 'static> SourceDef for OutputDef<T> {
 pub struct JunctionPorts {
     pub(super) inputs: Vec<PortName>,
     pub(super) outputs: Vec<PortName>,
-    pub(super) sockets: Ports,
+    pub(super) wiring: Ports,
 }
 
 impl JunctionPorts {
     pub(super) fn new() -> Self {
-        Self { inputs: Vec::new(), outputs: Vec::new(), sockets: Ports::default() }
+        Self { inputs: Vec::new(), outputs: Vec::new(), wiring: Ports::default() }
     }
 
     /// An input: the graph's end of it, and the junction's.
     pub fn input<T: Send + 'static>(&mut self, name: &str) -> (Input<T>, Inlet<T>) {
-        let (name, (feeder, inlet)) = (PortName::from(name), self.sockets.inlet());
+        let (name, (feeder, inlet)) = (PortName::from(name), self.wiring.inlet());
         self.inputs.push(name.clone());
         (Sink::from_def(InputDef(name, feeder)), inlet)
     }
 
     /// An output: the junction's end of it, and the graph's.
     pub fn output<T: Send + 'static>(&mut self, name: &str) -> (Outlet<T>, Output<T>) {
-        let (name, (outlet, emitter)) = (PortName::from(name), self.sockets.outlet());
+        let (name, (outlet, emitter)) = (PortName::from(name), self.wiring.outlet());
         self.outputs.push(name.clone());
         (outlet, Source::from_def(OutputDef(name, emitter)))
     }

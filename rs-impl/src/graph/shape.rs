@@ -8,9 +8,11 @@ use super::{
 };
 use crate::{
     Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
-    blueprint::picture::Draw,
-    engine::{Scope, Start, Starter, Starting},
-    operator::fan_in::Halves,
+    blueprint::{
+        part::{Chain, Halves, Section, SinkPart, Start, Starter},
+        picture::Draw,
+    },
+    engine::{Scope, ScopedPublisher, subscribe_in_its_scope},
 };
 
 /// What the closure of [`Graph::build`](super::Graph::build) returns: the ends that stay open, and
@@ -96,11 +98,11 @@ where
 
 impl<A: Assemble<Shape: Mats>> RunnableDef for GraphDef<A> {
     type Mat = <A::Shape as Mats>::Values;
-    type Stream = Starter;
+    type Stream = Section<Starter>;
 
-    fn build(self, scope: &Scope) -> (Starter, Self::Mat) {
-        let (start, mats, _) = self.0.assemble().build(scope);
-        (start, mats.values())
+    fn build(self) -> (Self::Stream, Self::Mat) {
+        let (start, mats, change) = self.0.assemble().build();
+        (Section(start, change), mats.values())
     }
 }
 
@@ -111,11 +113,11 @@ where
 {
     type Item = T;
     type Mat = M::Values;
-    type Publisher = Launching<D::Publisher>;
+    type Publisher = Section<Launching<D::Publisher>>;
 
-    fn build(self, scope: &Scope) -> (Self::Publisher, M::Values) {
-        let (start, (source, mats), scope) = self.0.assemble().build(scope);
-        (Launching(source.def.build(&scope).0, start), mats.values())
+    fn build(self) -> (Self::Publisher, M::Values) {
+        let (start, (source, mats), change) = self.0.assemble().build();
+        (Section(Launching(source.def.build().0, start), change), mats.values())
     }
 }
 
@@ -125,11 +127,12 @@ where
     A: Assemble<Shape = (Sink<T, K>, M)>,
 {
     type Mat = M::Values;
-    type Subscriber = Starting<K::Subscriber>;
+    type Subscriber = <Self::Part as SinkPart<T>>::Subscriber;
+    type Part = Section<Chain<Starter, K::Part>>;
 
-    fn build(self, scope: &Scope) -> (Self::Subscriber, M::Values) {
-        let (start, (sink, mats), scope) = self.0.assemble().build(scope);
-        (start.before(sink.def.build(&scope).0), mats.values())
+    fn build(self) -> (Self::Part, M::Values) {
+        let (start, (sink, mats), change) = self.0.assemble().build();
+        (Section(Chain(start, sink.def.build().0), change), mats.values())
     }
 }
 
@@ -141,23 +144,25 @@ where
 {
     type Item = O;
     type Mat = M::Values;
-    type Operator = Halves<K::Subscriber, Launching<D::Publisher>>;
+    type Operator = Section<Halves<K::Part, Launching<D::Publisher>>>;
 
-    fn build(self, scope: &Scope) -> (Self::Operator, M::Values) {
-        let (start, (sink, source, mats), scope) = self.0.assemble().build(scope);
-        let output = Launching(source.def.build(&scope).0, start);
-        (Halves(sink.def.build(&scope).0, output), mats.values())
+    fn build(self) -> (Self::Operator, M::Values) {
+        let (start, (sink, source, mats), change) = self.0.assemble().build();
+        let output = Launching(source.def.build().0, start);
+        (Section(Halves(sink.def.build().0, output), change), mats.values())
     }
 }
 
 /// The open output of a graph, which starts the rest once it has a subscriber.
 pub struct Launching<P>(P, Starter);
 
-impl<P: Publisher> Publisher for Launching<P> {
-    type Item = P::Item;
-
-    fn subscribe<S: Subscriber<P::Item>>(self, subscriber: S) {
-        self.0.subscribe(subscriber);
-        self.1.start();
+impl<P: ScopedPublisher> ScopedPublisher for Launching<P> {
+    fn subscribe_in<S: Subscriber<P::Item>>(self, subscriber: S, scope: &Scope) {
+        self.0.subscribe_in(subscriber, scope);
+        self.1.start(scope);
     }
+}
+
+impl<P: ScopedPublisher> Publisher for Launching<P> {
+    subscribe_in_its_scope!(P::Item);
 }

@@ -2,16 +2,19 @@
 
 use crate::{
     blueprint::{at_least_one, picture::Role},
-    engine::{Inlet, Through},
+    engine::{Inlet, Junction, Stage, Through},
     graph::{Graph, Input, JunctionPorts, Output, PortNames},
     operator::{
-        fan_in::{Concat, FanIn, Inlets, Interleave, Joining, Merge, Pair, Zip, Zipper},
-        fan_out::{Balance, Broadcast, FanOut, Partition, Unzip},
+        fan_in::{ConcatInputs, Interleave, Merge, Order, Pair, Zip, Zipper},
+        fan_out::{FanOut, Unzip, balance, broadcast, partition},
     },
 };
 
 /// Junctions with several outputs. Each reads its input for as long as any output is open, and ends
 /// every output as its input ends. If a branch fails, all fail.
+///
+/// Each takes [up to 256](crate::Attributes::prefetch) elements from its input at a time, and all but
+/// `partition` only what its outputs have requested.
 impl Graph {
     /// Gives every output a clone of each element.
     ///
@@ -36,7 +39,7 @@ impl Graph {
         T: Clone + Send + 'static,
         N: PortNames,
     {
-        self.fan_out("broadcast", outputs, Broadcast)
+        self.fan_out("broadcast", outputs, broadcast())
     }
 
     /// Gives each element to one output that has demand. Those that have demand get equal shares.
@@ -66,7 +69,7 @@ impl Graph {
         T: Send + 'static,
         N: PortNames,
     {
-        self.fan_out("balance", outputs, Balance)
+        self.fan_out("balance", outputs, balance())
     }
 
     /// Gives each element to the output whose index `choose` returns. One for an output that has
@@ -96,7 +99,7 @@ impl Graph {
         N: PortNames,
         F: FnMut(&T) -> usize + Send + 'static,
     {
-        self.fan_out("partition", outputs, Partition(choose))
+        self.fan_out("partition", outputs, partition(choose))
     }
 
     /// Sends the two halves of each pair their own ways.
@@ -139,11 +142,11 @@ impl Graph {
     }
 
     #[track_caller]
-    fn fan_out<T: Send + 'static, N: PortNames>(
+    fn fan_out<T: Send + 'static, N: PortNames, A>(
         &mut self,
         name: &'static str,
         outputs: N,
-        fan_out: impl FanOut<T>,
+        fan_out: FanOut<T, A>,
     ) -> (Input<T>, N::Of<Output<T>>) {
         at_least_one(name, "number of outputs", outputs.count());
         self.place(name, Role::Passes, |ports| {
@@ -166,7 +169,7 @@ impl Graph {
         self.place(name, Role::Passes, |ports| {
             let (port, input) = ports.input("in");
             let ((left, first), (right, second)) = (ports.output("left"), ports.output("right"));
-            (Unzip { input, left, right, split }, (port, (first, second)))
+            (Box::new(Unzip { input, left, right, split }), (port, (first, second)))
         })
     }
 }
@@ -184,7 +187,7 @@ impl Graph {
         T: Send + 'static,
         N: PortNames,
     {
-        self.fan_in("merge", Role::Merges, inputs, Merge::Fair)
+        self.fan_in("merge", Role::Merges, inputs, |inlets| Merge::new(Order::Fair, inlets))
     }
 
     /// Like [`merge`](Self::merge), with one more input, which goes first whenever it has an
@@ -213,7 +216,7 @@ impl Graph {
         self.place("merge_preferred", Role::Merges, |ports| {
             let (preferred, first) = ports.input("preferred");
             let (others, inlets) = open_inputs(ports, others, vec![first]);
-            let (junction, output) = joining(ports, Merge::FirstPreferred, inlets.into());
+            let (junction, output) = joining(ports, Merge::new(Order::FirstPreferred, inlets));
             (junction, (preferred, others, output))
         })
     }
@@ -253,7 +256,7 @@ impl Graph {
             "`merge_prioritized` needs a weight for each input"
         );
         at_least_one("merge_prioritized", "weight", weights.iter().copied().min().unwrap_or(1));
-        let merge = Merge::Shares(weights.to_vec());
+        let merge = |inlets| Merge::new(Order::Shares(weights.to_vec()), inlets);
         self.fan_in("merge_prioritized", Role::Merges, inputs, merge)
     }
 
@@ -265,7 +268,7 @@ impl Graph {
         T: Send + 'static,
         N: PortNames,
     {
-        self.fan_in("concat", Role::Passes, inputs, Concat::default())
+        self.fan_in("concat", Role::Passes, inputs, ConcatInputs::new)
     }
 
     /// [Interleaves](crate::CombineOps::interleave) its inputs, `segment` elements at a time.
@@ -279,7 +282,8 @@ impl Graph {
         T: Send + 'static,
         N: PortNames,
     {
-        self.fan_in("interleave", Role::Passes, inputs, Interleave::new(segment))
+        let segment = at_least_one("interleave", "segment", segment);
+        self.fan_in("interleave", Role::Passes, inputs, |inlets| Interleave::new(segment, inlets))
     }
 
     /// [Pairs](crate::CombineOps::zip) the elements of two inputs.
@@ -306,17 +310,17 @@ impl Graph {
     }
 
     #[track_caller]
-    fn fan_in<T: Send + 'static, N: PortNames>(
+    fn fan_in<T: Send + 'static, N: PortNames, G: Stage<Item = T>>(
         &mut self,
         name: &'static str,
         role: Role,
         inputs: N,
-        fan_in: impl FanIn<T, Item = T, Inlets: From<Inlets<T>>>,
+        make: impl FnOnce(Vec<Inlet<T>>) -> G,
     ) -> (N::Of<Input<T>>, Output<T>) {
         at_least_one(name, "number of inputs", inputs.count());
         self.place(name, role, |ports| {
             let (inputs, inlets) = open_inputs(ports, inputs, Vec::new());
-            let (junction, output) = joining(ports, fan_in, inlets.into());
+            let (junction, output) = joining(ports, make(inlets));
             (junction, (inputs, output))
         })
     }
@@ -329,7 +333,7 @@ impl Graph {
     ) -> ((Input<L>, Input<R>), Output<U>) {
         self.place(name, Role::Zips, |ports| {
             let ((first, left), (second, right)) = (ports.input("left"), ports.input("right"));
-            let (junction, output) = joining(ports, Zip(f), (left, right));
+            let (junction, output) = joining(ports, Zip(f, left, right));
             (junction, ((first, second), output))
         })
     }
@@ -339,20 +343,16 @@ fn open_inputs<T: Send + 'static, N: PortNames>(
     ports: &mut JunctionPorts,
     names: N,
     mut inlets: Vec<Inlet<T>>,
-) -> (N::Of<Input<T>>, Inlets<T>) {
+) -> (N::Of<Input<T>>, Vec<Inlet<T>>) {
     let inputs = names.each(|name| {
         let (input, inlet) = ports.input(name);
         inlets.push(inlet);
         input
     });
-    (inputs, Inlets(inlets))
+    (inputs, inlets)
 }
 
-fn joining<L: 'static, R: 'static, J: FanIn<L, R>>(
-    ports: &mut JunctionPorts,
-    fan_in: J,
-    inlets: J::Inlets,
-) -> (Through<Joining<L, R, J>>, Output<J::Item>) {
+fn joining<G: Stage>(ports: &mut JunctionPorts, stage: G) -> (Box<dyn Junction>, Output<G::Item>) {
     let (outlet, output) = ports.output("out");
-    (Through(Joining(fan_in, inlets), outlet), output)
+    (Box::new(Through(stage, outlet)), output)
 }

@@ -1,31 +1,40 @@
 //! A flow or a sink that a stage starts, feeds and reads.
 
-use rs_api::{BoxPublisher, Publisher, Subscriber};
+use rs_api::{BoxPublisher, Subscriber};
 
 use crate::{
-    Completion, Flow, FlowDef, Sink, SinkDef, Source, SourceDef,
-    engine::{Context, Emitting, Inlet, Operated, Outlet, Scope, Step, guarded},
+    Completion, Flow, FlowDef, Sink, SinkDef, Source,
+    blueprint::part::{Chain, Start},
+    engine::{Context, Emitter, Inlet, Outlet, Scope, Step, guarded},
 };
 
 pub struct Nested<I, O> {
     /// Gone once the end of the input has been passed on.
     feed: Option<Outlet<I>>,
     output: Inlet<O>,
+    /// For one that may be restarted: how many more elements it has taken than it has given.
+    unanswered: Option<usize>,
 }
 
 impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
-    /// `start` connects something to the stream that it is given, which holds up to `batch`
-    /// elements. If it panics, the output fails.
+    /// `start` connects something to the stream that it is given. If it panics, the output fails.
     pub fn start<S>(
         cx: &mut Context<'_, S>,
-        batch: usize,
-        start: impl FnOnce(Emitting<I>, &Scope) -> BoxPublisher<O>,
+        start: impl FnOnce(Emitter<I>, &Scope) -> BoxPublisher<O>,
     ) -> Self {
-        let (feed, fed) = Outlet::new();
-        let fed = fed.in_batches_of(batch).within(&cx.scope().inner());
-        let output = guarded(|| start(fed, &cx.scope().inner()))
+        let ((feed, fed), scope) = (Outlet::new(), cx.scope().inner());
+        let output = guarded(|| start(fed, &scope))
             .unwrap_or_else(|panic| BoxPublisher::new(Source::failed(panic)));
-        Self { feed: Some(feed), output: Inlet::open(cx, output) }
+        Self { feed: Some(feed), output: Inlet::open(&scope, cx, output), unanswered: None }
+    }
+
+    /// It is fed one element at a time, so that a failure takes no others with it. And it is not
+    /// told of the end while it works on the last one, so that a failure there is like any other.
+    pub fn restartable<S>(
+        cx: &mut Context<'_, S>,
+        start: impl FnOnce(Emitter<I>, &Scope) -> BoxPublisher<O>,
+    ) -> Self {
+        Self { unanswered: Some(0), ..Self::start(cx, |fed, scope| start(fed.one_by_one(), scope)) }
     }
 
     pub fn was_told_of_the_end(&self) -> bool {
@@ -34,37 +43,48 @@ impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
 
     /// Feeds it from `input`, and emits what it gives.
     pub fn step(&mut self, input: &mut Inlet<I>, cx: &mut Context<'_, impl Subscriber<O>>) -> Step {
-        input.pull(cx);
-        if let Some(feed) = &mut self.feed {
-            while input.len() > 0 && feed.demand(cx) > 0 && !feed.is_closed() {
-                feed.emit(cx, input);
-            }
+        let Self { feed, output, unanswered } = self;
+        output.pull_up_to(cx, cx.demand());
+        let answered = output.len();
+        output.pass_on(cx);
+        let (answered, mut fed) = (answered - output.len(), 0);
+        if output.has_ended() {
+            return output.outcome();
         }
-        if let Some(end) = input.end()
-            && let Some(mut feed) = self.feed.take_if(|feed| !feed.is_closed())
+
+        let mut open = feed.as_mut().filter(|feed| !feed.is_closed());
+        let wanted = open.as_mut().map_or(0, |feed| feed.demand(cx));
+        input.pull_at_most(cx, wanted);
+        if let Some(feed) = open.filter(|feed| wanted > 0 && !feed.is_closed()) {
+            fed = input.len();
+            feed.emit(cx, input);
+            fed -= input.len();
+        }
+        *unanswered = unanswered.map(|count| count.saturating_sub(answered) + fed);
+        let is_ready = fed == 0 && wanted > 0 || unanswered.is_none_or(|count| count == 0);
+        if let Some(end) = input.end().filter(|_| is_ready)
+            && let Some(mut feed) = feed.take_if(|feed| !feed.is_closed())
         {
             feed.end(end.clone());
         }
-        self.output.relay(cx);
-        if self.output.is_drained() { self.output.outcome() } else { input.wait() }
+        input.wait()
     }
 }
 
 pub fn through<I: Send + 'static, O: Send + 'static>(
-    input: Emitting<I>,
+    input: Emitter<I>,
     flow: Flow<I, O, impl FlowDef<I, Item = O>>,
-    scope: &Scope,
 ) -> BoxPublisher<O> {
-    BoxPublisher::new(Operated(input, flow.def.build(scope).0))
+    BoxPublisher::new(Chain(input, flow.def.build().0))
 }
 
 /// The stream of the sink's one result.
 pub fn into<T: Send + 'static, R: Send + 'static>(
-    input: Emitting<T>,
+    input: Emitter<T>,
     sink: Sink<T, impl SinkDef<T, Mat = Completion<R>>>,
     scope: &Scope,
 ) -> BoxPublisher<R> {
-    let (subscriber, result) = sink.def.build(scope);
-    input.subscribe(subscriber);
-    BoxPublisher::new(Source::try_future(result).def.build(scope).0)
+    let (sink, result) = sink.def.build();
+    Chain(input, sink).start(scope);
+    BoxPublisher::new(Source::try_future(result))
 }

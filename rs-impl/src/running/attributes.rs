@@ -4,11 +4,15 @@ use rs_api::Error;
 use tokio::runtime::Handle;
 use tracing::Level;
 
+use super::relocation::Relocation;
 use crate::{
     Directive, Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
-    blueprint::picture::{Draw, Picture},
-    engine::{Chain, Deferred, Executor, Operated, Operator, Scope, Scoped, Settings, Staged},
-    operator::concurrent::AsyncBoundary,
+    blueprint::{
+        at_least_one,
+        part::{Change, Section, SinkPart},
+        picture::{Draw, Picture},
+    },
+    engine::{Executor, Settings},
 };
 
 /// Settings for a *section*: everything that this blueprint has so far, and the streams that those
@@ -89,6 +93,29 @@ pub trait Attributes: Sized {
         self.section(Setting::new(move |settings| settings.decider = Some(decider.clone())))
     }
 
+    /// Sets how many elements the operators that join or hand over streams may take in advance. It
+    /// replaces two defaults: 256 from each input of a merge, a zip, a partition or a `group_by`, and
+    /// 64 in `delay`, a substream and the boundaries of a section. It also bounds how many substreams
+    /// and producers of a hub may wait with elements, which is 256.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Error> {
+    /// let images = Source::repeat(vec![0_u8; 1 << 20]).zip(Source::from_iter(1..=3)).prefetch(2);
+    /// assert_eq!(images.run_with(Sink::count()).await?, 3);
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `size` is 0.
+    #[doc(alias = "inputBuffer")]
+    #[track_caller]
+    fn prefetch(self, size: usize) -> Self::As<Setting> {
+        let size = at_least_one("prefetch", "size", size);
+        self.section(Setting::new(move |it| (it.buffer, it.prefetch) = (size, size)))
+    }
+
     /// Sets how long a full [`Substream`](crate::Substream) may go unread before its stream fails.
     /// The default is 5 seconds.
     #[doc(alias = "subscriptionTimeout")]
@@ -157,7 +184,7 @@ pub struct Within<D, A>(D, A);
 /// An attribute that only changes the scope.
 #[derive(Clone)]
 pub struct Setting {
-    change: Arc<dyn Fn(&mut Settings) + Send + Sync>,
+    change: Change,
     /// What a picture writes on the frame around the section, if it has one.
     title: Option<Arc<str>>,
 }
@@ -169,10 +196,6 @@ impl Setting {
 
     fn titled(title: &str, change: impl Fn(&mut Settings) + Send + Sync + 'static) -> Self {
         Self { title: Some(title.into()), ..Self::new(change) }
-    }
-
-    fn inside(&self, outer: &Scope) -> Scope {
-        outer.with(&*self.change)
     }
 
     fn draw(&self, is_relocated: bool, part: &impl Draw, picture: &mut Picture) {
@@ -189,44 +212,6 @@ impl<D: Draw> Draw for Within<D, Setting> {
     }
 }
 
-impl<D: SourceDef> SourceDef for Within<D, Setting> {
-    type Item = D::Item;
-    type Mat = D::Mat;
-    type Publisher = D::Publisher;
-
-    fn build(self, scope: &Scope) -> (D::Publisher, D::Mat) {
-        self.0.build(&self.1.inside(scope))
-    }
-}
-
-impl<I, D: FlowDef<I>> FlowDef<I> for Within<D, Setting> {
-    type Item = D::Item;
-    type Mat = D::Mat;
-    type Operator = D::Operator;
-
-    fn build(self, scope: &Scope) -> (D::Operator, D::Mat) {
-        self.0.build(&self.1.inside(scope))
-    }
-}
-
-impl<T, D: SinkDef<T>> SinkDef<T> for Within<D, Setting> {
-    type Mat = D::Mat;
-    type Subscriber = D::Subscriber;
-
-    fn build(self, scope: &Scope) -> (D::Subscriber, D::Mat) {
-        self.0.build(&self.1.inside(scope))
-    }
-}
-
-impl<D: RunnableDef> RunnableDef for Within<D, Setting> {
-    type Mat = D::Mat;
-    type Stream = D::Stream;
-
-    fn build(self, scope: &Scope) -> (D::Stream, D::Mat) {
-        self.0.build(&self.1.inside(scope))
-    }
-}
-
 /// An attribute that moves the section, and so needs boundaries.
 #[derive(Clone)]
 pub struct Relocated(Setting);
@@ -237,57 +222,56 @@ impl<D: Draw> Draw for Within<D, Relocated> {
     }
 }
 
-type Boundary = Scoped<Staged<AsyncBoundary>>;
+/// The definitions of a section with `$attribute`, whose parts are wrapped in `$part`.
+macro_rules! sections {
+    ($attribute:ty, $part:ident, |$this:ident| $change:expr) => {
+        impl<D> Within<D, $attribute> {
+            fn around<P, M>(self, build: fn(D) -> (P, M)) -> ($part<P>, M) {
+                let ((part, mat), $this) = (build(self.0), self.1);
+                ($part(part, $change), mat)
+            }
+        }
 
-fn boundary(upstream: &Scope, downstream: &Scope) -> Boundary {
-    // One side may have no runtime. Both lack one only if the section did not bring its own.
-    let (name, buffer) = ("on_blocking_pool", downstream.buffer());
-    let boundary =
-        AsyncBoundary { name, buffer, upstream: Some(upstream.or_runtime_of(downstream)) };
-    Scoped(Staged(boundary), downstream.or_runtime_of(upstream))
+        impl<D: SourceDef> SourceDef for Within<D, $attribute> {
+            type Item = D::Item;
+            type Mat = D::Mat;
+            type Publisher = $part<D::Publisher>;
+
+            fn build(self) -> (Self::Publisher, D::Mat) {
+                self.around(D::build)
+            }
+        }
+
+        impl<I: Send + 'static, D: FlowDef<I>> FlowDef<I> for Within<D, $attribute> {
+            type Item = D::Item;
+            type Mat = D::Mat;
+            type Operator = $part<D::Operator>;
+
+            fn build(self) -> (Self::Operator, D::Mat) {
+                self.around(D::build)
+            }
+        }
+
+        impl<T: Send + 'static, D: SinkDef<T>> SinkDef<T> for Within<D, $attribute> {
+            type Mat = D::Mat;
+            type Subscriber = <Self::Part as SinkPart<T>>::Subscriber;
+            type Part = $part<D::Part>;
+
+            fn build(self) -> (Self::Part, D::Mat) {
+                self.around(D::build)
+            }
+        }
+
+        impl<D: RunnableDef> RunnableDef for Within<D, $attribute> {
+            type Mat = D::Mat;
+            type Stream = $part<D::Stream>;
+
+            fn build(self) -> (Self::Stream, D::Mat) {
+                self.around(D::build)
+            }
+        }
+    };
 }
 
-impl<D: SourceDef> SourceDef for Within<D, Relocated> {
-    type Item = D::Item;
-    type Mat = D::Mat;
-    type Publisher = Operated<D::Publisher, Boundary>;
-
-    fn build(self, outer: &Scope) -> (Self::Publisher, D::Mat) {
-        let inner = self.1.0.inside(outer);
-        let (publisher, mat) = self.0.build(&inner);
-        (Operated(publisher, boundary(&inner, outer)), mat)
-    }
-}
-
-impl<I: Send + 'static, D: FlowDef<I>> FlowDef<I> for Within<D, Relocated> {
-    type Item = D::Item;
-    type Mat = D::Mat;
-    type Operator = Chain<Boundary, Chain<D::Operator, Boundary>>;
-
-    fn build(self, outer: &Scope) -> (Self::Operator, D::Mat) {
-        let inner = self.1.0.inside(outer);
-        let (operator, mat) = self.0.build(&inner);
-        (Chain(boundary(outer, &inner), Chain(operator, boundary(&inner, outer))), mat)
-    }
-}
-
-impl<T: Send + 'static, D: SinkDef<T>> SinkDef<T> for Within<D, Relocated> {
-    type Mat = D::Mat;
-    type Subscriber =
-        Deferred<Boundary, D::Subscriber, <Boundary as Operator<T>>::Input<D::Subscriber>>;
-
-    fn build(self, outer: &Scope) -> (Self::Subscriber, D::Mat) {
-        let inner = self.1.0.inside(outer);
-        let (subscriber, mat) = self.0.build(&inner);
-        (Deferred::new(boundary(outer, &inner), subscriber), mat)
-    }
-}
-
-impl<D: RunnableDef> RunnableDef for Within<D, Relocated> {
-    type Mat = D::Mat;
-    type Stream = D::Stream;
-
-    fn build(self, scope: &Scope) -> (D::Stream, D::Mat) {
-        self.0.build(&self.1.0.inside(scope))
-    }
-}
+sections!(Setting, Section, |setting| setting.change);
+sections!(Relocated, Relocation, |relocated| relocated.0.change);

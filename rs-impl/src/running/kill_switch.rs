@@ -5,7 +5,7 @@ use rs_api::Error;
 use crate::{
     Flow,
     blueprint::Plan,
-    engine::{Ending, Hooked, Membership, Scope, Scoped, Stopper, Switch, TerminationHook},
+    engine::{Ending, Hooked, Membership, Scope, Stopper, Switch, TerminationHook},
 };
 
 /// Ends streams from outside, at the points where its flows stand. Clones are the same switch.
@@ -26,7 +26,7 @@ use crate::{
 #[doc(alias("Cancellable", "KillSwitches", "SharedKillSwitch", "UniqueKillSwitch"))]
 pub struct KillSwitch(Arc<Switch>);
 
-pub type Killable<A> = Plan<A, Scoped<Hooked<Switched>>, KillSwitch>;
+pub type Killable<A> = Plan<A, Hooked<Switched>, KillSwitch>;
 
 impl KillSwitch {
     /// A switch for any number of streams.
@@ -51,7 +51,7 @@ impl KillSwitch {
     /// # Ok(()) }
     /// ```
     pub fn single<T>() -> Flow<T, T, Killable<()>> {
-        Flow::from_def(Plan::new("KillSwitch", (), |(), scope| Self::new().build(scope)))
+        Flow::from_def(Plan::new("KillSwitch", (), |()| Self::new().build()))
     }
 
     /// Completes the streams. Only the first use of a switch counts.
@@ -65,9 +65,9 @@ impl KillSwitch {
         self.0.trigger(Err(Error::new(error)));
     }
 
-    pub(crate) fn build(self, scope: &Scope) -> (Scoped<Hooked<Switched>>, Self) {
+    pub(crate) fn build(self) -> (Hooked<Switched>, Self) {
         let hook = Switched { switch: self.0.clone(), triggers: false };
-        (Scoped(Hooked(hook), scope.clone()), self)
+        (Hooked(hook), self)
     }
 }
 
@@ -85,7 +85,7 @@ pub struct Switched {
 }
 
 impl Switched {
-    /// One whose own end throws the switch.
+    /// One whose own end triggers the switch.
     pub fn coupling(switch: Arc<Switch>) -> Self {
         Self { switch, triggers: true }
     }

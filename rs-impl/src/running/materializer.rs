@@ -43,13 +43,11 @@ impl Materializer {
         Self { scope, ..self }
     }
 
-    /// Sets how many elements an operator may read ahead from each input, which is 256 by
-    /// default, and how many `delay`, a substream and the boundaries of a section hold, which is 64.
+    /// Sets the [`prefetch`](crate::Attributes::prefetch) of its streams.
     ///
     /// # Panics
     ///
     /// If `size` is 0.
-    #[doc(alias = "inputBuffer")]
     #[track_caller]
     pub fn buffer(self, size: usize) -> Self {
         let size = at_least_one("Materializer::buffer", "size", size);

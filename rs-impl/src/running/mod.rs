@@ -5,6 +5,7 @@ mod completion;
 mod kill_switch;
 mod materializer;
 mod pre_materialize;
+mod relocation;
 mod watch_termination;
 
 pub use attributes::{Attributes, Relocated, Within};

@@ -1,9 +1,4 @@
-use crate::{
-    Sink, SinkDef, Source, SourceDef,
-    blueprint::{Plan, Ready},
-    engine::Scope,
-};
-use rs_api::{Publisher, Subscriber};
+use crate::{Sink, SinkDef, Source, SourceDef, blueprint::Ready};
 
 impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
     /// Builds one run now, and returns a source for it, and its materialized value. The stream
@@ -19,11 +14,9 @@ impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "preMaterialize")]
-    pub fn pre_materialize(self) -> (Source<T, Plan<D::Publisher, Built<D::Publisher>>>, D::Mat) {
-        let (publisher, mat) = self.into_publisher();
-        let plan =
-            Plan::new("pre_materialize", publisher, |it, scope| (Built(it, scope.clone()), ()));
-        (Source::from_def(plan), mat)
+    pub fn pre_materialize(self) -> (Source<T, Ready<D::Publisher>>, D::Mat) {
+        let (publisher, mat) = self.def.build();
+        (Source::from_def(Ready("pre_materialize".into(), publisher)), mat)
     }
 }
 
@@ -38,19 +31,8 @@ impl<T, D: SinkDef<T>> Sink<T, D> {
     /// assert_eq!(count.await?, 3);
     /// # Ok(()) }
     /// ```
-    pub fn pre_materialize(self) -> (Sink<T, Ready<D::Subscriber>>, D::Mat) {
-        let (subscriber, mat) = self.into_subscriber();
-        (Sink::from_def(Ready("pre_materialize".into(), subscriber)), mat)
-    }
-}
-
-/// Hands the scope of the run to a source that was built without one.
-pub struct Built<P>(P, Scope);
-
-impl<P: Publisher> Publisher for Built<P> {
-    type Item = P::Item;
-
-    fn subscribe<S: Subscriber<P::Item>>(self, subscriber: S) {
-        self.1.subscribe_or_log(self.0, subscriber);
+    pub fn pre_materialize(self) -> (Sink<T, Ready<D::Part>>, D::Mat) {
+        let (sink, mat) = self.def.build();
+        (Sink::from_def(Ready("pre_materialize".into(), sink)), mat)
     }
 }

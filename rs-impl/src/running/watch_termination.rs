@@ -5,16 +5,16 @@ use rs_api::Error;
 use crate::{
     Completion, Flow, FlowDef, Source, SourceDef,
     blueprint::{Join, Plan},
-    engine::{Ending, Hooked, Scope, Scoped, Stopper, TerminationHook},
+    engine::{Ending, Hooked, Scope, Stopper, TerminationHook},
     running::{Promise, cancelled},
 };
 
-type Watch = Plan<(), Scoped<Hooked<Promise<()>>>, Completion<()>>;
+type Watch = Plan<(), Hooked<Promise<()>>, Completion<()>>;
 
 fn watch<T>() -> Flow<T, T, Watch> {
-    Flow::from_def(Plan::new("watch_termination", (), |(), scope| {
+    Flow::from_def(Plan::new("watch_termination", (), |()| {
         let (promise, completion) = Promise::new();
-        (Scoped(Hooked(promise), scope.clone()), completion)
+        (Hooked(promise), completion)
     }))
 }
 

@@ -3,11 +3,15 @@
 use std::{iter, sync::Arc};
 
 use rs_api::{Error, Subscriber, Subscription};
+use tokio::sync::mpsc::{UnboundedSender, WeakUnboundedSender};
 
 use crate::{
     Completion, SinkDef,
-    blueprint::picture::{Draw, Label, Picture},
-    engine::{Scope, SinkScope, guarded},
+    blueprint::{
+        part::SinkPart,
+        picture::{Draw, Label, Picture},
+    },
+    engine::{Scope, guarded},
     running::Promise,
 };
 
@@ -40,10 +44,21 @@ impl<C> Draw for Consume<C> {
 impl<T, C: Consumer<T>> SinkDef<T> for Consume<C> {
     type Mat = Completion<C::Output>;
     type Subscriber = Consuming<C, C::Output>;
+    type Part = Consuming<C, C::Output>;
 
-    fn build(self, scope: &Scope) -> (Self::Subscriber, Self::Mat) {
+    fn build(self) -> (Self::Part, Self::Mat) {
         let (promise, completion) = Promise::requesting(u64::MAX);
-        (Consuming { consumer: Some(self.0), promise, within: scope.sink() }, completion)
+        let (scope, watcher) = (Scope::default(), None);
+        (Consuming { consumer: Some(self.0), promise, scope, watcher }, completion)
+    }
+}
+
+impl<T, C: Consumer<T>> SinkPart<T> for Consuming<C, C::Output> {
+    type Subscriber = Self;
+
+    fn into_subscriber(self, scope: &Scope) -> Self {
+        let watcher = scope.get().sinks.as_ref().and_then(WeakUnboundedSender::upgrade);
+        Self { scope: scope.clone(), watcher, ..self }
     }
 }
 
@@ -51,16 +66,23 @@ pub struct Consuming<C, R> {
     /// Gone after a panic.
     consumer: Option<C>,
     promise: Promise<R>,
-    within: SinkScope,
+    scope: Scope,
+    /// The operator that waits until this sink has finished, if one does.
+    watcher: Option<UnboundedSender<Error>>,
 }
 
 impl<C, R> Consuming<C, R> {
     #[cold]
     fn fail(&mut self, panic: Error) {
-        let panic = self.within.scope.blame(panic);
+        let panic = self.scope.blame(panic);
         self.promise.upstream.cancel_with(panic.clone());
-        self.within.failed(&panic);
-        self.promise.keep(Err(panic));
+        self.report(panic);
+    }
+
+    fn report(&mut self, error: Error) {
+        self.scope.get().graph.as_ref().inspect(|graph| graph.trigger(Err(error.clone())));
+        self.watcher.as_ref().inspect(|watcher| _ = watcher.send(error.clone()));
+        self.promise.keep(Err(error));
     }
 }
 
@@ -85,16 +107,15 @@ impl<T, C: Consumer<T>> Subscriber<T> for Consuming<C, C::Output> {
 
     fn on_error(mut self, error: Error) {
         self.promise.upstream.disconnect();
-        drop(self.consumer);
-        self.within.failed(&error);
-        self.promise.keep(Err(error));
+        self.consumer = None;
+        self.report(error);
     }
 
     fn on_complete(mut self) {
         self.promise.upstream.disconnect();
         if let Some(consumer) = self.consumer {
             let result = guarded(|| consumer.finish()).and_then(|result| result);
-            self.promise.keep(result.map_err(|error| self.within.scope.blame(error)));
+            self.promise.keep(result.map_err(|error| self.scope.blame(error)));
         }
     }
 }

@@ -4,9 +4,9 @@ use super::consumer::{Consume, Consumer};
 use crate::{
     Sink,
     blueprint::Before,
-    engine::{Hooked, Inline, Staged},
+    engine::{Hooked, Inline},
     operator::{
-        concurrent::{MapAsync, Plain},
+        concurrent::{Mapping, Plain, unordered},
         select::Take,
         transform::Map,
     },
@@ -60,15 +60,13 @@ impl<T> Sink<T> {
     /// If `parallelism` is 0.
     #[doc(alias("foreachAsync", "for_each_concurrent"))]
     #[track_caller]
-    pub fn for_each_async<F, Fut>(
-        parallelism: usize,
-        f: F,
-    ) -> Ignoring<T, Staged<MapAsync<Plain<F>>>>
+    pub fn for_each_async<F, Fut>(parallelism: usize, f: F) -> Ignoring<T, Mapping<T, Plain<F>>>
     where
+        T: Send + 'static,
         F: FnMut(T) -> Fut + Send + 'static,
         Fut: Future<Output = ()> + Send + 'static,
     {
-        ignoring("for_each_async", MapAsync::unordered("for_each_async", parallelism, Plain(f)))
+        ignoring("for_each_async", unordered("for_each_async", parallelism, Plain(f)))
     }
 
     /// Drops every element. Materializes a [`Completion`](crate::Completion) of `()`.

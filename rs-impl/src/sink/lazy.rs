@@ -4,7 +4,7 @@ use super::{Last, last};
 use crate::{
     Completion, Sink, SinkDef,
     blueprint::Before,
-    engine::{Context, Home, Inlet, Logic, Staged, Step},
+    engine::{Context, Home, Inlet, Stage, Staged, Step},
     operator::nested::{self, Nested},
 };
 
@@ -24,41 +24,42 @@ impl<T: Send + 'static> Sink<T> {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "lazySink")]
-    pub fn lazy<R, D, F>(make: F) -> Sink<T, Before<Staged<Lazy<F>>, Last<R, Option<R>>>>
+    pub fn lazy<R, D, F>(
+        make: F,
+    ) -> Sink<T, Before<Staged<T, F, Lazy<T, R, F>>, Last<R, Option<R>>>>
     where
         R: Send + 'static,
         D: SinkDef<T, Mat = Completion<R>>,
         F: FnOnce(&T) -> Sink<T, D> + Send + 'static,
     {
-        Sink::from_def(Before(Staged(Lazy(Some(make))), last("lazy", Ok)))
+        let lazy = Staged(make, |make, input| Lazy { input, make: Some(make), sink: None });
+        Sink::from_def(Before(lazy, last("lazy", Ok)))
     }
 }
 
-#[derive(Clone)]
-pub struct Lazy<F>(Option<F>);
+pub struct Lazy<T, R, F> {
+    input: Inlet<T>,
+    make: Option<F>,
+    sink: Option<Nested<T, R>>,
+}
 
-impl<T: Send + 'static, R: Send + 'static, D, F> Logic<T> for Lazy<F>
+impl<T: Send + 'static, R: Send + 'static, D, F> Stage for Lazy<T, R, F>
 where
     D: SinkDef<T, Mat = Completion<R>>,
     F: FnOnce(&T) -> Sink<T, D> + Send + 'static,
 {
     type Item = R;
-    type State = Option<Nested<T, R>>;
 
-    fn step(
-        &mut self,
-        sink: &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<R>>,
-    ) -> Result<Step, Error> {
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<R>>) -> Result<Step, Error> {
+        let Self { input, make, sink } = self;
         if let Some(sink) = sink {
             return Ok(sink.step(input, cx));
         }
         input.pull_up_to(cx, 1);
         let Some(first) = input.peek() else { return Ok(input.outcome()) };
-        *sink = self.0.take().map(|make| {
-            Nested::start(cx, usize::MAX, |fed, scope| nested::into(fed, make(first), scope))
-        });
+        *sink = make
+            .take()
+            .map(|make| Nested::start(cx, |fed, scope| nested::into(fed, make(first), scope)));
         Ok(Step::Again)
     }
 

@@ -8,6 +8,7 @@ mod for_each;
 mod lazy;
 mod queue;
 mod reduce;
+mod run;
 
 pub use queue::QueueReceiver;
 pub use reduce::{Last, last, required};

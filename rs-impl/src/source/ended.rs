@@ -7,18 +7,16 @@ use rs_api::{Error, Subscriber};
 use crate::{
     Source,
     blueprint::{Plan, picture::Label},
-    engine::{Context, Scoped, Stage, Step},
+    engine::{Context, Driven, Stage, Step},
 };
 
 /// The end, if there is to be one.
 type End = Option<Result<(), Error>>;
 
-pub type Never<T> = Plan<End, Scoped<Silent<T>>>;
+pub type Never<T> = Plan<End, Driven<Silent<T>>>;
 
-pub fn silent<T>(label: impl Into<Label>, end: End) -> Source<T, Never<T>> {
-    Source::from_def(Plan::new(label, end, |end, scope| {
-        (Scoped(Silent(end, PhantomData), scope.clone()), ())
-    }))
+fn silent<T>(label: impl Into<Label>, end: End) -> Source<T, Never<T>> {
+    Source::from_def(Plan::new(label, end, |end| (Driven(Silent(end, PhantomData)), ())))
 }
 
 impl<T: Send + 'static> Source<T> {

@@ -3,13 +3,13 @@ use rs_api::{Error, Subscriber};
 use crate::{
     Source, SourceDef,
     blueprint::picture::{Draw, Label, Picture},
-    engine::{Context, Scope, Scoped, Stage, Step, guarded},
+    engine::{Context, Driven, Stage, Step, guarded},
 };
 
 impl<T: Send + 'static> Source<T> {
     /// Emits the elements of an iterator that does not block.
     ///
-    /// - **Emits** when there is demand. It never reads ahead.
+    /// - **Emits** when there is demand. It never prefetches.
     /// - **Completes** when the iterator ends. Unless its `size_hint` says so, finding that out
     ///   takes one more request.
     /// - **Fails** if the iterator panics.
@@ -53,10 +53,10 @@ where
 {
     type Item = I::Item;
     type Mat = ();
-    type Publisher = Scoped<Iterate<I::IntoIter>>;
+    type Publisher = Driven<Iterate<I::IntoIter>>;
 
-    fn build(self, scope: &Scope) -> (Self::Publisher, ()) {
-        (Scoped(Iterate(Some(guarded(|| self.0.into_iter()))), scope.clone()), ())
+    fn build(self) -> (Self::Publisher, ()) {
+        (Driven(Iterate(Some(guarded(|| self.0.into_iter())))), ())
     }
 }
 

@@ -1,16 +1,11 @@
 //! Sources that are fed through the traits.
 
-use std::sync::Arc;
-
 use rs_api::{BoxSubscriber, Publisher, Subscriber};
 
 use crate::{
     Source,
-    blueprint::Plan,
-    engine::{
-        Ending, Hooked, Inlet, Membership, Operator, Scope, Scoped, Stopper, TerminationHook,
-        is_recoverable,
-    },
+    blueprint::{Plan, Ready},
+    engine::{Inlet, Scope, ScopedPublisher, Stopping, subscribe_in_its_scope},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -24,13 +19,11 @@ impl<T: Send + 'static> Source<T> {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "fromPublisher")]
-    pub fn from_publisher<P>(publisher: P) -> Source<T, Plan<P, Foreign<P>>>
+    pub fn from_publisher<P>(publisher: P) -> Source<T, Ready<Foreign<P>>>
     where
         P: Publisher<Item = T> + Send + 'static,
     {
-        Source::from_def(Plan::new("from_publisher", publisher, |it, scope| {
-            (Foreign(it, scope.clone()), ())
-        }))
+        Source::from_def(Ready("from_publisher".into(), Foreign(publisher)))
     }
 
     /// Materializes a subscriber, and emits what that is given. If it is dropped unused, the stream
@@ -46,41 +39,24 @@ impl<T: Send + 'static> Source<T> {
     /// ```
     #[doc(alias = "asSubscriber")]
     pub fn as_subscriber() -> Source<T, Plan<(), Foreign<Inlet<T>>, BoxSubscriber<T>>> {
-        Source::from_def(Plan::new("as_subscriber", (), |(), scope| {
+        Source::from_def(Plan::new("as_subscriber", (), |()| {
             let (feeder, inlet) = Inlet::new();
-            (Foreign(inlet, scope.clone()), BoxSubscriber::new(feeder))
+            (Foreign(inlet), BoxSubscriber::new(feeder))
         }))
     }
 }
 
 /// Puts a publisher under a scope that it knows nothing of.
-pub struct Foreign<P>(P, Scope);
+#[derive(Clone)]
+pub struct Foreign<P>(P);
 
-impl<P: Publisher + Send + 'static> Publisher for Foreign<P> {
-    type Item = P::Item;
-
-    fn subscribe<S: Subscriber<P::Item>>(self, subscriber: S) {
-        let Self(publisher, scope) = self;
-        let subscriber = Scoped(Hooked(Stoppable), scope.clone()).wrap(subscriber);
-        scope.clone().execute(move || scope.subscribe_or_log(publisher, subscriber));
+impl<P: Publisher + Send + 'static> ScopedPublisher for Foreign<P> {
+    fn subscribe_in<S: Subscriber<P::Item>>(self, subscriber: S, scope: &Scope) {
+        let inside = scope.clone();
+        scope.execute(move || inside.subscribe_or_log(self.0, subscriber, Stopping::Always));
     }
 }
 
-/// Lets the materializer stop it, and names the section in its failure.
-struct Stoppable;
-
-impl TerminationHook for Stoppable {
-    type Guard = Option<Membership>;
-
-    fn start(&mut self, stopper: &Arc<Stopper>, scope: &Scope) -> Self::Guard {
-        scope.join(|| Arc::downgrade(stopper))
-    }
-
-    fn end(self, ending: &mut Ending, scope: &Scope) {
-        if let Ending::Failed(error) = ending
-            && is_recoverable(error)
-        {
-            *error = scope.blame(error.clone());
-        }
-    }
+impl<P: Publisher + Send + 'static> Publisher for Foreign<P> {
+    subscribe_in_its_scope!(P::Item);
 }

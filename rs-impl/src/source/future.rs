@@ -10,11 +10,11 @@ use super::polled::Polled;
 use crate::{
     Source,
     blueprint::Plan,
-    engine::{Home, Scoped},
+    engine::{Driven, Home},
 };
 
 /// A source that is made of the arguments `A`.
-pub type Awaiting<T, A, M = ()> = Source<T, Plan<A, Scoped<Polled<T>>, M>>;
+pub type Awaiting<T, A, M = ()> = Source<T, Plan<A, Driven<Polled<T>>, M>>;
 
 impl<T: Send + 'static> Source<T> {
     /// Emits the output of a future, and completes. The future runs on a Tokio task from the start
@@ -28,8 +28,8 @@ impl<T: Send + 'static> Source<T> {
     /// ```
     #[doc(alias = "fromFuture")]
     pub fn future<F: Future<Output = T> + Send + 'static>(future: F) -> Awaiting<T, F> {
-        Source::from_def(Plan::new("future", future, |future, scope| {
-            (Polled::eager(future.map(Ok).into_stream(), Home::Task("Source::future"), scope), ())
+        Source::from_def(Plan::new("future", future, |future| {
+            (Polled::eager(future.map(Ok).into_stream(), Home::Task("Source::future")), ())
         }))
     }
 
@@ -47,9 +47,9 @@ impl<T: Send + 'static> Source<T> {
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
         F: Future<Output = Result<T, E>> + Send + 'static,
     {
-        Source::from_def(Plan::new("try_future", future, |future, scope| {
+        Source::from_def(Plan::new("try_future", future, |future| {
             let item = future.map(|result| result.map_err(Error::new)).into_stream();
-            (Polled::eager(item, Home::Task("Source::try_future"), scope), ())
+            (Polled::eager(item, Home::Task("Source::try_future")), ())
         }))
     }
 
@@ -64,12 +64,12 @@ impl<T: Send + 'static> Source<T> {
     /// # Ok(()) }
     /// ```
     pub fn maybe() -> Awaiting<T, (), MaybeSender<T>> {
-        Source::from_def(Plan::new("maybe", (), |(), scope| {
+        Source::from_def(Plan::new("maybe", (), |()| {
             let (sender, decision) = oneshot::channel();
             let decision = decision.map(|it| it.unwrap_or_else(|_| Some(Err(Error::abandoned()))));
             // Tokio's budget would put off a wake-up that this stage may have no task to wait for.
             let items = tokio::task::unconstrained(decision).map(stream::iter).flatten_stream();
-            (Polled::eager(items, Home::Caller, scope), MaybeSender(sender))
+            (Polled::eager(items, Home::Caller), MaybeSender(sender))
         }))
     }
 
@@ -93,9 +93,9 @@ impl<T: Send + 'static> Source<T> {
         F: FnMut(S) -> Fut + Send + 'static,
         Fut: Future<Output = Result<Option<(T, S)>, E>> + Send + 'static,
     {
-        Source::from_def(Plan::new("try_unfold_async", (state, f), |(state, f), scope| {
+        Source::from_def(Plan::new("try_unfold_async", (state, f), |(state, f)| {
             let items = stream::try_unfold(state, f).map_err(Error::new);
-            (Polled::on_demand(items, Home::Task("Source::try_unfold_async"), scope), ())
+            (Polled::on_demand(items, Home::Task("Source::try_unfold_async")), ())
         }))
     }
 
@@ -123,14 +123,14 @@ impl<T: Send + 'static> Source<T> {
         F: FnMut(C) -> Fut + Send + 'static,
         Fut: Future<Output = Result<(P, Option<C>), E>> + Send + 'static,
     {
-        Source::from_def(Plan::new("paginate", (first, fetch), |(first, mut fetch), scope| {
+        Source::from_def(Plan::new("paginate", (first, fetch), |(first, mut fetch)| {
             let pages = stream::try_unfold(Some(first), move |cursor| {
                 OptionFuture::from(cursor.map(&mut fetch)).map(Option::transpose)
             });
             let pages = pages.map_err(Error::new).map_ok(|page| stream::iter(page).map(Ok));
             // Empty pages that are ready at once must not keep the thread.
             let items = pages.then(|page| consume_budget().map(|()| page));
-            (Polled::on_demand(items.try_flatten(), Home::Task("Source::paginate"), scope), ())
+            (Polled::on_demand(items.try_flatten(), Home::Task("Source::paginate")), ())
         }))
     }
 }

@@ -89,7 +89,7 @@ impl<T: Send + 'static> Source<T> {
     }
 
     /// Emits the elements of an iterator that may block, which runs on Tokio's blocking pool. It
-    /// reads ahead, up to the [buffer size](crate::Materializer::buffer). A cancel cannot interrupt
+    /// [prefetches](crate::Attributes::prefetch) up to 64 elements. A cancel cannot interrupt
     /// a call of `next`; the iterator is dropped when that returns.
     ///
     /// ```

@@ -1,16 +1,17 @@
-use rs_api::{Error, Publisher, Subscriber};
+use rs_api::{Error, Publisher};
 
-use super::Never;
 use crate::{
-    Operators, Source,
-    blueprint::{Then, picture::Label},
-    engine::{Context, Inlet, Logic, Staged, Step},
-    source::silent,
+    Source,
+    blueprint::Ready,
+    engine::{Arbiter, Arbitrated, Next, Transform, Verdict},
 };
 
 impl<T: Send + 'static> Source<T> {
     /// Emits the stream that `make` gives, which is called at the first request. Without one, it is
     /// never called.
+    ///
+    /// With [`concat`](crate::CombineOps::concat), it defines a stream by recursion. That takes no
+    /// stack, however deep it goes, as long as no other operator follows the recursive call.
     ///
     /// ```
     /// # use rs_impl::prelude::*;
@@ -20,32 +21,33 @@ impl<T: Send + 'static> Source<T> {
     /// # Ok(()) }
     /// ```
     #[doc(alias("lazySource", "lazyFuture", "defer"))]
-    pub fn lazy<P, F>(make: F) -> Source<T, Then<Never<T>, Staged<Lazy<F>>>>
+    pub fn lazy<P, F>(make: F) -> Source<T, Ready<Arbitrated<Lazy<F>, Lazy<F>>>>
     where
         P: Publisher<Item = T>,
         F: FnOnce() -> P + Send + 'static,
     {
-        silent(Label::UNSEEN, None).then("lazy", Staged(Lazy(Some(make))))
+        Source::from_def(Ready("lazy".into(), Arbitrated::of(Lazy(Some(make)))))
     }
 }
 
 #[derive(Clone)]
 pub struct Lazy<F>(Option<F>);
 
-impl<P: Publisher, F: FnOnce() -> P + Send + 'static> Logic<P::Item> for Lazy<F> {
+impl<P: Publisher, F: FnOnce() -> P + Send + 'static> Transform<()> for Lazy<F> {
     type Item = P::Item;
-    type State = ();
+    const SUPERVISED: bool = false;
 
-    fn step(
-        &mut self,
-        (): &mut Self::State,
-        input: &mut Inlet<P::Item>,
-        cx: &mut Context<'_, impl Subscriber<P::Item>>,
-    ) -> Result<Step, Error> {
-        if let Some(make) = self.0.take_if(|_| cx.demand() > 0) {
-            *input = Inlet::open(cx, make());
+    fn apply(&mut self, (): ()) -> Result<Verdict<P::Item>, Error> {
+        Ok(Verdict::Skip)
+    }
+
+    fn swap(&mut self, arbiter: impl Arbiter<P::Item>) -> Result<(), Error> {
+        let progress = arbiter.progress();
+        match self.0.take_if(|_| progress.has_demand) {
+            Some(make) => arbiter.leaving().subscribe(make()),
+            None if !progress.is_draining => arbiter.then(Next::Wait),
+            None => {}
         }
-        input.relay(cx);
-        Ok(input.outcome())
+        Ok(())
     }
 }

@@ -11,7 +11,6 @@ mod queue;
 mod resource;
 mod tick;
 
-pub use ended::{Never, silent};
 pub use from_iter::{FromIter, iterating};
 pub use future::MaybeSender;
 pub use queue::{OfferError, Overflow, Permit, QueueSender};

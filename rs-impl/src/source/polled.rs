@@ -5,7 +5,7 @@ use std::task::{self, Poll, Waker};
 use futures_util::{Stream, StreamExt, stream::BoxStream};
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Context, Home, Scope, Scoped, Stage, Step};
+use crate::engine::{Context, Driven, Home, Stage, Step};
 
 pub struct Polled<T> {
     items: BoxStream<'static, Result<T, Error>>,
@@ -20,21 +20,15 @@ impl<T> Polled<T> {
     pub fn on_demand(
         items: impl Stream<Item = Result<T, Error>> + Send + 'static,
         home: Home,
-        scope: &Scope,
-    ) -> Scoped<Self> {
-        Scoped(
-            Self { items: items.boxed(), home, eager: false, upcoming: None, end: None },
-            scope.clone(),
-        )
+    ) -> Driven<Self> {
+        Driven(Self { items: items.boxed(), home, eager: false, upcoming: None, end: None })
     }
 
     pub fn eager(
         items: impl Stream<Item = Result<T, Error>> + Send + 'static,
         home: Home,
-        scope: &Scope,
-    ) -> Scoped<Self> {
-        let Scoped(stage, scope) = Self::on_demand(items, home, scope);
-        Scoped(Self { eager: true, ..stage }, scope)
+    ) -> Driven<Self> {
+        Driven(Self { eager: true, ..Self::on_demand(items, home).0 })
     }
 
     fn poll(&mut self, waker: &Waker) -> Option<T> {
@@ -52,7 +46,9 @@ impl<T: Send + 'static> Stage for Polled<T> {
     type Item = T;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
-        let (wanted, waker) = (cx.demand() > 0, cx.waker().clone());
+        let wanted = cx.demand() > 0;
+        // Only a channel of this crate's is polled on the caller.
+        let waker = if let Home::Caller = self.home { cx.notifier() } else { cx.waker().clone() };
         let mut upcoming = self.upcoming.take();
         if upcoming.is_none() && (wanted || self.eager) {
             upcoming = self.poll(&waker);

@@ -10,7 +10,7 @@ use super::polled::Polled;
 use crate::{
     Attributes, Source,
     blueprint::Plan,
-    engine::{Context, Home, Scoped, Stage, Step, guarded},
+    engine::{Context, Driven, Home, Stage, Step, guarded},
     running::{Relocated, Within},
 };
 
@@ -18,8 +18,8 @@ type Close<R> = Box<dyn FnOnce(R) -> BoxFuture<'static, Result<(), Error>> + Sen
 
 impl<T: Send + 'static> Source<T> {
     /// Opens a resource, emits what `read` gives until that is `None`, and closes it. All three may
-    /// block: they run on Tokio's blocking pool, and read ahead up to the [buffer
-    /// size](crate::Materializer::buffer).
+    /// block: they run on Tokio's blocking pool, and [prefetch](crate::Attributes::prefetch) up
+    /// to 64 elements.
     ///
     /// Once `open` has succeeded, `close` is called exactly once, however the stream ends.
     /// Completion and failure wait for it. If it fails, so does a stream that would have completed;
@@ -41,7 +41,7 @@ impl<T: Send + 'static> Source<T> {
         open: O,
         read: F,
         close: C,
-    ) -> Source<T, Within<Plan<(O, F, C), Scoped<Blocking<R, T>>>, Relocated>>
+    ) -> Source<T, Within<Plan<(O, F, C), Driven<Blocking<R, T>>>, Relocated>>
     where
         R: Send + 'static,
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
@@ -52,14 +52,14 @@ impl<T: Send + 'static> Source<T> {
         let plan = Plan::new(
             "unfold_resource",
             (open, read, close),
-            |(open, mut read, close): (O, F, C), scope| {
+            |(open, mut read, close): (O, F, C)| {
                 let stage = Blocking {
                     open: Some(Box::new(|| open().map_err(Error::new))),
                     read: Box::new(move |resource| read(resource).map_err(Error::new)),
                     close: Some(Box::new(|resource| close(resource).map_err(Error::new))),
                     resource: None,
                 };
-                (Scoped(stage, scope.clone()), ())
+                (Driven(stage), ())
             },
         );
         Source::from_def(plan).on_blocking_pool()
@@ -86,7 +86,7 @@ impl<T: Send + 'static> Source<T> {
         open: O,
         read: F,
         close: C,
-    ) -> Source<T, Plan<(O, F, C), Scoped<Asynchronous<T>>>>
+    ) -> Source<T, Plan<(O, F, C), Driven<Asynchronous<T>>>>
     where
         R: Send + 'static,
         E: Into<Box<dyn std::error::Error + Send + Sync>> + 'static,
@@ -99,7 +99,7 @@ impl<T: Send + 'static> Source<T> {
         Source::from_def(Plan::new(
             "unfold_resource_async",
             (open, read, close),
-            |(open, read, close), scope| {
+            |(open, read, close)| {
                 let (report, closed) = oneshot::channel();
                 let mut guard = Guard { open: None, report: Some(report) };
                 let opened = async {
@@ -110,8 +110,8 @@ impl<T: Send + 'static> Source<T> {
                     Ok(stream::try_unfold((guard, read), read_next))
                 };
                 let items = futures_util::TryFutureExt::try_flatten_stream(opened);
-                let Scoped(reads, scope) = Polled::on_demand(items, HOME, scope);
-                (Scoped(Asynchronous { closed, reads: Some(reads), end: Ok(()) }, scope), ())
+                let Driven(reads) = Polled::on_demand(items, HOME);
+                (Driven(Asynchronous { closed, reads: Some(reads), end: Ok(()) }), ())
             },
         ))
     }

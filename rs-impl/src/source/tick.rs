@@ -5,12 +5,12 @@ use tokio::time::Instant;
 
 use crate::{
     KillSwitch, Source,
-    blueprint::Plan,
-    engine::{Alarm, Context, Home, Hooked, Operated, Scoped, Stage, Step, after},
+    blueprint::{Plan, part::Chain},
+    engine::{Alarm, Context, Driven, Home, Hooked, Stage, Step, after},
     running::Switched,
 };
 
-type Ticks<T> = Operated<Scoped<Tick<T>>, Scoped<Hooked<Switched>>>;
+type Ticks<T> = Chain<Driven<Tick<T>>, Hooked<Switched>>;
 
 impl<T: Clone + Send + 'static> Source<T> {
     /// Emits `item` after `first`, and then at every `interval` from that. Materializes a
@@ -46,15 +46,11 @@ impl<T: Clone + Send + 'static> Source<T> {
         item: T,
     ) -> Source<T, Plan<(Duration, Duration, T), Ticks<T>, KillSwitch>> {
         assert!(!interval.is_zero(), "`Source::tick` needs an interval longer than 0");
-        Source::from_def(Plan::new(
-            "tick",
-            (first, interval, item),
-            |(first, interval, item), scope| {
-                let tick = Tick { first, interval, item, due: None, alarm: Alarm::default() };
-                let (stop, switch) = KillSwitch::new().build(scope);
-                (Operated(Scoped(tick, scope.clone()), stop), switch)
-            },
-        ))
+        Source::from_def(Plan::new("tick", (first, interval, item), |(first, interval, item)| {
+            let tick = Tick { first, interval, item, due: None, alarm: Alarm::default() };
+            let (stop, switch) = KillSwitch::new().build();
+            (Chain(Driven(tick), stop), switch)
+        }))
     }
 }
 

@@ -3,13 +3,14 @@
 use std::any::type_name;
 
 use rs_api::{Error, Publisher, Subscriber};
+use tokio::runtime::Handle;
 
 use crate::{
     Completion, Flow, Keep, Sink, Source,
     blueprint::{Join, Plan, picture::Label},
     engine::{
-        Context, Fed, Feeder, Home, Inlet, InletHandle, Operator, Scope, Scoped, Stage, Step,
-        guarded,
+        Context, Driver, Feeder, Home, Inlet, InletHandle, Operator, Scope, ScopedPublisher, Stage,
+        Step, guarded, subscribe_in_its_scope,
     },
     sink::{Last, last, required},
 };
@@ -27,9 +28,7 @@ impl<T: Send + 'static> Source<T> {
         G: Stage<Item = T>,
         F: FnOnce() -> G + Send + 'static,
     {
-        Source::from_def(Plan::new(label::<G>(), make, |make, scope| {
-            (Unfed(Made(guarded(make)), scope.clone()), ())
-        }))
+        Source::from_def(Plan::new(label::<G>(), make, |make| (Unfed(Made(guarded(make))), ())))
     }
 
     /// Like [`from_stage`](Self::from_stage), and `make` also returns the materialized value.
@@ -38,9 +37,9 @@ impl<T: Send + 'static> Source<T> {
         G: Stage<Item = T>,
         F: FnOnce() -> (G, M) + Send + 'static,
     {
-        Source::from_def(Plan::new(label::<G>(), make, |make, scope| {
+        Source::from_def(Plan::new(label::<G>(), make, |make| {
             let (stage, mat) = make();
-            (Unfed(Made(Ok(stage)), scope.clone()), mat)
+            (Unfed(Made(Ok(stage))), mat)
         }))
     }
 }
@@ -74,8 +73,8 @@ impl<I: Send + 'static> Flow<I> {
         G: Stage,
         F: FnOnce(Inlet<I>) -> G + Send + 'static,
     {
-        Flow::from_def(Plan::new(label::<G>(), make, |make, scope| {
-            Prepared::new(scope, |input| (guarded(|| make(input)), ()))
+        Flow::from_def(Plan::new(label::<G>(), make, |make| {
+            Prepared::new(|input| (guarded(|| make(input)), ()))
         }))
     }
 
@@ -85,8 +84,8 @@ impl<I: Send + 'static> Flow<I> {
         G: Stage,
         F: FnOnce(Inlet<I>) -> (G, M) + Send + 'static,
     {
-        Flow::from_def(Plan::new(label::<G>(), make, |make, scope| {
-            Prepared::new(scope, |input| {
+        Flow::from_def(Plan::new(label::<G>(), make, |make| {
+            Prepared::new(|input| {
                 let (stage, mat) = make(input);
                 (Ok(stage), mat)
             })
@@ -110,7 +109,7 @@ impl<T: Send + 'static> Sink<T> {
 }
 
 /// The name of the stage's type, without its path and parameters.
-fn label<G>() -> Label {
+pub(super) fn label<G>() -> Label {
     let path = type_name::<G>().split('<').next().unwrap_or_default();
     Label::seeding(path.rsplit("::").next().unwrap_or_default())
 }
@@ -123,6 +122,8 @@ impl<G: Stage> Stage for Made<G> {
 
     #[inline]
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<G::Item>>) -> Result<Step, Error> {
+        // Whichever thread brings a change, what the stage polls may need the runtime.
+        let _inside = cx.scope().get().runtime.as_ref().map(Handle::enter);
         self.0.as_mut().map_err(|panic| panic.clone())?.step(cx)
     }
 
@@ -136,15 +137,16 @@ impl<G: Stage> Stage for Made<G> {
 }
 
 /// A user's source.
-pub struct Unfed<G>(Made<G>, Scope);
+pub struct Unfed<G>(Made<G>);
+
+impl<G: Stage> ScopedPublisher for Unfed<G> {
+    fn subscribe_in<S: Subscriber<G::Item>>(self, subscriber: S, scope: &Scope) {
+        Driver::new(scope.pinned(), &[]).start(self.0, subscriber);
+    }
+}
 
 impl<G: Stage> Publisher for Unfed<G> {
-    type Item = G::Item;
-
-    fn subscribe<S: Subscriber<G::Item>>(self, subscriber: S) {
-        // Its alarms need the runtime, whichever thread requests.
-        Scoped(self.0, self.1.or_inherited().pinned()).subscribe(subscriber);
-    }
+    subscribe_in_its_scope!(G::Item);
 }
 
 /// A user's flow.
@@ -152,15 +154,14 @@ pub struct Prepared<I, G> {
     feeder: Feeder<I>,
     handle: InletHandle,
     stage: Made<G>,
-    scope: Scope,
 }
 
 impl<I: Send + 'static, G> Prepared<I, G> {
-    fn new<M>(scope: &Scope, make: impl FnOnce(Inlet<I>) -> (Result<G, Error>, M)) -> (Self, M) {
+    fn new<M>(make: impl FnOnce(Inlet<I>) -> (Result<G, Error>, M)) -> (Self, M) {
         let (feeder, input) = Inlet::new();
         let handle = input.handle();
         let (stage, mat) = make(input);
-        (Self { feeder, handle, stage: Made(stage), scope: scope.clone() }, mat)
+        (Self { feeder, handle, stage: Made(stage) }, mat)
     }
 }
 
@@ -168,8 +169,8 @@ impl<I: Send + 'static, G: Stage> Operator<I> for Prepared<I, G> {
     type Item = G::Item;
     type Input<S: Subscriber<G::Item>> = Feeder<I>;
 
-    fn wrap<S: Subscriber<G::Item>>(self, downstream: S) -> Feeder<I> {
-        Fed::start(self.stage, &[self.handle], self.scope, downstream);
+    fn wrap<S: Subscriber<G::Item>>(self, downstream: S, scope: &Scope) -> Feeder<I> {
+        Driver::new(scope.pinned(), &[self.handle]).start(self.stage, downstream);
         self.feeder
     }
 }

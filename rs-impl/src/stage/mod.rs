@@ -1,8 +1,11 @@
 //! Write your own source, flow, sink or junction, on the core that this crate's operators use.
 //!
-//! A [`Stage`] is a struct with one method, `step`. It reads from the [`Inlet`]s that it owns, asks
-//! its [`Alarm`]s, and emits through its [`Context`]. Its driver sees to demand, threads, panics
-//! and the end of the stream, so a careless stage cannot break a rule for its neighbours.
+//! A [`Transform`] answers each element inside upstream's signal. A [`Stage`] waits or buffers: it is
+//! a struct with one method, `step`, which reads from the [`Inlet`]s that it owns, asks its
+//! [`Alarm`]s, and emits through its [`Context`]. A [`Junction`] is a stage with several outputs.
+//!
+//! The engine sees to demand, threads, panics and the end of the stream, so a careless operator
+//! cannot break a rule for its neighbours.
 //!
 //! ```
 //! use rs_impl::{prelude::*, stage::*};
@@ -28,14 +31,18 @@
 //! | to make a | use |
 //! |---|---|
 //! | source | [`Source::from_stage`](crate::Source::from_stage) |
-//! | flow | [`Flow::from_stage`](crate::Flow::from_stage) |
+//! | flow that never waits | [`Flow::from_transform`](crate::Flow::from_transform) |
+//! | flow that waits or buffers | [`Flow::from_stage`](crate::Flow::from_stage) |
 //! | sink | [`Sink::from_stage`](crate::Sink::from_stage) |
 //! | stage with any number of ports | a [`Junction`], and [`Graph::junction`](crate::Graph::junction) |
 
 mod callback;
 mod custom;
+mod transform;
 
 pub use crate::{
-    engine::{Alarm, Context, Home, Inlet, Junction, Outlet, Stage, Step},
+    engine::{
+        Alarm, Arbiter, Context, Home, Inlet, Junction, Outlet, Stage, Step, Transform, Verdict,
+    },
     graph::JunctionPorts,
 };

@@ -79,7 +79,7 @@ async fn demand_saturates() {
 #[tokio::test(start_paused = true)]
 async fn an_upstream_that_floods_a_buffer_is_cut_off() {
     for Case { name, flow, .. } in
-        every_operator().into_iter().filter(|case| case.reads_ahead && !case.leads)
+        every_operator().into_iter().filter(|case| case.prefetches && !case.leads)
     {
         let tap = Tap::default();
         let probe = Probe::on(tap.source().via(flow));

@@ -7,13 +7,13 @@ mod table;
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-/// The example searches deeper, in a release build.
+/// The example searches in full, in a release build. With `--all`, `.ci/run` has it run every row.
 const DEPTH: f64 = 0.05;
 
 #[test]
-fn every_row_passes_the_kit() {
+fn the_representative_rows_pass_the_kit() {
     let mut findings = Vec::new();
-    table::run(&table::rows(), DEPTH, |row, report| {
+    table::run(&table::representative(), DEPTH, |row, report| {
         if !report.is_conformant() {
             findings.push(format!("{}:\n{}", row.name, report.findings()));
         }

@@ -73,11 +73,20 @@ fn story(one_by_one: bool, first_request: u64, read: Read) -> Vec<String> {
 fn a_request_inside_a_signal_is_answered_in_the_same_step() {
     for one_by_one in [false, true] {
         let lines = story(one_by_one, 1, |items, subscription| {
+            let items = Vec::from_iter(items);
             subscription.request(1);
-            format!("{:?}", Vec::from_iter(items))
+            format!("{items:?}")
         });
         assert_eq!(lines, ["Context { demand: 1, .. }", "[0]", "[1]", "[2]", "complete"]);
     }
+}
+
+#[test]
+fn a_batch_goes_on_with_what_is_requested_inside_it() {
+    let lines = story(false, 1, |items, subscription| {
+        format!("{:?}", Vec::from_iter(items.inspect(|_| subscription.request(1))))
+    });
+    assert_eq!(lines, ["Context { demand: 1, .. }", "[0, 1, 2]", "complete"]);
 }
 
 #[test]

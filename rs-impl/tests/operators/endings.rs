@@ -5,7 +5,7 @@ use rs_impl::prelude::*;
 use crate::support::{Case, Probe, Status, Tap, every_operator, settle};
 
 fn waits(case: &Case) -> bool {
-    case.reads_ahead && !case.leads
+    case.prefetches && !case.leads
 }
 
 fn endings() -> [(Result<(), Error>, Status); 2] {

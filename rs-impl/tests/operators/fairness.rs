@@ -110,7 +110,8 @@ async fn slow_elements_travel_one_by_one() {
         let probe = Probe::on(Source::from_iter(0..100).via(flow).map(|_| work(SLOW)));
         probe.request(u64::MAX);
         settle().await;
-        assert!(probe.batches().ends_with(&[1; 50]), "{name}: {:?}", probe.batches());
+        let batches = Vec::from_iter(probe.batches().into_iter().filter(|&length| length > 0));
+        assert!(batches.ends_with(&[1; 50]), "{name}: {batches:?}");
     }
 }
 

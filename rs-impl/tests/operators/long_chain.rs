@@ -67,3 +67,17 @@ async fn fifty_operators_of_every_kind() {
         .filter(|_| true));
     assert_eq!(source.run_collect::<Vec<_>>().await.unwrap(), Vec::from_iter(10..110));
 }
+
+#[tokio::test]
+async fn twenty_five_operators_with_arbiters() {
+    let source = repeat!(Source::from_iter(0..100_u64), [* * * * *],
+        .grouped(3)
+        .map_concat(|group| group)
+        .recover(|_| None)
+        .concat(Source::single(0))
+        .flat_map_concat(Source::single));
+    assert_eq!(
+        source.run_collect::<Vec<_>>().await.unwrap(),
+        Vec::from_iter((0..100).chain([0; 5]))
+    );
+}

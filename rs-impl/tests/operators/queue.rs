@@ -1,11 +1,11 @@
 //! `Source::queue`: every offer is answered, and what was accepted is emitted.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use futures::FutureExt;
 use rs_impl::prelude::*;
 
-use crate::support::{Probe, Status, failed, in_time, one_thread, settle};
+use crate::support::{Case, Probe, Status, every_operator, failed, in_time, one_thread, settle};
 
 fn start(size: usize, overflow: Overflow) -> (QueueSender<u64>, Probe<u64>) {
     let (source, queue) = Source::queue(size, overflow).pre_materialize();
@@ -199,4 +199,24 @@ async fn a_producer_that_never_waits_still_lets_the_stream_run() {
         queue.offer(x).await.unwrap();
     }
     assert_eq!(probe.take().len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_direct_queue_delivers_each_offer_before_it_returns_however_slow_the_stream() {
+    let is_direct = |case: &Case| !case.needs_tokio || case.name.ends_with("_timeout");
+    for Case { name, flow, .. } in every_operator().into_iter().filter(is_direct) {
+        let (sender, delivered) = std::sync::mpsc::channel();
+        let slow = Sink::for_each(move |x| {
+            std::thread::sleep(Duration::from_micros(300));
+            sender.send(x).unwrap();
+        });
+        let queue = Source::direct_queue(1, Overflow::Fail).via(flow).to(slow).run();
+        // A stream that was slow to start has moved to a task.
+        settle().await;
+        for x in 0..20 {
+            queue.try_offer(x).unwrap();
+            assert_eq!(delivered.try_recv(), Ok(x), "{name}");
+        }
+        queue.complete();
+    }
 }

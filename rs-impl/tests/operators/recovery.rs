@@ -8,7 +8,7 @@ use std::{
 use rs_impl::prelude::*;
 use tokio::time::{Instant, sleep};
 
-use crate::support::{Log, Probe, Status, Tap, failed, outcome, settle};
+use crate::support::{Log, Probe, Status, Tap, every_closure, failed, outcome, settle};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -182,4 +182,30 @@ async fn a_flow_that_gives_up_tells_both_sides_and_upstreams_failure_is_not_rest
     let start = Instant::now();
     assert_eq!(outcome(one_then("upstream").via(flow())).await, (vec![1], failed("upstream")));
     assert_eq!(start.elapsed(), Duration::ZERO);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_restart_loses_only_the_element_that_failed_whatever_works_on_it() {
+    fn refuse_thirds(x: &u64) {
+        if x % 3 == 0 {
+            std::panic::resume_unwind(Box::new("a third"));
+        }
+    }
+    let one_at_a_time = Flow::<u64>::new().try_map_async(1, async |x| {
+        tokio::task::yield_now().await;
+        if x % 3 == 0 { Err("a third") } else { Ok(x) }
+    });
+    let exact = every_closure(refuse_thirds).into_iter().filter(|it| !it.prefetches);
+    let flows =
+        exact.map(|it| (it.name, it.flow)).chain([("try_map_async", one_at_a_time.boxed_clone())]);
+    for (name, flow) in flows {
+        for last in [6, 7, 1_000] {
+            let (flow, expected) =
+                (flow.clone(), Vec::from_iter((1..=last).filter(|x| x % 3 != 0)));
+            let brief = Backoff::new(Duration::from_millis(1), Duration::from_millis(1));
+            let source =
+                Source::from_iter(1..=last).via(Flow::restart(brief, move || flow.clone()));
+            assert_eq!(outcome(source).await, (expected, Status::Completed), "{name}");
+        }
+    }
 }

@@ -1,6 +1,12 @@
 //! Users' stages, careful and careless.
 
-use std::{iter, sync::Arc, thread, time::Duration};
+use std::{
+    iter,
+    sync::{Arc, Mutex},
+    task::Waker,
+    thread,
+    time::Duration,
+};
 
 use futures::executor::block_on;
 use rs_impl::{prelude::*, stage::*};
@@ -186,4 +192,32 @@ fn a_junction_that_neglects_its_ports_still_ends_them() {
         assert_eq!((kept.status(), dropped.status().kind()), (status, Some(ErrorKind::Abandoned)));
         assert!(tap.is_cancelled());
     }
+}
+
+/// Polls a channel that wakes it under the lock which the poll takes.
+struct Locked(Arc<Mutex<(Option<u64>, Option<Waker>)>>);
+
+impl Stage for Locked {
+    type Item = u64;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<u64>>) -> Result<Step, Error> {
+        let (item, waker) = &mut *self.0.lock().unwrap();
+        *waker = Some(cx.waker().clone());
+        Ok(if item.is_some() && cx.emit_held(item) { Step::Complete } else { Step::Wait })
+    }
+}
+
+#[test]
+fn a_stage_may_be_woken_under_a_lock_by_default() {
+    let run = || {
+        let channel = Arc::default();
+        let stage = Locked(Arc::clone(&channel));
+        let first = Source::from_stage(|| stage).run_with(Sink::first());
+        let (item, waker) = &mut *channel.lock().unwrap();
+        *item = Some(7);
+        waker.take().unwrap().wake();
+        first
+    };
+    assert_eq!(block_on(run()).unwrap(), 7);
+    assert_eq!(one_thread().block_on(async { run().await }).unwrap(), 7);
 }

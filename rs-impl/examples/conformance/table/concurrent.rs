@@ -8,25 +8,22 @@ use super::{
     Row,
 };
 
-/// How far a stage reads ahead while it keeps up.
-const WINDOW: u64 = 256;
-
 pub fn rows() -> Vec<Row> {
     rows![
         "async_boundary" => identity(|flow| flow.async_boundary(256)).max_read_ahead(256),
-        "map_async" => identity(|flow| flow.map_async(4, dawdle)).max_read_ahead(4 + WINDOW),
-        "try_map_async" => identity(|flow| flow.try_map_async(4, succeed)).max_read_ahead(4 + WINDOW),
+        "map_async" => identity(|flow| flow.map_async(4, dawdle)).max_read_ahead(4),
+        "try_map_async" => identity(|flow| flow.try_map_async(4, succeed)).max_read_ahead(4),
         "map_async_unordered" =>
-            operator(|flow| flow.map_async_unordered(4, dawdle)).outputs(|n| n).max_read_ahead(4 + WINDOW),
+            operator(|flow| flow.map_async_unordered(4, dawdle)).outputs(|n| n).max_read_ahead(4),
         "try_map_async_unordered" =>
             operator(|flow| flow.try_map_async_unordered(4, succeed))
                 .outputs(|n| n)
-                .max_read_ahead(4 + WINDOW),
+                .max_read_ahead(4),
         "map_async_by_key" =>
-            identity(|flow| flow.map_async_by_key(4, key, dawdle)).max_read_ahead(4 + WINDOW),
+            identity(|flow| flow.map_async_by_key(4, key, dawdle)).max_read_ahead(4),
         "try_map_async_by_key" =>
-            identity(|flow| flow.try_map_async_by_key(4, key, succeed)).max_read_ahead(4 + WINDOW),
-        "map_blocking" => identity(|flow| flow.map_blocking(4, |it| it)).max_read_ahead(4 + WINDOW),
+            identity(|flow| flow.try_map_async_by_key(4, key, succeed)).max_read_ahead(4),
+        "map_blocking" => identity(|flow| flow.map_blocking(4, |it| it)).max_read_ahead(4),
         "scan_async" => operator(|flow| flow.scan_async(Element::new(0), |_, it| dawdle(it)))
             .outputs(|n| n + 1)
             .expecting(|index| Element::new(index.saturating_sub(1))),

@@ -1,10 +1,10 @@
-//! A user's stages. They take no care of demand or of the end, which is the driver's job.
+//! A user's operators. They take no care of demand or of the end, which is the engine's job.
 
 use rs_impl::{prelude::*, stage::*};
 use rs_tck::Element;
 
 use super::{
-    super::fixtures::{Items, identity, sink, source},
+    super::fixtures::{Items, identity, operator, sink, source},
     Row,
 };
 
@@ -14,6 +14,9 @@ pub fn rows() -> Vec<Row> {
         "Source::from_stage_mat" => source(|items| Source::from_stage_mat(|| (Eager(items), ()))),
         "Flow::from_stage" => identity(|_| Flow::from_stage(Pass)),
         "Flow::from_stage_mat" => identity(|_| Flow::from_stage_mat(|input| (Pass(input), ()))),
+        "Flow::from_transform" => operator(|_| Flow::from_transform(Thrice(None, None)))
+            .outputs(|n| n * 3)
+            .expecting(|index| Element::new(index / 3)),
         "Sink::from_stage" => sink(|| Sink::from_stage(|input| Count(input, 0)), Some),
         "Graph::junction" => identity(|_| {
             let graph = Graph::build(|g| {
@@ -35,6 +38,33 @@ impl Stage for Eager {
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Element>>) -> Result<Step, Error> {
         Ok(if cx.emit(&mut self.0) || cx.emit(&mut self.0) { Step::Complete } else { Step::Wait })
+    }
+}
+
+/// Emits each element in all three ways: as its answer, as a further output, and in a stream.
+struct Thrice(Option<Element>, Option<Element>);
+
+impl Transform<Element> for Thrice {
+    type Item = Element;
+
+    fn apply(&mut self, item: Element) -> Result<Verdict<Element>, Error> {
+        *self = Self(Some(item.clone()), Some(item.clone()));
+        Ok(Verdict::Emit(item))
+    }
+
+    fn demand(&self, _: u64) -> u64 {
+        self.1.is_none().into()
+    }
+
+    fn more(&mut self) -> Result<Option<Element>, Error> {
+        Ok(self.0.take())
+    }
+
+    fn swap(&mut self, arbiter: impl Arbiter<Element>) -> Result<(), Error> {
+        if let Some(item) = self.1.take() {
+            arbiter.subscribe_inner(Source::single(item));
+        }
+        Ok(())
     }
 }
 

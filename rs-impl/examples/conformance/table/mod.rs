@@ -51,6 +51,27 @@ pub fn rows() -> Vec<Row> {
     families.into_iter().flat_map(|rows| rows()).collect()
 }
 
+/// Some rows of each kind: sources, inline operators, stages, junctions and sinks.
+pub fn representative() -> Vec<Row> {
+    const NAMES: [&str; 12] = [
+        "Source::from_iter",
+        "Source::queue",
+        "filter",
+        "map_concat",
+        "concat",
+        "idle_timeout",
+        "async_boundary",
+        "map_async",
+        "merge",
+        "also_to",
+        "group_by (stream of substreams)",
+        "Sink::fold",
+    ];
+    let rows = Vec::from_iter(rows().into_iter().filter(|row| NAMES.contains(&row.name)));
+    assert_eq!(rows.len(), NAMES.len(), "each name is that of a row");
+    rows
+}
+
 /// Hands over each report as it comes. A row spends much of its time waiting for what must not
 /// happen, so several run side by side.
 pub fn run(rows: &[Row], depth: f64, mut done: impl FnMut(&Row, Report)) {

@@ -27,12 +27,13 @@ pub fn rows() -> Vec<Row> {
             .outputs(|n| n - u64::from(n > 1))
             .expecting(|index| Element::new(index + index.min(1))),
         "named" => identity(|flow| flow.map_concat(Some).named("kit")),
+        "prefetch" => identity(|flow| flow.merge(Source::empty()).prefetch(2)).max_read_ahead(2),
         "log_level" => identity(|flow| flow.log("kit").log_level(Level::TRACE)),
         "on_runtime" => identity(|flow| flow.on_runtime(Handle::current())).max_read_ahead(128),
         "on_blocking_pool" => identity(|flow| flow.on_blocking_pool()).max_read_ahead(128),
         "KillSwitch::flow" => identity(|_| KillSwitch::new().flow()),
         "KillSwitch::single" => identity(|_| KillSwitch::single()),
-        "KillSwitch::flow (thrown)" => recovering(|flow| {
+        "KillSwitch::flow (triggered)" => recovering(|flow| {
             let switch = KillSwitch::new();
             flow.via(switch.flow()).inspect(move |it| {
                 if it.index() == 2 {

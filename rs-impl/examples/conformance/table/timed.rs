@@ -41,11 +41,11 @@ pub fn rows() -> Vec<Row> {
         "keep_alive (filling)" =>
             operator(|flow| flow.keep_alive(Duration::from_secs(1), || Element::new(0)))
                 .runtime(PausedClock),
-        "initial_timeout" => identity(|flow| flow.initial_timeout(NEVER)).max_read_ahead(1),
+        "initial_timeout" => identity(|flow| flow.initial_timeout(NEVER)),
         "idle_timeout" => identity(|flow| flow.idle_timeout(NEVER)),
         "completion_timeout" => identity(|flow| flow.completion_timeout(NEVER)),
         "backpressure_timeout" =>
-            identity(|flow| flow.backpressure_timeout(NEVER)).max_read_ahead(1),
+            identity(|flow| flow.backpressure_timeout(NEVER)),
         "idle_timeout (expiring)" => operator(|flow| flow.idle_timeout(SOON))
             .expecting(Element::new)
             .may_fail()

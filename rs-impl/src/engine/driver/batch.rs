@@ -4,7 +4,7 @@ use std::mem;
 
 use rs_api::Error;
 
-use crate::engine::guarded;
+use crate::engine::{Control, guarded, reentry};
 
 /// An element that is at hand, and then those of a closure.
 pub struct Each<'a, T, F> {
@@ -21,12 +21,33 @@ impl<T, F: FnMut() -> Option<T>> Iterator for Each<'_, T, F> {
     }
 }
 
-/// R2: finite, within demand, and never unwinding.
+/// How much a step may emit.
+pub struct Allowed<'a> {
+    pub control: &'a Control,
+    /// The demand when the step began.
+    pub demand: u64,
+    /// The most, whatever is requested during the step.
+    pub batch_limit: usize,
+}
+
+impl Allowed<'_> {
+    /// What is left after `emitted`, with what the subscriber has requested inside the step.
+    #[inline(never)]
+    pub fn after(&self, emitted: usize) -> usize {
+        let demand = self.demand.saturating_add(reentry::requested());
+        let total = if self.control.is_halted() { 0 } else { demand.min(self.batch_limit as u64) };
+        (total as usize).saturating_sub(emitted)
+    }
+}
+
+/// R2: finite, within demand, and never unwinding. It goes on with demand that is made inside it.
 pub struct Bounded<'a, I> {
     pub items: &'a mut I,
+    pub allowed: &'a Allowed<'a>,
     pub left: usize,
-    /// What was left when the items ended.
-    pub unused: usize,
+    /// What the step will have emitted once `left` is used up.
+    pub granted: usize,
+    pub ran_out: bool,
     /// Borrowed, because a batch with something to drop would not be kept in registers.
     pub panic: &'a mut Option<Error>,
 }
@@ -37,7 +58,11 @@ impl<I: Iterator> Iterator for Bounded<'_, I> {
     #[inline]
     fn next(&mut self) -> Option<I::Item> {
         if self.left == 0 {
-            return None;
+            self.left = if self.ran_out { 0 } else { self.allowed.after(self.granted) };
+            self.granted += self.left;
+            if self.left == 0 {
+                return None;
+            }
         }
         match guarded(|| self.items.next()) {
             Ok(Some(item)) => {
@@ -45,7 +70,8 @@ impl<I: Iterator> Iterator for Bounded<'_, I> {
                 Some(item)
             }
             end => {
-                self.unused = mem::take(&mut self.left);
+                self.granted -= mem::take(&mut self.left);
+                self.ran_out = true;
                 if let Err(panic) = end {
                     *self.panic = Some(panic);
                 }

@@ -8,10 +8,13 @@ use std::{
 
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Bounded, Control, Decoys, Each, Lent, Queue, Scope, TimeBudget, reentry};
+use crate::engine::{Allowed, Bounded, Decoys, Each, Lent, Queue, Scope, TimeBudget};
 
 /// The driver, without its type.
 pub trait AnyDriver {
+    /// Steps the stage inside the call to `wake`, if it has no task.
+    fn notifier(&self) -> Waker;
+    /// Never steps the stage inside the call to `wake`.
     fn waker(&self) -> Waker;
 }
 
@@ -19,19 +22,13 @@ pub trait AnyDriver {
 /// whatever the stage offers.
 pub struct Context<'a, S = ()> {
     pub(crate) driver: &'a dyn AnyDriver,
-    pub(crate) control: &'a Control,
+    pub(crate) allowed: Allowed<'a>,
     pub(crate) scope: &'a Scope,
     pub(crate) waker: &'a mut Option<Waker>,
     pub(crate) budget: &'a TimeBudget,
     pub(crate) decoys: &'a mut Decoys,
     pub(crate) subscriber: &'a mut S,
     pub(crate) limit: usize,
-    /// The demand when the step began.
-    pub(crate) demand: u64,
-    /// The most that the step may emit, whatever is requested during it.
-    pub(crate) batch_limit: usize,
-    /// What the subscriber has requested inside signals, since it last ran out of demand.
-    pub(crate) streak: u64,
     pub(crate) report: StepReport,
 }
 
@@ -54,25 +51,30 @@ impl<'a, S> Context<'a, S> {
 
     /// Whether sources are to end: in a graceful shutdown, or because the graph has failed.
     pub(crate) fn is_draining(&self) -> bool {
-        self.control.is_draining()
+        self.allowed.control.is_draining()
+    }
+
+    /// The failure of the stage's graph, if that has failed.
+    pub(crate) fn graph_failure(&self) -> Option<Error> {
+        self.allowed.control.drained()?.err()
     }
 
     /// Fails the stage when this step is over.
     pub(crate) fn fail(&mut self, error: Error) {
         self.report.failure.get_or_insert(error);
-        (self.limit, self.batch_limit) = (0, 0);
+        (self.limit, self.allowed.batch_limit) = (0, 0);
     }
 
-    /// For a stage that shares `window` elements with another task. If they are long work, it does
+    /// For a stage that shares a buffer of `size` elements with another task. If they are long work, it does
     /// a part of them in each step, so that both tasks can be busy at once.
     #[inline]
-    pub(crate) fn share_window(&mut self, window: usize, waiting: usize) {
-        let part = window / 4 + 1;
+    pub(crate) fn share_buffer(&mut self, size: usize, waiting: usize) {
+        let part = size / 4 + 1;
         // Elements that come one by one are no reason to keep two cores awake.
-        if waiting >= part.max(2) && self.budget.is_long(window) {
+        if waiting >= part.max(2) && self.budget.is_long(size) {
             self.decoys.work_beside();
-            self.batch_limit = self.batch_limit.min(part);
-            self.limit = self.limit.min(self.batch_limit);
+            self.allowed.batch_limit = self.allowed.batch_limit.min(part);
+            self.limit = self.limit.min(part);
         }
     }
 
@@ -84,23 +86,11 @@ impl<'a, S> Context<'a, S> {
         limit: usize,
         step: impl FnOnce(&mut Context<'_, O>) -> R,
     ) -> (R, usize) {
-        let Self { driver, control, scope, budget, .. } = *self;
+        let Self { driver, scope, budget, allowed: Allowed { control, .. }, .. } = *self;
         let (waker, decoys, report) = (&mut *self.waker, &mut *self.decoys, StepReport::default());
-        let (demand, batch_limit) = (limit as u64, limit);
-        let mut cx = Context {
-            driver,
-            control,
-            scope,
-            waker,
-            budget,
-            decoys,
-            subscriber,
-            limit,
-            demand,
-            batch_limit,
-            streak: 0,
-            report,
-        };
+        let allowed = Allowed { control, demand: limit as u64, batch_limit: limit };
+        let mut cx =
+            Context { driver, allowed, scope, waker, budget, decoys, subscriber, limit, report };
         let result = step(&mut cx);
         let StepReport { emitted, redirected, failure, .. } = cx.report;
         self.report.redirected |= redirected || emitted > 0;
@@ -114,16 +104,14 @@ impl<'a, S> Context<'a, S> {
         self.limit
     }
 
-    /// How many elements are worth having at hand: the demand, or more for a subscriber that keeps
-    /// asking again inside `on_next`. Otherwise each of its elements would be a hand-over.
-    #[inline]
-    pub(crate) fn appetite(&self) -> usize {
-        let expected = (self.streak / 4).min(self.batch_limit as u64) as usize;
-        self.limit.max(expected.min(self.scope.prefetch()))
+    /// For this crate's own channels, which hold no lock when they wake. The step may run inside
+    /// the call to `wake`.
+    pub(crate) fn notifier(&self) -> Waker {
+        self.driver.notifier()
     }
 
-    /// Brings about another step when it is woken, from any thread. That step may run inside the
-    /// call to `wake`, so hold no lock there that the stage takes.
+    /// Brings about another step when it is woken, from any thread. That step never runs inside
+    /// the call to `wake`, so anything may be polled with it.
     pub fn waker(&mut self) -> &Waker {
         self.waker.get_or_insert_with(|| self.driver.waker())
     }
@@ -164,25 +152,22 @@ impl<'a, S> Context<'a, S> {
         if self.budget.is_long(at_most.min(self.limit)) {
             self.decoys.share_woken();
         }
-        let mut panic = None;
-        let mut batch = Bounded { items, left: self.limit, unused: 0, panic: &mut panic };
+        let (mut panic, left) = (None, self.limit);
+        let (allowed, granted) = (&self.allowed, self.report.emitted + left);
+        let mut batch =
+            Bounded { items, allowed, left, granted, ran_out: false, panic: &mut panic };
         self.report.signalling = true;
         self.subscriber.on_next_batch(Lent(&mut batch));
         self.report.signalling = false;
 
-        let Bounded { left, unused, .. } = batch;
-        self.report.emitted += self.limit - left - unused;
+        let Bounded { left, granted, ran_out, .. } = batch;
+        self.report.emitted = granted - left;
+        self.limit = self.allowed.after(self.report.emitted);
         if let Some(panic) = panic {
             self.fail(panic);
-        } else if self.control.is_halted() {
-            (self.limit, self.batch_limit) = (0, 0);
-        } else {
-            // What the subscriber has just requested needs no other step.
-            let demand = self.demand.saturating_add(reentry::requested());
-            self.limit = demand.min(self.batch_limit as u64) as usize - self.report.emitted;
-            return (left + unused > 0).then_some(unused > 0);
+            return Some(false);
         }
-        Some(false)
+        (ran_out || left > 0).then_some(ran_out)
     }
 
     /// Emits from `next` while there is demand, until it gives `None`. No batch is empty.

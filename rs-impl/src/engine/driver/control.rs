@@ -4,25 +4,10 @@ use std::sync::Weak;
 
 use rs_api::{Error, Subscription};
 
-use crate::engine::sync::{AtomicBool, AtomicU64, Mutex, Ordering::*};
-
-/// Why a stage stops before its time.
-#[derive(Clone)]
-pub enum Halt {
-    /// The subscriber gets no signal.
-    Cancel(Option<Error>),
-    /// The subscriber gets this error.
-    Fail(Error),
-}
-
-impl Halt {
-    pub fn cancel(&self, upstream: &dyn Subscription) {
-        match self {
-            Self::Cancel(None) => upstream.cancel(),
-            Self::Cancel(Some(cause)) | Self::Fail(cause) => upstream.cancel_with(cause.clone()),
-        }
-    }
-}
+use crate::engine::{
+    Ending,
+    sync::{AtomicBool, AtomicU64, Mutex, Ordering::*},
+};
 
 #[derive(Default)]
 pub struct Control {
@@ -34,7 +19,7 @@ pub struct Control {
 
 #[derive(Default)]
 struct ControlState {
-    halt: Option<Halt>,
+    halt: Option<Ending>,
     /// The failure of the graph that the stage is part of.
     failure: Option<Error>,
     upstreams: Vec<Weak<dyn Subscription>>,
@@ -50,7 +35,7 @@ impl Control {
     /// What has been requested since the last call.
     #[inline]
     pub fn take_requested(&self) -> u64 {
-        // The turn orders these accesses: every request is followed by a note.
+        // The run state orders these accesses: every request is followed by a notification.
         if self.requested.load(Relaxed) == 0 { 0 } else { self.requested.swap(0, Relaxed) }
     }
 
@@ -58,7 +43,7 @@ impl Control {
     ///
     /// Upstream is cancelled from here and not by the stage, which may be inside a `request` that
     /// only this cancel can end.
-    pub fn halt(&self, halt: Halt) {
+    pub fn halt(&self, halt: Ending) {
         let mut state = self.state.lock();
         let halt = state.halt.get_or_insert(halt).clone();
         let upstreams = state.upstreams.clone();
@@ -69,13 +54,13 @@ impl Control {
     }
 
     /// Stops the stage with no signal to its subscriber, even if it had failed before.
-    pub fn silence(&self, cause: Error) {
-        let halt = Halt::Cancel(Some(cause));
+    pub fn subscriber_panicked(&self, panic: Error) {
+        let halt = Ending::of_subscriber_panic(panic);
         self.state.lock().halt = Some(halt.clone());
         self.halt(halt);
     }
 
-    pub fn reason(&self) -> Option<Halt> {
+    pub fn reason(&self) -> Option<Ending> {
         if self.is_halted() { self.state.lock().halt.clone() } else { None }
     }
 
@@ -102,12 +87,14 @@ impl Control {
         self.draining.load(Relaxed)
     }
 
-    /// Has `upstream` cancelled when the stage halts, with the same cause.
+    /// Registers `upstream`, which is cancelled when the stage halts, with the same cause.
     pub fn register_upstream(&self, upstream: Weak<dyn Subscription>) {
         let mut state = self.state.lock();
         if state.upstreams.len() == state.upstreams.capacity() {
             // A stage may read any number of streams, one after another.
             state.upstreams.retain(|upstream| upstream.strong_count() > 0);
+            let alive = state.upstreams.len();
+            state.upstreams.reserve(alive);
         }
         let Some(halt) = state.halt.clone() else { return state.upstreams.push(upstream) };
         drop(state);

@@ -1,12 +1,10 @@
 //! What runs a stage: its run state, time budget, task and context.
 
-pub mod adaptor;
 pub mod alarm;
 pub mod batch;
 pub mod context;
 pub mod control;
 pub mod decoy;
-pub mod logic;
 pub mod ready_set;
 pub mod reentry;
 pub mod run;

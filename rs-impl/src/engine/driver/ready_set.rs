@@ -32,7 +32,7 @@ impl ReadySet {
         Arc::new(waker).into()
     }
 
-    /// Takes the slots that have rung. Read them all before the step ends.
+    /// Takes the slots that have been woken. Read them all before the step ends.
     pub fn collect(&mut self) {
         let Woken { slots, listed } = &mut *self.woken.lock();
         slots.iter().for_each(|&index| listed[index] = false);

@@ -1,5 +1,5 @@
-//! Requests that a subscriber makes inside a signal (3.2). They come from the thread that has the
-//! turn, so they need none of the four atomic operations that a request from outside costs.
+//! Requests that a subscriber makes inside a signal (3.2). They come from the thread that runs
+//! the stage, so they need none of the four atomic operations that a request from outside costs.
 
 use std::{cell::Cell, ptr};
 

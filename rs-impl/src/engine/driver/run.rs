@@ -1,7 +1,7 @@
 //! Runs a stage for one subscriber. The driver is the stage's subscription and its waker.
 //!
-//! Whoever changes something then takes the [`RunState`] and steps the stage, or leaves a note for
-//! whoever has it. So no call waits for another (3.2, 3.5), and none recurses (3.3).
+//! Whoever changes something then steps the stage, or notifies the thread that is doing so: see
+//! [`RunState`]. So no call waits for another (3.2, 3.5), and none recurses (3.3).
 
 use std::{
     sync::{Arc, OnceLock, Weak},
@@ -9,12 +9,11 @@ use std::{
 };
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
-use tokio::runtime::Handle;
 
 use crate::engine::{
-    AnyDriver, Context, Control, Decoys, Halt, Home, Member, Membership, Pause, RunState,
-    Schedulable, Scope, Stage, Step, StepReport, TimeBudget, decoy, guarded, reentry, sync::Mutex,
-    task,
+    Allowed, AnyDriver, Context, Control, Decoys, Dedicated, Ending, Home, InletHandle, Member,
+    Membership, Pause, RunState, Runner, Schedulable, Scope, Stage, Step, StepReport, TimeBudget,
+    decoy, guarded, reentry, sync::Mutex, task,
 };
 
 pub struct Driver<G, S> {
@@ -22,9 +21,11 @@ pub struct Driver<G, S> {
     run_state: RunState,
     control: Control,
     scope: Scope,
+    /// Whether a graceful shutdown completes the stage. One with inputs ends when they do.
+    is_source: bool,
     /// The stage's own task, if it has one.
     task: OnceLock<Waker>,
-    /// Only the holder of the turn locks this, so it is safe to signal under. Empty after the end.
+    /// Only the thread that runs the stage locks this, so it is safe to signal under. Empty after the end.
     machine: Mutex<Option<Machine<G, S>>>,
 }
 
@@ -32,7 +33,6 @@ struct Machine<G, S> {
     stage: G,
     subscriber: S,
     demand: u64,
-    streak: u64,
     budget: TimeBudget,
     decoys: Decoys,
     waker: Option<Waker>,
@@ -41,20 +41,20 @@ struct Machine<G, S> {
 }
 
 impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
-    /// A driver that only collects notes until it is started.
-    pub fn new(scope: Scope) -> Arc<Self> {
+    /// A driver that only takes notifications until it is started.
+    pub fn new(scope: Scope, inlets: &[InletHandle]) -> Arc<Self> {
+        let control = Control::default();
+        // So that a cancel keeps its cause even for an inlet that has not been pulled.
+        inlets.iter().for_each(|inlet| control.register_upstream(Arc::downgrade(inlet) as _));
         Arc::new_cyclic(|me| Self {
             me: me.clone(),
-            run_state: RunState::taken(),
-            control: Control::default(),
+            run_state: RunState::running(),
+            control,
             scope,
+            is_source: inlets.is_empty(),
             task: OnceLock::new(),
             machine: Mutex::new(None),
         })
-    }
-
-    pub fn control(&self) -> &Control {
-        &self.control
     }
 
     pub fn start(self: Arc<Self>, stage: G, subscriber: S) {
@@ -69,23 +69,18 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         }
     }
 
-    /// Gives the subscriber its subscription (1.9). The turn stays with the caller.
+    /// Gives the subscriber its subscription (1.9). The stage stays set running.
     pub fn install(self: &Arc<Self>, stage: G, mut subscriber: S) {
         let greet = || guarded(|| subscriber.on_subscribe(self.clone()));
         let (greeted, demand) = reentry::collect(&self.control, greet);
         if let Err(panic) = greeted {
-            self.subscriber_panicked(panic);
+            self.control.subscriber_panicked(panic);
         }
         let machine = Machine {
             stage,
             subscriber,
             demand,
-            streak: 0,
-            budget: if self.scope.may_block() {
-                TimeBudget::one_by_one()
-            } else {
-                TimeBudget::new()
-            },
+            budget: TimeBudget::of(&self.scope),
             decoys: Decoys::default(),
             waker: None,
             membership: self.scope.join(|| self.me.clone()).map(Box::new),
@@ -93,20 +88,9 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         *self.machine.lock() = Some(machine);
     }
 
-    fn notify(&self) {
-        if self.run_state.notify() {
-            match self.task.get() {
-                Some(waker) => decoy::wake(waker),
-                None => self.run_here(),
-            }
-        }
-    }
-
     fn run_here(&self) {
-        while self.work() == Pause::BudgetSpent {
-            if let Ok(runtime) = Handle::try_current() {
-                return drop(runtime.spawn(task::temporary(self.arc())));
-            }
+        if self.work(Runner::Caller) == Pause::BudgetSpent {
+            task::hand_over(&self.scope, self.arc());
         }
     }
 
@@ -120,15 +104,15 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         machine.add_demand(self.control.take_requested());
         while !self.control.is_halted() {
             let (step, emitted) = self.step(machine)?;
-            let noted = self.run_state.take_notification();
+            let is_notified = self.run_state.take_notification();
             let in_budget = matches!(step, Step::Complete) || machine.budget.step(emitted);
             match step {
                 Step::Complete => match self.control.drained() {
-                    Some(Err(error)) => self.control.halt(Halt::Fail(error)),
+                    Some(Err(error)) => self.control.halt(Ending::Failed(error)),
                     _ => break,
                 },
-                Step::Fail(error) => self.control.halt(Halt::Fail(error)),
-                Step::Wait if emitted == 0 && !noted => return Some(Pause::Idle),
+                Step::Fail(error) => self.control.halt(Ending::Failed(error)),
+                Step::Wait if emitted == 0 && !is_notified => return Some(Pause::Idle),
                 _ if !in_budget => return Some(Pause::BudgetSpent),
                 _ => machine.add_demand(self.control.take_requested()),
             }
@@ -139,72 +123,51 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     /// One step, and the number of elements that it emitted. `None` if it halted the stage.
     #[inline]
     fn step(&self, machine: &mut Machine<G, S>) -> Option<(Step, usize)> {
+        let batch_limit = machine.budget.batch_limit();
         let mut cx = Context {
             driver: self,
-            control: &self.control,
+            allowed: Allowed { control: &self.control, demand: machine.demand, batch_limit },
             scope: &self.scope,
             waker: &mut machine.waker,
             budget: &machine.budget,
             decoys: &mut machine.decoys,
             subscriber: &mut machine.subscriber,
-            limit: machine.demand.min(machine.budget.batch_limit() as u64) as usize,
-            demand: machine.demand,
-            batch_limit: machine.budget.batch_limit(),
-            streak: machine.streak,
+            limit: machine.demand.min(batch_limit as u64) as usize,
             report: StepReport::default(),
         };
-        let step = || match self.control.drained().is_some_and(|end| machine.stage.wind_down(&end))
-        {
-            true => Ok(Step::Complete),
-            false => machine.stage.step(&mut cx),
+        let step = || match self.control.drained() {
+            Some(end) if machine.stage.wind_down(&end) && self.is_source => Ok(Step::Complete),
+            _ => machine.stage.step(&mut cx),
         };
         let (step, requested) = reentry::collect(&self.control, || guarded(step));
         let StepReport { emitted, redirected, failure, signalling } = cx.report;
         machine.add_demand(requested);
         machine.demand -= emitted as u64;
-        machine.streak = match machine.demand {
-            0 => 0,
-            _ => machine.streak.saturating_add(requested),
-        };
         match failure.map_or(step.and_then(|step| step), Err) {
             Ok(Step::Wait) if requested > 0 || redirected => return Some((Step::Again, emitted)),
             Ok(step) => return Some((step, emitted)),
-            Err(panic) if signalling => self.subscriber_panicked(panic),
-            Err(error) => self.control.halt(Halt::Fail(self.scope.blame(error))),
+            Err(panic) if signalling => self.control.subscriber_panicked(panic),
+            Err(error) => self.control.halt(Ending::Failed(self.scope.blame(error))),
         }
         None
     }
 
-    /// 2.13: a cancel, and not a hidden one.
-    fn subscriber_panicked(&self, panic: Error) {
-        tracing::error!(error = %panic, "a subscriber panicked, so its stream is cancelled");
-        self.control.silence(panic);
-    }
-
-    /// 1.6, 3.13: lets go of everything. The turn is never released, so later calls do nothing.
+    /// 1.6, 3.13: lets go of everything. The stage stays set running, so later calls do nothing.
     fn finish(&self, machine: Machine<G, S>) {
         let Machine { mut stage, subscriber, membership: _until_the_end_is_signalled, .. } =
             machine;
         let release = || {
-            if let Some(Halt::Fail(cause) | Halt::Cancel(Some(cause))) = self.control.reason() {
-                stage.halted(&cause);
-            }
+            self.control.reason().and_then(|it| it.cause()).inspect(|cause| stage.halted(cause));
             drop(stage);
         };
         if let Err(panic) = guarded(release) {
-            self.control.halt(Halt::Fail(panic));
+            self.control.halt(Ending::Failed(panic));
         }
-        let signalled = guarded(|| match self.control.reason() {
-            None => subscriber.on_complete(),
-            Some(Halt::Fail(error)) => subscriber.on_error(error),
-            Some(Halt::Cancel(_)) => drop(subscriber),
-        });
-        if let Err(panic) = signalled {
-            self.subscriber_panicked(panic);
-        }
+        let ending = self.control.reason().unwrap_or(Ending::Completed);
+        _ = guarded(|| ending.signal(subscriber)).map_err(Ending::of_subscriber_panic);
     }
 
-    fn halt(&self, halt: Halt) {
+    fn halt(&self, halt: Ending) {
         self.control.halt(halt);
         self.notify();
     }
@@ -218,12 +181,12 @@ impl<G, S> Machine<G, S> {
 }
 
 impl<G: Stage, S: Subscriber<G::Item>> Schedulable for Driver<G, S> {
-    fn work(&self) -> Pause {
+    fn work(&self, runner: Runner) -> Pause {
         let _inside = self.scope.span().enter();
         loop {
             let mut slot = self.machine.lock();
             let Some(machine) = slot.as_mut() else { return Pause::Ended };
-            machine.budget.resume();
+            machine.budget.resume(runner);
             let pause = self.run(machine).inspect(|_| machine.budget.pause());
             let lingers = machine.decoys.expects_an_answer();
             let ended = slot.take_if(|_| pause.is_none());
@@ -241,24 +204,32 @@ impl<G: Stage, S: Subscriber<G::Item>> Schedulable for Driver<G, S> {
         }
     }
 
+    fn notify(&self) {
+        if self.run_state.notify() {
+            self.task.get().map_or_else(|| self.run_here(), decoy::wake);
+        }
+    }
+
+    fn abort(&self, error: Error) {
+        self.control.halt(Ending::Failed(error));
+        self.work(Runner::Task);
+    }
+}
+
+impl<G: Stage, S: Subscriber<G::Item>> Dedicated for Driver<G, S> {
     fn settle(&self, task: Waker) {
         self.task.get_or_init(|| task);
     }
 
-    fn is_due(&self) -> bool {
+    fn is_running(&self) -> bool {
         self.run_state.is_running()
-    }
-
-    fn abort(&self, error: Error) {
-        self.control.halt(Halt::Fail(error));
-        self.work();
     }
 }
 
 impl<G: Stage, S: Subscriber<G::Item>> Subscription for Driver<G, S> {
     fn request(&self, n: u64) {
         if n == 0 {
-            return self.halt(Halt::Fail(Error::invalid_demand())); // 3.9
+            return self.halt(Ending::Failed(Error::invalid_demand())); // 3.9
         }
         if !reentry::request(&self.control, n) {
             self.control.request(n);
@@ -267,11 +238,11 @@ impl<G: Stage, S: Subscriber<G::Item>> Subscription for Driver<G, S> {
     }
 
     fn cancel(&self) {
-        self.halt(Halt::Cancel(None));
+        self.halt(Ending::Cancelled(None));
     }
 
     fn cancel_with(&self, cause: Error) {
-        self.halt(Halt::Cancel(Some(cause)));
+        self.halt(Ending::Cancelled(Some(cause)));
     }
 }
 
@@ -289,7 +260,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Member for Driver<G, S> {
     fn stop(&self, end: Result<(), Error>) {
         match end {
             Err(error) if error.kind() == ErrorKind::Aborted => {
-                self.control.halt(Halt::Fail(error))
+                self.control.halt(Ending::Failed(error))
             }
             end => self.control.drain(end),
         }
@@ -298,7 +269,28 @@ impl<G: Stage, S: Subscriber<G::Item>> Member for Driver<G, S> {
 }
 
 impl<G: Stage, S: Subscriber<G::Item>> AnyDriver for Driver<G, S> {
-    fn waker(&self) -> Waker {
+    fn notifier(&self) -> Waker {
         self.arc().into()
+    }
+
+    fn waker(&self) -> Waker {
+        Arc::new(Deferring(self.arc())).into()
+    }
+}
+
+/// A channel may call its waker under the lock that its next poll takes.
+struct Deferring<G, S>(Arc<Driver<G, S>>);
+
+impl<G: Stage, S: Subscriber<G::Item>> Wake for Deferring<G, S> {
+    fn wake(self: Arc<Self>) {
+        self.wake_by_ref();
+    }
+
+    fn wake_by_ref(self: &Arc<Self>) {
+        let Self(driver) = &**self;
+        if driver.run_state.notify() {
+            let hand_over = || task::hand_over_always(&driver.scope, driver.clone());
+            driver.task.get().map_or_else(hand_over, decoy::wake);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The right to run a stage. One caller has it; the others leave a note and go on.
+//! The right to run a stage. One caller has it; the others notify that one and go on.
 
 use crate::engine::sync::{AtomicU8, Ordering::*};
 
@@ -9,25 +9,25 @@ const NOTIFIED: u8 = 2;
 pub struct RunState(AtomicU8);
 
 impl RunState {
-    pub fn taken() -> Self {
+    pub fn running() -> Self {
         Self(AtomicU8::new(RUNNING))
     }
 
-    /// Says that something has changed. True if the turn was free, and is now the caller's.
+    /// Says that something has changed. True if the stage was idle, and the caller is now to run it.
     #[inline]
     pub fn notify(&self) -> bool {
         let next = |state| Some(if state == IDLE { RUNNING } else { NOTIFIED });
         self.0.fetch_update(AcqRel, Relaxed, next) == Ok(IDLE)
     }
 
-    /// For the holder: clears the note, if there is one, and sees what its writers changed.
+    /// For the runner: clears the notification, if there is one, and sees what has changed.
     #[inline]
     pub fn take_notification(&self) -> bool {
-        // A note that this load misses makes `release` fail.
+        // A notification that this load misses makes `release` fail.
         self.0.load(Relaxed) == NOTIFIED && self.0.swap(RUNNING, AcqRel) == NOTIFIED
     }
 
-    /// For the holder: frees the turn, unless a note has come (3.8).
+    /// For the runner: goes idle, unless a notification has come (3.8).
     #[inline]
     pub fn release(&self) -> bool {
         self.0.compare_exchange(RUNNING, IDLE, AcqRel, Acquire).is_ok()

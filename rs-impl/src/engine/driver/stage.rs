@@ -1,15 +1,15 @@
 //! The state machine that an operator writes.
 
-use std::sync::Arc;
-
 use rs_api::{Error, Publisher, Subscriber};
 
-use crate::engine::{AnyMailbox, Context, Driver, Scope, Scoped};
+use crate::engine::{
+    Context, Driver, Feeder, Inlet, Operator, Scope, ScopedPublisher, subscribe_in_its_scope,
+};
 
 /// A sequential state machine with one output. The [module's page](crate::stage) has an example.
 ///
 /// Its driver calls [`step`](Self::step) whenever something may have changed: demand came, an inlet
-/// has news, or an alarm is due. Steps never overlap, and may come when nothing has changed.
+/// has changed, or an alarm is due. Steps never overlap, and may come when nothing has changed.
 /// However the stream ends, the stage is dropped before its subscriber hears of it.
 #[doc(alias("GraphStage", "GraphStageLogic"))]
 pub trait Stage: Send + 'static {
@@ -22,13 +22,13 @@ pub trait Stage: Send + 'static {
     /// Called before the drop, if the stream has failed or was cancelled with a cause.
     fn halted(&mut self, _cause: &Error) {}
 
-    /// Where its steps run. A stage that polls a foreign future or stream with its
-    /// [waker](Context::waker) needs a task, since that may be woken under a lock.
+    /// Where its steps run. A task of its own is faster for a stage that is often
+    /// [woken](Context::waker).
     fn home(&self) -> Home {
         Home::Caller
     }
 
-    /// Called before each step once sources are to end so. True ends the stream in its place.
+    /// Called before each step once sources are to end so. For a source, true ends the stream.
     #[doc(hidden)]
     fn wind_down(&mut self, _end: &Result<(), Error>) -> bool {
         true
@@ -70,67 +70,44 @@ impl From<Result<(), Error>> for Step {
 /// Where a stage's steps run.
 #[derive(Clone, Copy, Debug)]
 pub enum Home {
-    /// On the thread that brings the change. Inside Tokio, long work moves to a task.
+    /// On the thread that requests or delivers. Inside Tokio, long work moves to a task. So does a
+    /// step that the stage's [waker](Context::waker) brings about; outside Tokio that takes a thread.
     Caller,
     /// On a Tokio task of its own. The name goes into the error if there is no runtime.
     Task(&'static str),
 }
 
-impl<G: Stage> Publisher for Scoped<G> {
+/// A stage with no upstream, as a publisher.
+pub struct Driven<G>(pub G);
+
+impl<G: Stage> ScopedPublisher for Driven<G> {
+    fn subscribe_in<S: Subscriber<G::Item>>(self, subscriber: S, scope: &Scope) {
+        Driver::new(scope.clone(), &[]).start(self.0, subscriber);
+    }
+}
+
+impl<G: Stage> Publisher for Driven<G> {
+    subscribe_in_its_scope!(G::Item);
+}
+
+/// A stage with an upstream, as an operator: its arguments, and the function that makes it for each
+/// run. It is `Clone` when the arguments are.
+pub struct Staged<I, A, G>(pub A, pub fn(A, Inlet<I>) -> G);
+
+impl<I, A: Clone, G> Clone for Staged<I, A, G> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), self.1)
+    }
+}
+
+impl<I: Send + 'static, A: Send + 'static, G: Stage> Operator<I> for Staged<I, A, G> {
     type Item = G::Item;
+    type Input<S: Subscriber<G::Item>> = Feeder<I>;
 
-    fn subscribe<S: Subscriber<G::Item>>(self, subscriber: S) {
-        Driver::new(self.1.or_inherited()).start(self.0, subscriber);
-    }
-}
-
-/// A stage that owns its inlets, and so ends when they do.
-pub struct Fed<G>(G);
-
-/// An inlet, as seen from outside its stage.
-#[derive(Clone)]
-pub struct InletHandle(pub(crate) Arc<dyn AnyMailbox>);
-
-impl InletHandle {
-    /// Says that the inlet closes a loop. Call it before the stage starts.
-    pub fn mark_as_feedback(&self) {
-        self.0.mark_as_feedback();
-    }
-}
-
-impl<G: Stage> Fed<G> {
-    pub fn start(
-        stage: G,
-        inlets: &[InletHandle],
-        scope: Scope,
-        subscriber: impl Subscriber<G::Item>,
-    ) {
-        let driver = Driver::new(scope.pinned());
-        // So that a cancel keeps its cause even for an inlet that has not been pulled.
-        inlets
-            .iter()
-            .for_each(|inlet| driver.control().register_upstream(Arc::downgrade(&inlet.0) as _));
-        driver.start(Self(stage), subscriber);
-    }
-}
-
-impl<G: Stage> Stage for Fed<G> {
-    type Item = G::Item;
-
-    #[inline]
-    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<G::Item>>) -> Result<Step, Error> {
-        self.0.step(cx)
-    }
-
-    fn halted(&mut self, cause: &Error) {
-        self.0.halted(cause);
-    }
-
-    fn home(&self) -> Home {
-        self.0.home()
-    }
-
-    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
-        false
+    fn wrap<S: Subscriber<G::Item>>(self, downstream: S, scope: &Scope) -> Feeder<I> {
+        let (feeder, input) = Inlet::new();
+        let driver = Driver::new(scope.pinned(), &[input.handle()]);
+        driver.start(self.1(self.0, input), downstream);
+        feeder
     }
 }

@@ -1,4 +1,4 @@
-//! The Tokio tasks that run stages.
+//! The Tokio tasks that run stages and arbiters.
 
 use std::{
     future::poll_fn,
@@ -7,102 +7,123 @@ use std::{
 };
 
 use rs_api::{Error, ErrorKind};
-use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::{runtime::Handle, task::spawn_blocking};
 
-use crate::engine::decoy;
+use crate::engine::{Executor, Scope, decoy};
 
-/// A driver, as its task sees it.
+/// A driver or an arbiter, as a task sees it.
 pub trait Schedulable: Send + Sync {
-    /// For the holder of the turn: runs the stage.
-    fn work(&self) -> Pause;
-    /// From now on, whoever takes the turn does so for this task, and wakes it.
-    fn settle(&self, task: Waker);
-    /// Whether someone has taken the turn.
-    fn is_due(&self) -> bool;
-    /// For the only one who may run the stage: fails it.
+    /// Runs it. Only for the caller that has set it running.
+    fn work(&self, runner: Runner) -> Pause;
+    /// Says that something has changed.
+    fn notify(&self);
+    /// Fails its stream. Only for a task that would have run it.
     fn abort(&self, error: Error);
 }
 
-/// Why [`Work::work`] returned.
+/// A driver with a task of its own.
+pub trait Dedicated: Schedulable {
+    /// From now on, whoever sets it running wakes `task`, which does the work.
+    fn settle(&self, task: Waker);
+    fn is_running(&self) -> bool;
+}
+
+/// Whose thread the work is done on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Runner {
+    Task,
+    /// That of the code which has brought a change.
+    Caller,
+    /// The same, and perhaps outside the section's runtime or blocking pool.
+    Outsider,
+}
+
+/// Why [`Schedulable::work`] returned.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pause {
-    /// The turn is released.
     Idle,
-    /// The turn is still the caller's, and there is more to do.
+    /// It still counts as running, and there may be more to do.
     BudgetSpent,
     Ended,
 }
 
-/// The task of a stage that runs nowhere else. It starts with the turn.
-pub fn dedicated(driver: Arc<dyn Schedulable>, may_block: bool) -> impl Future<Output = ()> {
+/// The task of a stage that runs nowhere else. The stage must be set running.
+pub fn dedicated(driver: Arc<dyn Dedicated>, may_block: bool) -> impl Future<Output = ()> {
     let mut guard = AbortOnDrop(Some(driver.clone()));
     async move {
         driver.settle(poll_fn(|cx| Poll::Ready(cx.waker().clone())).await);
-        loop {
-            let pause;
-            (pause, guard) = match may_block {
-                false => (work_in_slices(&*driver).await, guard),
-                true => match work_on_the_blocking_pool(driver.clone(), guard).await {
-                    Ok(returned) => returned,
-                    Err(_shut_down) => return,
-                },
-            };
-            if pause == Pause::Ended {
-                return guard.done();
-            }
-            poll_fn(|_| if driver.is_due() { Poll::Ready(()) } else { Poll::Pending }).await;
+        while let Some(kept) = work(guard, may_block).await {
+            guard = kept;
+            poll_fn(|_| if driver.is_running() { Poll::Ready(()) } else { Poll::Pending }).await;
         }
     }
 }
 
-/// The duty goes along, so that a shutdown does not wait for the blocked stage to abort it.
-fn work_on_the_blocking_pool(
-    driver: Arc<dyn Schedulable>,
-    guard: AbortOnDrop,
-) -> JoinHandle<(Pause, AbortOnDrop)> {
-    spawn_blocking(move || {
-        loop {
-            match driver.work() {
-                Pause::BudgetSpent => {}
-                pause => return (pause, guard),
-            }
-        }
-    })
-}
-
-/// The task that takes the turn over from a caller whose budget is spent, until the stage is idle.
-pub fn temporary(driver: Arc<dyn Schedulable>) -> impl Future<Output = ()> {
-    let guard = AbortOnDrop(Some(driver.clone()));
-    async move {
-        work_in_slices(&*driver).await;
-        guard.done();
+/// Moves running work to a task, until it is idle. Outside Tokio it goes on here.
+pub fn hand_over(scope: &Scope, running: Arc<dyn Schedulable>) {
+    let is_relocated = scope.get().executor != Executor::Caller;
+    match if is_relocated { scope.runtime() } else { Handle::try_current().ok() } {
+        Some(runtime) => spawn(&runtime, scope, running),
+        None => _ = work_until_idle(&*running),
     }
 }
 
-async fn work_in_slices(driver: &dyn Schedulable) -> Pause {
+/// Like `hand_over`, for a caller that may hold a lock which the work takes.
+pub fn hand_over_always(scope: &Scope, running: Arc<dyn Schedulable>) {
+    match scope.runtime() {
+        Some(runtime) => spawn(&runtime, scope, running),
+        None => _ = std::thread::spawn(move || work_until_idle(&*running)),
+    }
+}
+
+fn spawn(runtime: &Handle, scope: &Scope, running: Arc<dyn Schedulable>) {
+    let work = work(AbortOnDrop(Some(running)), scope.may_block());
+    runtime.spawn(async { work.await.into_iter().for_each(AbortOnDrop::disarm) });
+}
+
+/// Works until it is idle. `None` if it has ended.
+async fn work(guard: AbortOnDrop, may_block: bool) -> Option<AbortOnDrop> {
+    let running = guard.0.clone()?;
+    let (pause, guard) = if may_block {
+        // The guard goes along, so that a shutdown does not wait for the blocked stage to abort it.
+        spawn_blocking(move || (work_until_idle(&*running), guard)).await.ok()?
+    } else {
+        loop {
+            decoy::forget_woken();
+            match running.work(Runner::Task) {
+                Pause::BudgetSpent => tokio::task::yield_now().await,
+                pause => break (pause, guard),
+            }
+        }
+    };
+    if pause == Pause::Ended {
+        guard.disarm();
+        return None;
+    }
+    Some(guard)
+}
+
+fn work_until_idle(running: &dyn Schedulable) -> Pause {
     loop {
-        decoy::forget_woken();
-        match driver.work() {
-            Pause::BudgetSpent => tokio::task::yield_now().await,
+        match running.work(Runner::Task) {
+            Pause::BudgetSpent => {}
             pause => return pause,
         }
     }
 }
 
 /// R1: fails the stream if the runtime drops the task, whether or not it was ever polled.
-struct AbortOnDrop(Option<Arc<dyn Schedulable>>);
+pub struct AbortOnDrop(pub Option<Arc<dyn Schedulable>>);
 
 impl AbortOnDrop {
-    fn done(mut self) {
+    pub fn disarm(mut self) {
         self.0 = None;
     }
 }
 
 impl Drop for AbortOnDrop {
     fn drop(&mut self) {
-        if let Some(driver) = self.0.take() {
-            driver.abort(shut_down());
-        }
+        self.0.take().inspect(|running| running.abort(shut_down()));
     }
 }
 
@@ -111,8 +132,6 @@ pub fn shut_down() -> Error {
 }
 
 pub fn no_runtime(operator: &str) -> Error {
-    Error::with_kind(
-        ErrorKind::NoRuntime,
-        format!("`{operator}` must be run inside a Tokio runtime"),
-    )
+    let message = format!("`{operator}` must be run inside a Tokio runtime");
+    Error::with_kind(ErrorKind::NoRuntime, message)
 }

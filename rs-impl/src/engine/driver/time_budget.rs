@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::engine::sync::now;
+use crate::engine::{Runner, Scope, sync::now};
 
 /// The largest batch.
 pub const MAX_BATCH: usize = 1024;
@@ -19,6 +19,9 @@ const CHEAP: usize = 50;
 const QUICK: usize = 256;
 /// How long a stage may keep a thread from other tasks.
 const BUDGET: Duration = Duration::from_micros(200);
+
+/// The steps that a caller does however long they take: enough to see one element through.
+const CALLER_STEPS: u8 = 8;
 
 /// Sizes batches by the time that earlier ones took, and says when the budget is spent.
 ///
@@ -39,11 +42,19 @@ pub struct TimeBudget {
     batch_time: Duration,
     /// How many elements make long work.
     long: usize,
+    /// The steps to go before the budget applies.
+    free_steps: u8,
+}
+
+impl Default for TimeBudget {
+    fn default() -> Self {
+        Self::between(FIRST_BATCH, MAX_BATCH)
+    }
 }
 
 impl TimeBudget {
-    pub fn new() -> Self {
-        Self::between(FIRST_BATCH, MAX_BATCH)
+    pub fn of(scope: &Scope) -> Self {
+        if scope.may_block() { Self::one_by_one() } else { Self::default() }
     }
 
     /// For code that may block: an element must not wait in a batch for the next one.
@@ -61,16 +72,24 @@ impl TimeBudget {
             spent: Duration::ZERO,
             batch_time: BATCH_TIME,
             long: QUICK,
+            free_steps: 0,
         }
     }
 
     /// Goes on with the untimed lap, unless little is left of it.
     #[inline]
-    pub fn resume(&mut self) {
+    pub fn resume(&mut self, runner: Runner) {
+        self.free_steps = if runner == Runner::Task { 0 } else { CALLER_STEPS };
         self.spent = Duration::ZERO;
         if self.batch_limit <= self.batch / 2 {
             self.begin_lap(Some(now()));
         }
+    }
+
+    /// How many elements make a lap.
+    #[inline]
+    pub fn batch(&self) -> usize {
+        self.batch
     }
 
     /// How many elements the next step may emit. Never 0.
@@ -88,7 +107,9 @@ impl TimeBudget {
     /// Counts a step. False once the budget is spent.
     #[inline]
     pub fn step(&mut self, emitted: usize) -> bool {
+        let emitted = emitted.min(self.batch_limit);
         self.emitted += emitted;
+        self.free_steps = self.free_steps.saturating_sub(1);
         // A step that emits nothing counts too, or a stage that drops everything would never yield.
         self.batch_limit -= emitted.max(1);
         if self.batch_limit == 0 {
@@ -96,7 +117,7 @@ impl TimeBudget {
             self.measure(now);
             self.begin_lap(Some(now));
         }
-        self.spent < BUDGET
+        self.spent < BUDGET || self.free_steps > 0
     }
 
     /// Call when the stage gives up its thread, which ends a timed lap.

@@ -9,7 +9,7 @@ use std::{
 
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
-use crate::engine::{Context, Junction, Outlet, Ports, Scope, Scoped, Stage, Step, TimeBudget};
+use crate::engine::{Context, Driven, Runner, Stage, Step, TimeBudget};
 
 thread_local! {
     pub static NOW: Cell<Instant> = Cell::new(Instant::now());
@@ -25,9 +25,9 @@ fn lap(budget: &mut TimeBudget, nanos: usize) -> bool {
     budget.step(budget.batch_limit())
 }
 
-/// A pace after its first timed lap.
+/// A budget after its first timed lap.
 fn measured(nanos: usize) -> TimeBudget {
-    let mut budget = TimeBudget::new();
+    let mut budget = TimeBudget::default();
     (0..2).for_each(|_| _ = lap(&mut budget, nanos));
     budget
 }
@@ -51,7 +51,7 @@ fn long_work(budget: &mut TimeBudget, nanos: &[usize]) -> Vec<Option<usize>> {
 #[test]
 fn four_microseconds_are_long_work_unless_the_elements_are_cheap() {
     for (nanos, fewest) in [(19, None), (80, None), (81, Some(50)), (100, Some(41))] {
-        assert_eq!(long_work(&mut TimeBudget::new(), &[nanos; 9])[8], fewest);
+        assert_eq!(long_work(&mut TimeBudget::default(), &[nanos; 9])[8], fewest);
     }
     assert_eq!(long_work(&mut TimeBudget::one_by_one(), &[9_000; 20])[19], None);
 }
@@ -65,8 +65,15 @@ fn it_takes_several_slow_laps_to_make_long_work_and_one_fast_lap_to_end_it() {
 #[test]
 fn the_budget_is_ten_batches() {
     let mut budget = measured(100);
-    budget.resume();
+    budget.resume(Runner::Task);
     assert_eq!(iter::repeat_with(|| lap(&mut budget, 100)).position(|fits| !fits), Some(9));
+}
+
+#[test]
+fn a_caller_does_eight_steps_however_long_they_take() {
+    let mut budget = measured(900_000);
+    budget.resume(Runner::Caller);
+    assert_eq!(iter::repeat_with(|| lap(&mut budget, 900_000)).position(|fits| !fits), Some(7));
 }
 
 #[test]
@@ -103,7 +110,7 @@ fn the_time_of_a_pause_is_not_counted() {
         budget.step(emitted);
         budget.pause();
         pass(1_000_000);
-        budget.resume();
+        budget.resume(Runner::Task);
         assert_eq!(budget.batch_limit(), batch_limit);
     }
     lap(&mut budget, 400);
@@ -115,13 +122,13 @@ fn a_timed_lap_that_emits_nothing_is_timed_again() {
     let mut budget = measured(100);
     pass(1_000_000);
     budget.pause();
-    budget.resume();
+    budget.resume(Runner::Task);
     assert_eq!(budget.batch_limit(), 200);
     lap(&mut budget, 400);
     assert_eq!(budget.batch_limit(), 50);
 }
 
-/// Says in its ninth step how much it may emit, when it shares a window of 16.
+/// Says in its ninth step how much it may emit, when it shares a buffer of 16.
 struct Sharing {
     nanos: usize,
     waiting: usize,
@@ -135,7 +142,7 @@ impl Stage for Sharing {
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<()>>) -> Result<Step, Error> {
         self.steps += 1;
         if self.steps == 9 {
-            cx.share_window(16, self.waiting);
+            cx.share_buffer(16, self.waiting);
             self.demand.send(cx.demand()).unwrap();
             return Ok(Step::Complete);
         }
@@ -158,89 +165,12 @@ impl Subscriber<()> for Greedy {
     fn on_complete(self) {}
 }
 
-/// Notes its appetite in each step.
-struct Hungry(usize, mpsc::Sender<usize>);
-
-impl Stage for Hungry {
-    type Item = ();
-
-    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<()>>) -> Result<Step, Error> {
-        self.1.send(cx.appetite()).unwrap();
-        cx.emit(&mut iter::repeat_with(|| pass(self.0)));
-        Ok(Step::Wait)
-    }
-}
-
-/// Requests so many elements, each inside the signal before it.
-struct Nibbling(usize, Option<Arc<dyn Subscription>>);
-
-impl Subscriber<()> for Nibbling {
-    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
-        self.1.insert(subscription).request(1);
-    }
-
-    fn on_next(&mut self, (): ()) {
-        self.0 -= 1;
-        self.1.take_if(|_| self.0 == 0);
-        self.1.as_ref().inspect(|subscription| subscription.request(1));
-    }
-
-    fn on_error(self, _: Error) {}
-
-    fn on_complete(self) {}
-}
-
-/// The engine's types work only inside a model, even on one thread.
-fn at_length(scenario: impl Fn() + Send + Sync + 'static) {
-    let mut model = loom::model::Builder::new();
-    model.max_branches = 1 << 16;
-    model.check(scenario);
-}
-
 #[test]
-fn the_appetite_of_a_subscriber_that_asks_again_grows_to_a_batch_and_ends_with_its_demand() {
-    for (nanos, most) in [(1, 256), (1_000, 20), (90_000, 2)] {
-        at_length(move || {
-            let (appetite, said) = mpsc::channel();
-            Scoped(Hungry(nanos, appetite), Scope::default()).subscribe(Nibbling(3_000, None));
-            let said = Vec::from_iter(said.try_iter());
-            assert_eq!((said[0], said.iter().max(), said.last()), (1, Some(&most), Some(&0)));
-        });
-    }
-}
-
-/// Notes the demand of its outlet in each step.
-struct Feeding(Outlet<()>, mpsc::Sender<usize>);
-
-impl Junction for Feeding {
-    fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
-        self.1.send(self.0.demand(cx)).unwrap();
-        self.0.emit(cx, &mut iter::repeat(()));
-        Ok(Step::Wait)
-    }
-}
-
-#[test]
-fn an_outlet_is_asked_for_more_than_was_requested_unless_it_is_exact() {
-    for is_exact in [false, true] {
-        at_length(move || {
-            let (mut sockets, (demand, said)) = (Ports::default(), mpsc::channel());
-            let (outlet, emitter) = sockets.outlet();
-            is_exact.then(|| outlet.port().mark_as_exact());
-            emitter.within(&Scope::default()).subscribe(Nibbling(40, None));
-            sockets.start(Box::new(Feeding(outlet, demand)), Scope::default());
-            assert_eq!(said.try_iter().max() == Some(1), is_exact);
-        });
-    }
-}
-
-#[test]
-fn a_window_of_costly_elements_is_done_in_parts() {
+fn a_buffer_of_costly_elements_is_done_in_parts() {
     for (nanos, waiting, expected) in [(400, 16, 5), (400, 4, 50), (100, 16, 200)] {
         loom::model(move || {
             let (demand, said) = mpsc::channel();
-            Scoped(Sharing { nanos, waiting, steps: 0, demand }, Scope::default())
-                .subscribe(Greedy);
+            Driven(Sharing { nanos, waiting, steps: 0, demand }).subscribe(Greedy);
             assert_eq!(said.try_recv(), Ok(expected));
         });
     }

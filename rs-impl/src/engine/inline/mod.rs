@@ -1,4 +1,6 @@
 //! Operators that wrap the downstream subscriber.
 
+pub mod arbiter;
+pub mod direct;
 pub mod termination;
 pub mod transform;

@@ -1,34 +1,14 @@
 //! The one subscriber behind every inline operator that looks only at how a stream ends.
 
 use std::{
+    any::Any,
     sync::{Arc, OnceLock},
     thread,
 };
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
-use crate::engine::{Halt, Member, Operator, Scope, Scoped, guarded};
-
-/// How a stream ended, as seen from one point of it.
-#[derive(Clone, Debug)]
-pub enum Ending {
-    /// Upstream completed.
-    Completed,
-    /// Upstream failed, or went away.
-    Failed(Error),
-    /// Downstream cancelled, perhaps with a cause.
-    Cancelled(Option<Error>),
-}
-
-impl Ending {
-    /// A cancel with no cause is no failure.
-    pub(crate) fn into_result(self) -> Result<(), Error> {
-        match self {
-            Self::Completed | Self::Cancelled(None) => Ok(()),
-            Self::Failed(error) | Self::Cancelled(Some(error)) => Err(error),
-        }
-    }
-}
+use crate::engine::{Ending, Member, Operator, Scope, guarded};
 
 pub trait TerminationHook: Sized + Send + 'static {
     /// What it keeps until the end has been signalled.
@@ -36,35 +16,41 @@ pub trait TerminationHook: Sized + Send + 'static {
 
     /// Called when the stream starts. Stopping `stopper` cancels upstream, and ends the stream behind
     /// the elements that are on their way.
-    fn start(&mut self, _tap: &Arc<Stopper>, _: &Scope) -> Self::Guard {
+    fn start(&mut self, _: &Arc<Stopper>, _: &Scope) -> Self::Guard {
         Self::Guard::default()
     }
 
     /// Called once, before downstream hears of the end. It may change a failure.
     fn end(self, ending: &mut Ending, scope: &Scope);
+
+    /// Whether it has no use for a stopper, and is not started.
+    fn is_passive(&self) -> bool {
+        false
+    }
+
+    /// The subscriber's [context](Subscriber::context).
+    fn context(&self) -> Option<&dyn Any> {
+        None
+    }
 }
 
 /// A [`TerminationHook`] as an operator.
 #[derive(Clone)]
 pub struct Hooked<W>(pub W);
 
-impl<T: Send + 'static, W: TerminationHook> Operator<T> for Scoped<Hooked<W>> {
+impl<T: Send + 'static, W: TerminationHook> Operator<T> for Hooked<W> {
     type Item = T;
     type Input<S: Subscriber<T>> = HookSubscriber<W, S>;
 
-    fn wrap<S: Subscriber<T>>(self, downstream: S) -> HookSubscriber<W, S> {
-        let Self(Hooked(hook), scope) = self;
+    fn wrap<S: Subscriber<T>>(self, downstream: S, scope: &Scope) -> HookSubscriber<W, S> {
         HookSubscriber {
-            hook: Some(hook),
+            hook: Some(self.0),
             downstream: Some(downstream),
-            scope,
+            scope: scope.clone(),
             stopper: None,
             guard: W::Guard::default(),
             in_signal: false,
-            signal_end: |downstream, end| match end {
-                Ok(()) => downstream.on_complete(),
-                Err(error) => downstream.on_error(error),
-            },
+            signal_end: Ending::signal,
         }
     }
 }
@@ -91,9 +77,8 @@ impl Stopper {
     }
 
     fn halt(&self, ending: Ending) {
-        let cause = ending.clone().into_result().err();
-        if self.stopped.set(ending).is_ok() {
-            Halt::Cancel(cause).cancel(&*self.upstream);
+        if self.stopped.set(ending.clone()).is_ok() {
+            ending.cancel(&*self.upstream);
         }
     }
 }
@@ -102,7 +87,7 @@ impl Member for Stopper {
     /// Upstream answers by dropping its subscriber (3.13), and the end is signalled from there.
     /// That way no signal can overlap it, and elements pay nothing.
     fn stop(&self, end: Result<(), Error>) {
-        self.halt(end.map_or_else(Ending::Failed, |()| Ending::Completed));
+        self.halt(end.into());
     }
 }
 
@@ -130,7 +115,7 @@ pub struct HookSubscriber<W: TerminationHook, S> {
     /// Still set if downstream has panicked.
     in_signal: bool,
     /// `Drop` cannot name the type of the elements.
-    signal_end: fn(S, Result<(), Error>),
+    signal_end: fn(Ending, S),
 }
 
 impl<W: TerminationHook, S> HookSubscriber<W, S> {
@@ -150,7 +135,7 @@ impl<W: TerminationHook, S> HookSubscriber<W, S> {
         };
         let stopped = self.stopper.as_ref().and_then(|stopper| stopper.stopped.get().cloned());
         if let Some((stopper, ending)) = self.stopper.as_ref().zip(signalled.clone()) {
-            // 2.3: the witness may throw a switch that this point is a member of.
+            // 2.3: the hook may trigger a switch that this point is a member of.
             _ = stopper.stopped.set(ending);
         }
         let panicked = || Error::with_kind(ErrorKind::Panic, "a subscriber panicked");
@@ -167,8 +152,8 @@ impl<W: TerminationHook, S> HookSubscriber<W, S> {
         {
             ending = Ending::Failed(self.scope.blame(panic));
         }
-        if !silent && !matches!(ending, Ending::Cancelled(_)) {
-            (self.signal_end)(downstream, ending.into_result());
+        if !silent {
+            (self.signal_end)(ending, downstream);
         }
     }
 }
@@ -178,6 +163,9 @@ impl<T, W: TerminationHook, S: Subscriber<T>> Subscriber<T> for HookSubscriber<W
         let (None, Some(hook)) = (&self.stopper, &mut self.hook) else {
             return upstream.cancel(); // 2.5
         };
+        if hook.is_passive() {
+            return self.signal(|downstream| downstream.on_subscribe(upstream));
+        }
         let stopper =
             self.stopper.insert(Arc::new(Stopper { upstream, stopped: OnceLock::new() })).clone();
         self.guard = hook.start(&stopper, &self.scope);
@@ -200,6 +188,10 @@ impl<T, W: TerminationHook, S: Subscriber<T>> Subscriber<T> for HookSubscriber<W
 
     fn on_complete(mut self) {
         self.finish(Some(Ending::Completed));
+    }
+
+    fn context(&self) -> Option<&dyn Any> {
+        self.hook.as_ref()?.context()
     }
 }
 

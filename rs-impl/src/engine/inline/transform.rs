@@ -1,262 +1,99 @@
-//! The one subscriber behind every operator that answers each element at once.
+//! What an inline operator is written as.
 
 use std::sync::Arc;
 
-use rs_api::{Error, Subscriber, Subscription};
+use rs_api::Error;
 
-use crate::engine::{
-    Halt, Operator, Scope, Scoped, guarded,
-    sync::{AtomicU64, Ordering::Relaxed},
-};
+use crate::engine::{Arbiter, Directive, Progress, Schedulable, Scope};
 
-/// What an inline operator does with an element. An error or a panic is supervised, and by default
-/// fails the stream at that element.
+/// An operator that works inside upstream's signals, with no queue and no task.
+/// [`Flow::from_transform`](crate::Flow::from_transform) has an example.
+///
+/// Only [`apply`](Self::apply) is required. The calls never overlap, and none may block. An error or
+/// a panic is [supervised](crate::Attributes::supervised), and by default fails the stream there.
 pub trait Transform<I>: Send + 'static {
+    /// The type of the elements that it emits.
     type Item: Send + 'static;
 
+    /// Whether it can go on after a call has failed. If not, supervision is not asked.
+    const SUPERVISED: bool = true;
+
+    /// Whether [`more`](Self::more) may give long runs of outputs, which are then always passed on in
+    /// batches. That is faster, and takes longer to compile.
+    const EXPANDS: bool = false;
+
+    /// Takes an element. It is called only when an output is wanted.
     fn apply(&mut self, item: I) -> Result<Verdict<Self::Item>, Error>;
 
+    /// How many elements to request when `outputs` are wanted, which is at least 1: so many that it has room for all
+    /// that they give. One at a time is always right. If each gives at most one, return `outputs`,
+    /// which is faster. Return 0 to have [`swap`](Self::swap) asked first. It must do nothing but calculate.
+    #[inline]
+    fn demand(&self, _outputs: u64) -> u64 {
+        1
+    }
+
+    /// An output that needs no further element. It is asked until it has none: at the start, after
+    /// each element, and at upstream's end.
+    #[inline]
+    fn more(&mut self) -> Result<Option<Self::Item>, Error> {
+        Ok(None)
+    }
+
+    /// May have `arbiter` emit another stream. It is asked when [`more`](Self::more) has nothing:
+    /// before the first element, after a [`Verdict::Swap`], and after the end of upstream and of each
+    /// such stream. It may be asked at other times too.
+    fn swap(&mut self, _arbiter: impl Arbiter<Self::Item>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// The last output, once upstream has ended and all else is out. It may change how the stream
+    /// ends. It is not called if the transform has ended the stream itself.
+    fn finish(&mut self, _end: &mut Result<(), Error>) -> Option<Self::Item> {
+        None
+    }
+
+    /// Called after a call has failed, with what is to happen now. It may give an output in place of
+    /// the element that was lost.
+    fn failed(&mut self, _: Directive) -> Option<Self::Item> {
+        None
+    }
+
     /// Called when the stream starts.
+    #[doc(hidden)]
     fn start(&mut self, _: &Scope) {}
 
+    /// Called before the stream starts, with what a timer can wake.
+    #[doc(hidden)]
+    fn attach(&mut self, _: &Scope, _: Arc<dyn Schedulable>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Called between signals, under the arbiter's lock. An answer ends the stream at once.
+    #[doc(hidden)]
+    #[inline]
+    fn watch(&mut self, _: Progress) -> Option<Result<(), Error>> {
+        None
+    }
+
     /// The most elements that it will ever emit. Upstream is not asked for more.
+    #[doc(hidden)]
     fn limit(&self) -> Option<u64> {
         None
     }
 }
 
+/// What a [`Transform`] does with an element.
+#[derive(Debug)]
 pub enum Verdict<T> {
+    /// Emit this.
     Emit(T),
-    /// Emit nothing, and request another element in this one's place.
+    /// Emit nothing for now.
     Skip,
+    /// Emit nothing, and call [`swap`](Transform::swap) before the next element.
+    Swap,
     /// Emit this, then cancel upstream and complete.
     Last(T),
-    /// Cancel upstream and end so, with no supervision.
+    /// Cancel upstream, and end with this result. A failure is not supervised.
     End(Result<(), Error>),
-}
-
-/// A [`Transform`] as an operator.
-#[derive(Clone)]
-pub struct Inline<X>(pub X);
-
-impl<I, X: Transform<I>> Operator<I> for Scoped<Inline<X>> {
-    type Item = X::Item;
-    type Input<S: Subscriber<X::Item>> = Transforming<X, S>;
-
-    fn wrap<S: Subscriber<X::Item>>(self, downstream: S) -> Transforming<X, S> {
-        let Self(Inline(transform), scope) = self;
-        Transforming {
-            transform: Scoped(transform, scope),
-            downstream: Some(downstream),
-            upstream: None,
-        }
-    }
-}
-
-pub struct Transforming<X, S> {
-    transform: Scoped<X>,
-    /// Gone once the transform has ended the stream.
-    downstream: Option<S>,
-    upstream: Option<Arc<dyn Subscription>>,
-}
-
-/// What a transform leaves to be done after a signal.
-#[derive(Default)]
-struct Deferrals {
-    skipped: u64,
-    end: Option<Result<(), Error>>,
-}
-
-impl Deferrals {
-    #[inline]
-    fn apply<I, X: Transform<I>>(&mut self, transform: &mut Scoped<X>, item: I) -> Option<X::Item> {
-        let Scoped(transform, scope) = transform;
-        match guarded(|| transform.apply(item)) {
-            Ok(Ok(Verdict::Emit(item))) => return Some(item),
-            Ok(Ok(Verdict::Last(item))) => {
-                self.end = Some(Ok(()));
-                return Some(item);
-            }
-            Ok(Ok(Verdict::Skip)) => self.skipped += 1,
-            Ok(Ok(Verdict::End(end))) => self.end = Some(end),
-            Ok(Err(error)) | Err(error) => match scope.supervise(error) {
-                Ok(_) => self.skipped += 1,
-                Err(error) => self.end = Some(Err(error)),
-            },
-        }
-        None
-    }
-}
-
-impl<X, S> Transforming<X, S> {
-    #[inline]
-    fn follow<T>(&mut self, deferrals: Deferrals)
-    where
-        S: Subscriber<T>,
-    {
-        match (deferrals.end, &self.upstream) {
-            (Some(end), _) => self.end_early(end),
-            (None, Some(upstream)) if deferrals.skipped > 0 => upstream.request(deferrals.skipped),
-            (None, _) => {}
-        }
-    }
-
-    #[cold]
-    fn end_early<T>(&mut self, end: Result<(), Error>)
-    where
-        S: Subscriber<T>,
-    {
-        let end = end.map_err(|error| self.transform.1.blame(error));
-        if let Some(upstream) = &self.upstream {
-            Halt::Cancel(end.clone().err()).cancel(&**upstream);
-        }
-        match (self.downstream.take(), end) {
-            (Some(downstream), Ok(())) => downstream.on_complete(),
-            (Some(downstream), Err(error)) => downstream.on_error(error),
-            (None, _) => {}
-        }
-    }
-}
-
-impl<I, X: Transform<I>, S: Subscriber<X::Item>> Subscriber<I> for Transforming<X, S> {
-    fn on_subscribe(&mut self, upstream: Arc<dyn Subscription>) {
-        let (None, Some(downstream)) = (&self.upstream, &mut self.downstream) else {
-            return upstream.cancel(); // 2.5
-        };
-        self.upstream = Some(upstream.clone());
-        let Scoped(transform, scope) = &mut self.transform;
-        transform.start(scope);
-        let Some(limit) = transform.limit() else { return downstream.on_subscribe(upstream) };
-        downstream.on_subscribe(Arc::new(Limited { upstream, left: AtomicU64::new(limit) }));
-        if limit == 0 {
-            self.end_early(Ok(()));
-        }
-    }
-
-    #[inline]
-    fn on_next(&mut self, item: I) {
-        let Some(downstream) = &mut self.downstream else { return };
-        let mut deferrals = Deferrals::default();
-        if let Some(item) = deferrals.apply(&mut self.transform, item) {
-            downstream.on_next(item);
-        }
-        self.follow(deferrals);
-    }
-
-    #[inline]
-    fn on_next_batch(&mut self, items: impl Iterator<Item = I>) {
-        let Some(downstream) = &mut self.downstream else { return };
-        let mut deferrals = Deferrals::default();
-        let transform = &mut self.transform;
-        downstream.on_next_batch(Transformed { items, transform, deferrals: &mut deferrals });
-        self.follow(deferrals);
-    }
-
-    fn on_error(self, error: Error) {
-        if let Some(downstream) = self.downstream {
-            downstream.on_error(error);
-        }
-    }
-
-    fn on_complete(self) {
-        if let Some(downstream) = self.downstream {
-            downstream.on_complete();
-        }
-    }
-}
-
-/// A named struct, because a closure here would carry the downstream type in its name, and so
-/// double the name at every operator of a chain.
-struct Transformed<'a, It, X> {
-    items: It,
-    transform: &'a mut Scoped<X>,
-    deferrals: &'a mut Deferrals,
-}
-
-impl<It: Iterator, X: Transform<It::Item>> Iterator for Transformed<'_, It, X> {
-    type Item = X::Item;
-
-    #[inline]
-    fn next(&mut self) -> Option<X::Item> {
-        while self.deferrals.end.is_none() {
-            if let Some(output) = self.deferrals.apply(self.transform, self.items.next()?) {
-                return Some(output);
-            }
-        }
-        None
-    }
-
-    /// The loop is upstream's, and each operator only adds to its body. With `next` alone, every
-    /// operator that may skip nests one more loop, at twice the time. This method is the
-    /// stable stand-in for `try_fold`: unlike `fold`, it can stop.
-    #[inline]
-    fn find_map<B, F: FnMut(X::Item) -> Option<B>>(&mut self, f: F) -> Option<B> {
-        if self.deferrals.end.is_some() {
-            return None;
-        }
-        self.items.find_map(body(self.transform, self.deferrals, f))?
-    }
-
-    #[inline]
-    fn fold<A, F: FnMut(A, X::Item) -> A>(mut self, initial: A, f: F) -> A {
-        let mut accumulator = Some(initial);
-        self.find_map(folding(&mut accumulator, f));
-        accumulator.expect("every call puts it back")
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (0, self.items.size_hint().1)
-    }
-}
-
-// The closures are made out here, so that their types do not name the iterator's.
-
-/// One turn of a batch's loop. `Some` leaves the loop, with what `f` has found, if anything.
-#[inline]
-fn body<I, X: Transform<I>, B>(
-    transform: &mut Scoped<X>,
-    deferrals: &mut Deferrals,
-    mut f: impl FnMut(X::Item) -> Option<B>,
-) -> impl FnMut(I) -> Option<Option<B>> {
-    move |item| {
-        let found = deferrals.apply(transform, item).and_then(&mut f);
-        (found.is_some() || deferrals.end.is_some()).then_some(found)
-    }
-}
-
-#[inline]
-fn folding<A, T>(
-    accumulator: &mut Option<A>,
-    mut f: impl FnMut(A, T) -> A,
-) -> impl FnMut(T) -> Option<()> {
-    move |item| {
-        *accumulator = accumulator.take().map(|so_far| f(so_far, item));
-        None
-    }
-}
-
-/// Passes on requests up to a total, so that upstream gives up no element that would be dropped.
-struct Limited {
-    upstream: Arc<dyn Subscription>,
-    left: AtomicU64,
-}
-
-impl Subscription for Limited {
-    fn request(&self, n: u64) {
-        let (Ok(left) | Err(left)) =
-            self.left.fetch_update(Relaxed, Relaxed, |left| Some(left.saturating_sub(n)));
-        // 3.9: a request for 0 is upstream's to answer.
-        if left > 0 || n == 0 {
-            self.upstream.request(n.min(left));
-        }
-    }
-
-    fn cancel(&self) {
-        self.upstream.cancel();
-    }
-
-    fn cancel_with(&self, cause: Error) {
-        self.upstream.cancel_with(cause);
-    }
 }

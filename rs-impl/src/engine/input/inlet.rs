@@ -5,15 +5,15 @@ use std::{cell::Cell, fmt, mem, sync::Arc, task::Waker};
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
 use crate::engine::{
-    Context, Control, Feeder, Front, InletHandle, Link, MAX_BATCH, Mailbox, Queue, Scope, Step,
-    guarded, pump,
+    Context, Feeder, Front, InletHandle, Link, MAX_BATCH, Mailbox, Queue, Scope, Step, guarded,
+    pump,
 };
 
 /// The most elements that are requested and not yet here. A pump passes requests on in batches,
-/// and would never come to the end of a huge window.
+/// and would never come to the end of a huge prefetch.
 const MAX_AWAITED: usize = 1 << 16;
 
-/// The window of an inlet that closes a loop. It must exceed what the rest of the loop holds.
+/// The prefetch of an inlet that closes a loop. It must exceed what the rest of the loop holds.
 const FEEDBACK_PREFETCH: usize = 4_096;
 
 /// An input of a stage: the elements that have arrived, as an iterator.
@@ -28,7 +28,7 @@ pub struct Inlet<T> {
     pulled: usize,
     /// How many there were after the last pull or `wait`.
     seen: Cell<usize>,
-    /// How far `pull` reads ahead at present.
+    /// How many elements `pull` prefetches at present.
     prefetch: usize,
     end: Option<Result<(), Error>>,
     /// The task that passes requests on, if they do not go straight upstream.
@@ -66,21 +66,17 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     pub(crate) fn handle(&self) -> InletHandle {
-        InletHandle(self.mailbox.clone())
+        self.mailbox.clone()
     }
 
     /// Subscribes to one more stream from inside a stage.
-    pub(crate) fn open<S>(cx: &mut Context<'_, S>, publisher: impl Publisher<Item = T>) -> Self {
-        Self::open_in(cx.scope, cx, publisher)
-    }
-
-    pub(crate) fn open_in<S>(
+    pub(crate) fn open<S>(
         scope: &Scope,
         cx: &mut Context<'_, S>,
         publisher: impl Publisher<Item = T>,
     ) -> Self {
         let (feeder, mut inlet) = Self::new();
-        inlet.attach(cx.control, cx.waker().clone());
+        inlet.connect(cx, cx.notifier());
         if let Err(panic) = scope.subscribe(publisher, feeder) {
             inlet.fail(scope.blame(panic));
         }
@@ -88,35 +84,30 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     /// Makes the requests from a task of `scope`, so that a synchronous upstream runs over there.
-    pub(crate) fn pump_in(&mut self, prefetch: usize, scope: Scope) {
-        self.pump = Some(pump::start(self.mailbox.clone(), prefetch, scope));
+    pub(crate) fn pump_in(&mut self, prefetch: usize, scope: &Scope) {
+        self.pump.get_or_insert_with(|| pump::start(self.mailbox.clone(), prefetch, scope.clone()));
     }
 
-    /// Has news wake `waker`, and a halt of the stage cancel upstream.
-    pub(crate) fn attach(&mut self, control: &Control, waker: Waker) {
-        self.listen(waker);
-        control.register_upstream(Arc::downgrade(&self.mailbox) as _);
-    }
-
-    /// Attaches it, and subscribes if that was left for later.
+    /// Registers `waker`, ties upstream to the stage's halt, and subscribes if that was left for later.
     pub(crate) fn connect<S>(&mut self, cx: &Context<'_, S>, waker: Waker) {
-        self.attach(cx.control, waker);
+        self.listen(waker);
+        cx.allowed.control.register_upstream(Arc::downgrade(&self.mailbox) as _);
         if let Some(Err(panic)) = self.opener.take().map(|open| open(cx.scope)) {
             self.fail(cx.scope.blame(panic));
         }
     }
 
-    /// Takes in what has arrived, and reads ahead: by one element while the stage is slow, and by
-    /// [up to 256](crate::Materializer::buffer) while it keeps up.
+    /// Takes in what has arrived, and prefetches: one element while the stage is slow, and
+    /// [up to 256](crate::Attributes::prefetch) while it keeps up.
     #[inline]
     pub fn pull<S>(&mut self, cx: &mut Context<'_, S>) {
         self.pull_at_least(cx, 1);
     }
 
-    /// Like [`pull`](Self::pull), and reads ahead by `most` at most: for large elements.
+    /// Like [`pull`](Self::pull), and prefetches `most` at most: what the stage has room for.
     #[inline]
     pub fn pull_at_most<S>(&mut self, cx: &mut Context<'_, S>, most: usize) {
-        self.pull_between(cx, 1, most);
+        if most == 0 { self.pull_up_to(cx, 0) } else { self.pull_between(cx, 1, most) }
     }
 
     /// Like `pull`, for a stage that has room for `wanted` elements.
@@ -125,7 +116,7 @@ impl<T: Send + 'static> Inlet<T> {
         self.pull_between(cx, wanted, usize::MAX);
     }
 
-    /// The window grows to the stream's read-ahead while the stage keeps up, which makes the
+    /// The prefetch grows to the section's while the stage keeps up, which makes the
     /// hand-overs few. It shrinks while elements wait, so that a slow stage gets fresh ones from
     /// an upstream that drops or conflates.
     #[inline]
@@ -144,8 +135,7 @@ impl<T: Send + 'static> Inlet<T> {
     /// Takes in what has arrived, and requests enough to have `prefetch` elements here or coming.
     pub fn pull_up_to<S>(&mut self, cx: &mut Context<'_, S>, prefetch: usize) {
         if !self.attached {
-            let waker = cx.waker().clone();
-            self.connect(cx, waker);
+            self.connect(cx, cx.notifier());
         }
         self.refill(prefetch);
     }
@@ -153,7 +143,7 @@ impl<T: Send + 'static> Inlet<T> {
     /// Asks upstream for what downstream wants, and [passes it on](Self::pass_on). True if any passed.
     #[inline]
     pub fn relay(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> bool {
-        self.pull_up_to(cx, cx.appetite());
+        self.pull_up_to(cx, cx.demand());
         self.pass_on(cx)
     }
 
@@ -168,7 +158,7 @@ impl<T: Send + 'static> Inlet<T> {
         self.request(prefetch, prefetch.min(MAX_AWAITED) / 4);
     }
 
-    /// Takes in what has arrived, and fills the window if more than `slack` of it is free.
+    /// Takes in what has arrived, and fills the prefetch if more than `slack` of it is free.
     fn request(&mut self, prefetch: usize, slack: usize) {
         if self.exchange(prefetch, slack) {
             // A synchronous upstream has answered by now, which saves a wake-up and a step.
@@ -313,7 +303,7 @@ impl<T: Send + 'static> Inlet<T> {
         self.is_feedback && self.items.len() > FEEDBACK_PREFETCH / 4
     }
 
-    /// Has news wake `waker`, for a reader that is no stage.
+    /// Registers `waker`, for a reader that is no stage.
     pub(crate) fn listen(&mut self, waker: Waker) {
         let mut state = self.mailbox.0.lock();
         (state.waker, self.attached, self.is_feedback) = (Some(waker), true, state.is_feedback);

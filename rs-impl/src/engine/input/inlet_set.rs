@@ -1,10 +1,10 @@
-//! Any number of inputs, merged. A step looks only at those that have news.
+//! Any number of inputs, merged. A step looks only at those that have changed.
 
-use std::{collections::VecDeque, task::Waker};
+use std::{collections::VecDeque, mem, task::Waker};
 
 use rs_api::{Error, Publisher, Subscriber};
 
-use crate::engine::{Context, Inlet, ReadySet, Scope};
+use crate::engine::{Context, Guards, Inlet, ReadySet, Scope};
 
 const SHORT_STREAM: usize = 16;
 
@@ -19,17 +19,19 @@ pub struct InletSet<T> {
     used: usize,
     /// Slots whose mailbox has changed.
     ready: ReadySet,
+    /// How many streams have ended, and still have elements here.
+    ended: usize,
     failure: Option<Error>,
 }
 
-/// What the inputs are, which decides how far they are read ahead.
+/// What the inputs are, which decides how much is prefetched from each.
 #[derive(Clone, Copy)]
 pub enum Streams {
     /// Many are short, so each is asked for [`SHORT_STREAM`] elements at least.
     Inner,
     /// Each is read like the input of any stage.
     Lasting,
-    /// Each is read so far ahead, and one that fails only leaves.
+    /// Each has this prefetch, and one that fails only leaves.
     Independent(usize),
 }
 
@@ -37,6 +39,8 @@ struct Slot<T> {
     inlet: Inlet<T>,
     waker: Waker,
     place: Place,
+    has_ended: bool,
+    guards: Option<Guards>,
 }
 
 #[derive(PartialEq)]
@@ -46,16 +50,10 @@ enum Place {
     Free,
 }
 
-impl<T> Default for InletSet<T> {
-    fn default() -> Self {
-        Self::of(Streams::Inner)
-    }
-}
-
 impl<T> InletSet<T> {
     pub fn of(streams: Streams) -> Self {
-        let (slots, free, line, used, ready, failure) = Default::default();
-        Self { streams, slots, free, line, used, ready, failure }
+        let (slots, free, line, used, ready, ended, failure) = Default::default();
+        Self { streams, slots, free, line, used, ready, ended, failure }
     }
 }
 
@@ -63,6 +61,11 @@ impl<T: Send + 'static> InletSet<T> {
     /// The number of streams that are not yet drained.
     pub fn len(&self) -> usize {
         self.slots.len() - self.free.len()
+    }
+
+    /// The number of streams that have ended, and still have elements here.
+    pub fn ended(&self) -> usize {
+        self.ended
     }
 
     /// The first failure of any stream. The others are cancelled then, and only drain.
@@ -92,7 +95,7 @@ impl<T: Send + 'static> InletSet<T> {
             }
         };
         let slot = &mut self.slots[index];
-        slot.place = Place::Waiting;
+        (slot.place, slot.guards) = (Place::Waiting, scope.get().guards.clone());
         if let Err(panic) = scope.subscribe(publisher, feeder) {
             slot.inlet.fail(scope.blame(panic));
         }
@@ -105,7 +108,7 @@ impl<T: Send + 'static> InletSet<T> {
         indices.into_iter().for_each(|index| self.visit(cx, index));
     }
 
-    /// Takes in the news, and emits from each stream in turn.
+    /// Takes in what has arrived, and emits from each stream in turn.
     pub fn emit(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) {
         self.poll_ready_set(cx);
         self.emit_in_turns(cx, &[]);
@@ -162,10 +165,10 @@ impl<T: Send + 'static> InletSet<T> {
 
     fn seat<S>(&mut self, cx: &mut Context<'_, S>, mut inlet: Inlet<T>) -> usize {
         let free = self.free.pop();
-        let waker =
-            free.map_or_else(|| self.ready.add_slot(cx.waker()), |it| self.slots[it].waker.clone());
+        let waker = free
+            .map_or_else(|| self.ready.add_slot(&cx.notifier()), |it| self.slots[it].waker.clone());
         inlet.connect(cx, waker.clone());
-        let slot = Slot { inlet, waker, place: Place::Waiting };
+        let slot = Slot { inlet, waker, place: Place::Waiting, has_ended: false, guards: None };
         match free {
             Some(index) => self.slots[index] = slot,
             None => self.slots.push(slot),
@@ -190,14 +193,18 @@ impl<T: Send + 'static> InletSet<T> {
         match self.streams {
             Streams::Inner => inlet.pull_at_least(cx, least_of_an_inner_stream(cx.scope)),
             Streams::Lasting => inlet.pull(cx),
-            Streams::Independent(window) => inlet.refill(window),
+            Streams::Independent(prefetch) => inlet.refill(prefetch),
         }
     }
 
     fn classify(&mut self, index: usize) {
         let slot = &mut self.slots[index];
+        if slot.place != Place::Free && slot.inlet.has_ended() {
+            self.ended += usize::from(!mem::replace(&mut slot.has_ended, true));
+        }
         if slot.place == Place::Waiting && slot.inlet.is_drained() {
-            slot.place = Place::Free;
+            (slot.place, slot.has_ended, self.ended) = (Place::Free, false, self.ended - 1);
+            let _released = slot.guards.take().map(|guards| mem::take(&mut *guards.lock()));
             self.free.push(index);
         } else if slot.place == Place::Waiting && slot.inlet.len() > 0 {
             slot.place = Place::InLine;

@@ -11,7 +11,7 @@ pub type Mailbox<T> = Upstream<MailboxState<T>>;
 
 pub struct MailboxState<T> {
     pub link: Link,
-    /// Bounded by `allowed`, and so by the inlet's window.
+    /// Bounded by `allowed`, and so by the inlet's prefetch.
     pub items: Vec<T>,
     /// The empty buffer of a feeder that has ended, for the next one.
     pub spare: Vec<T>,
@@ -30,7 +30,7 @@ pub struct MailboxState<T> {
 impl<T> Mailbox<T> {
     pub(crate) fn new() -> Self {
         Self(Mutex::new(MailboxState {
-            link: Link::Awaited { demand: 0 },
+            link: Link::default(),
             items: Vec::new(),
             spare: Vec::new(),
             end: None,
@@ -51,11 +51,11 @@ impl<T> Mailbox<T> {
 
     /// Upstream's own end. After a cancel, how the stream ends is up to whoever cancelled.
     fn end_with(&self, end: Result<(), Error>, spare: Vec<T>) {
-        let mut post = self.0.lock();
-        let Some(_subscription) = post.link.end() else { return };
-        post.spare = spare;
-        let waker = post.finish(end);
-        drop(post);
+        let mut state = self.0.lock();
+        let Some(_subscription) = state.link.end() else { return };
+        state.spare = spare;
+        let waker = state.finish(end);
+        drop(state);
         waker.into_iter().for_each(Waker::wake);
     }
 }
@@ -63,8 +63,12 @@ impl<T> Mailbox<T> {
 /// A mailbox, without the type of its elements.
 pub trait AnyMailbox: Subscription {
     fn end(&self, end: Result<(), Error>);
+    /// Says that the inlet closes a loop. Call it before the stage starts.
     fn mark_as_feedback(&self);
 }
+
+/// An inlet, as seen from outside its stage.
+pub type InletHandle = Arc<dyn AnyMailbox>;
 
 impl<T: Send> AnyMailbox for Mailbox<T> {
     fn end(&self, end: Result<(), Error>) {
@@ -154,10 +158,10 @@ impl<T> Feeder<T> {
 
     /// Hands the batch over. False if the stream is cancelled.
     pub(crate) fn post(&mut self) -> bool {
-        let mut post = self.mailbox.0.lock();
-        let (closed, flooded) = (post.closed, self.batch.len() > post.allowed);
+        let mut state = self.mailbox.0.lock();
+        let (closed, flooded) = (state.closed, self.batch.len() > state.allowed);
         if closed || flooded {
-            drop(post);
+            drop(state);
             self.batch.clear();
             if !closed {
                 let message = "upstream delivered more elements than were requested (rule 1.1)";
@@ -165,10 +169,11 @@ impl<T> Feeder<T> {
             }
             return false;
         }
-        post.allowed -= self.batch.len();
-        transfer(&mut self.batch, &mut post.items);
-        let waker = post.mark_unread().map(|waker| self.waker.get_or_insert_with(|| waker.clone()));
-        drop(post);
+        state.allowed -= self.batch.len();
+        transfer(&mut self.batch, &mut state.items);
+        let waker =
+            state.mark_unread().map(|waker| self.waker.get_or_insert_with(|| waker.clone()));
+        drop(state);
         if let Some(waker) = waker {
             waker.wake_by_ref();
         }

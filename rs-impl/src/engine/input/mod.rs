@@ -5,4 +5,5 @@ pub mod inlet_set;
 pub mod mailbox;
 pub mod pump;
 pub mod queue;
+pub mod relay;
 pub mod upstream;

@@ -12,23 +12,23 @@ use crate::engine::{Context, Driver, Home, Mailbox, Scope, Stage, Step, guarded}
 
 pub fn start<T: Send + 'static>(
     mailbox: Arc<Mailbox<T>>,
-    window: usize,
+    buffer: usize,
     scope: Scope,
 ) -> Arc<dyn Subscription> {
-    let driver = Driver::new(scope);
-    driver.clone().start(Permits { window }, Requester(mailbox));
+    let driver = Driver::new(scope, &[]);
+    driver.clone().start(Permits { buffer }, Requester(mailbox));
     driver
 }
 
 struct Permits {
-    window: usize,
+    buffer: usize,
 }
 
 impl Stage for Permits {
     type Item = ();
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<()>>) -> Result<Step, Error> {
-        cx.share_window(self.window, cx.demand());
+        cx.share_buffer(self.buffer, cx.demand());
         cx.emit(&mut iter::repeat(()));
         Ok(Step::Wait)
     }

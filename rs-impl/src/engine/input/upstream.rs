@@ -4,9 +4,9 @@ use std::{mem, sync::Arc};
 
 use rs_api::{Error, Subscription};
 
-use crate::engine::{Halt, sync::Mutex};
+use crate::engine::{Ending, sync::Mutex};
 
-/// A subscriber's tie to its publisher, shared with whoever requests and cancels for it.
+/// A subscriber's link to its publisher, shared with whoever requests and cancels for it.
 ///
 /// It keeps early calls until the subscription comes, and drops late ones (2.3, 2.4). `L` is the
 /// link, with whatever else shares its lock.
@@ -19,7 +19,24 @@ pub enum Link {
     Cancelled(Option<Error>),
 }
 
+impl Default for Link {
+    fn default() -> Self {
+        Self::Awaited { demand: 0 }
+    }
+}
+
 impl Link {
+    /// The subscription to cancel once the lock is released. The first cause stands.
+    pub(crate) fn cancel(&mut self, cause: Option<Error>) -> Option<Arc<dyn Subscription>> {
+        if matches!(self, Self::Cancelled(_)) {
+            return None;
+        }
+        let Self::Open(subscription) = mem::replace(self, Self::Cancelled(cause)) else {
+            return None;
+        };
+        Some(subscription)
+    }
+
     /// Where to request `n`, once the lock is released (3.10). An early request is kept.
     pub(crate) fn route(&mut self, n: u64) -> Option<Arc<dyn Subscription>> {
         match self {
@@ -72,20 +89,12 @@ impl<L: AsMut<Link>> Upstream<L> {
             Link::Open(_) | Link::Ended => None, // 2.5
         };
         drop(guard);
-        Halt::Cancel(cause).cancel(&*subscription);
+        Ending::Cancelled(cause).cancel(&*subscription);
     }
 
     pub(crate) fn close(&self, cause: Option<Error>) {
-        let mut guard = self.0.lock();
-        let link = guard.as_mut();
-        if matches!(link, Link::Cancelled(_)) {
-            return;
-        }
-        let old = mem::replace(link, Link::Cancelled(cause.clone()));
-        drop(guard);
-        if let Link::Open(subscription) = old {
-            Halt::Cancel(cause).cancel(&*subscription);
-        }
+        let subscription = self.0.lock().as_mut().cancel(cause.clone());
+        subscription.inspect(|subscription| Ending::Cancelled(cause).cancel(&**subscription));
     }
 }
 

@@ -1,12 +1,19 @@
 //! Stages with any number of outputs.
 
-use std::{convert::Infallible, mem, pin::pin, sync::Arc};
+use std::{
+    convert::Infallible,
+    mem,
+    pin::pin,
+    sync::Arc,
+    task::{self, Poll},
+};
 
 use rs_api::{Error, Subscriber, Subscription};
 use tokio::{sync::mpsc::UnboundedReceiver, task::unconstrained};
 
 use crate::engine::{
-    Context, Emitter, Fed, Feeder, Inlet, InletHandle, Outlet, Port, Scope, Stage, Step,
+    Closed, Context, Driver, Emitter, Feeder, Inlet, InletHandle, Outlet, Port, Scope, Stage, Step,
+    sync::Mutex,
 };
 
 /// Like a [`Stage`], with [`Outlet`]s in place of its one output.
@@ -34,6 +41,7 @@ pub struct Ports {
     pub has_further_outlets: bool,
     /// The sinks behind the first outlet, if they must finish before the others complete.
     pub awaited: Option<UnboundedReceiver<Error>>,
+    pub closed: Arc<Mutex<Closed>>,
 }
 
 impl Ports {
@@ -45,14 +53,16 @@ impl Ports {
 
     pub fn outlet<T: Send + 'static>(&mut self) -> (Outlet<T>, Emitter<T>) {
         let (outlet, emitter) = Outlet::new();
+        outlet.port().report_to(self.closed.clone());
         self.outlets.push(outlet.port().clone());
         (outlet, emitter)
     }
 
-    pub fn start(self, junction: Box<dyn Junction>, scope: Scope) {
-        let inlets = self.inlets.clone();
-        let running = Running { junction, sockets: self, is_attached: false, is_done: false };
-        Fed::start(running, &inlets, scope, Nobody);
+    pub fn start(self, junction: Box<dyn Junction>, scope: &Scope) {
+        let driver = Driver::new(scope.pinned(), &self.inlets);
+        let running =
+            Running { junction, ports: self, is_attached: false, is_done: false, settled: 0 };
+        driver.start(running, Nobody);
     }
 
     fn complete<S>(&mut self, cx: &mut Context<'_, S>) -> Step {
@@ -61,47 +71,55 @@ impl Ports {
         {
             first.end(Ok(()));
             // Tokio's budget would put off a wake-up that only this stage can use.
-            match cx.poll(pin!(unconstrained(sinks.recv()))) {
-                None => return Step::Wait,
-                Some(Some(error)) => return Step::Fail(error),
-                Some(None) => {}
+            match pin!(unconstrained(sinks.recv()))
+                .poll(&mut task::Context::from_waker(&cx.notifier()))
+            {
+                Poll::Pending => return Step::Wait,
+                Poll::Ready(Some(error)) => return Step::Fail(error),
+                Poll::Ready(None) => {}
             }
         }
         self.outlets.iter().for_each(|port| port.end(Ok(())));
         Step::Complete
     }
 
-    fn is_unwanted(&self) -> bool {
+    fn is_unwanted(&self, closed: usize) -> bool {
         let has_only_these = !self.has_further_outlets && !self.outlets.is_empty();
         self.vital.iter().any(|port| port.is_closed())
-            || has_only_these && self.outlets.iter().all(|port| port.is_closed())
+            || has_only_these && closed == self.outlets.len()
     }
 }
 
 struct Running {
     junction: Box<dyn Junction>,
-    sockets: Ports,
+    ports: Ports,
     is_attached: bool,
     /// It only waits for its outputs to pass their elements on.
     is_done: bool,
+    /// So many of the first outputs have done that.
+    settled: usize,
 }
 
 impl Stage for Running {
     type Item = Infallible;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Infallible>>) -> Result<Step, Error> {
-        let Ports { inlets, outlets, .. } = &self.sockets;
+        let Ports { inlets, outlets, .. } = &self.ports;
         if !mem::replace(&mut self.is_attached, true) {
-            outlets.iter().for_each(|port| port.listen(cx.waker().clone()));
+            outlets.iter().for_each(|port| port.listen(cx.notifier()));
         }
-        self.is_done |= self.sockets.is_unwanted() || inlets.is_empty() && cx.is_draining();
-        // Before the causes are read, so that no failure slips between the two.
-        let is_over = self.is_done && outlets.iter().all(|port| port.is_settled());
-        if let Some(cause) = outlets.iter().find_map(|port| port.cause()) {
+        let Closed { count, cause } = self.ports.closed.lock().clone();
+        if let Some(cause) = cause {
             return Ok(Step::Fail(cause));
         }
-        if is_over {
-            return Ok(self.sockets.complete(cx));
+        self.is_done |= self.ports.is_unwanted(count) || inlets.is_empty() && cx.is_draining();
+        while self.is_done && outlets.get(self.settled).is_some_and(|port| port.is_settled()) {
+            self.settled += 1;
+        }
+        if self.is_done && self.settled == outlets.len() {
+            // A port is closed a moment before it reports that, and no failure may slip through.
+            let cause = outlets.iter().find_map(|port| port.cause());
+            return Ok(cause.map_or_else(|| self.ports.complete(cx), Step::Fail));
         }
         if self.is_done {
             return Ok(Step::Wait);
@@ -111,8 +129,13 @@ impl Stage for Running {
         Ok(if self.is_done { Step::Again } else { step })
     }
 
+    /// The step does it, because the outputs must pass their elements on first.
+    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
+        false
+    }
+
     fn halted(&mut self, cause: &Error) {
-        self.sockets.outlets.iter().for_each(|port| port.end(Err(cause.clone())));
+        self.ports.outlets.iter().for_each(|port| port.end(Err(cause.clone())));
         self.junction.halted(cause);
     }
 }

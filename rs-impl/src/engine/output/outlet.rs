@@ -5,7 +5,10 @@ use std::{fmt, sync::Arc, task::Waker};
 
 use rs_api::{Error, ErrorKind, Publisher, Subscriber};
 
-use crate::engine::{Context, Driver, Feeder, Inlet, MAX_BATCH, Port, Scope, Stage, Step};
+use crate::engine::{
+    Context, Driver, Feeder, Inlet, MAX_BATCH, Port, Scope, ScopedPublisher, Stage, Step,
+    subscribe_in_its_scope,
+};
 
 /// One output of a [`Junction`](super::Junction). It passes on only what was requested.
 ///
@@ -25,7 +28,7 @@ impl<T: Send + 'static> Outlet<T> {
     /// How many elements it may emit now.
     pub fn demand<S>(&mut self, cx: &mut Context<'_, S>) -> usize {
         if !self.attached {
-            self.listen(cx.waker().clone());
+            self.listen(cx.notifier());
         }
         self.demand = self.demand.saturating_add(self.port.take_requested());
         if self.is_closed() { MAX_BATCH } else { self.demand.min(MAX_BATCH as u64) as usize }
@@ -61,7 +64,7 @@ impl<T: Send + 'static> Outlet<T> {
         let port = Arc::new(Port::new(&inlet.handle()));
         feeder.on_subscribe(port.clone());
         let emitter =
-            Emitter { inlet, port: port.clone(), ahead: 0, most: usize::MAX, is_source: false };
+            Emitter { inlet, port: port.clone(), ahead: 0, most: usize::MAX, is_source: None };
         (Self { feeder, port, demand: 0, room: 0, attached: false }, emitter)
     }
 
@@ -69,7 +72,7 @@ impl<T: Send + 'static> Outlet<T> {
         &self.port
     }
 
-    /// Has news wake `waker`, in place of the stage's own.
+    /// Registers `waker`, in place of the stage's own.
     pub(crate) fn listen(&mut self, waker: Waker) {
         self.attached = true;
         self.port.listen(waker);
@@ -105,6 +108,11 @@ impl<T: Send + 'static> Outlet<T> {
     #[inline]
     pub(crate) fn gather(&mut self, item: T) {
         self.feeder.gathered().push(item);
+    }
+
+    #[inline]
+    pub(crate) fn has_gathered(&mut self) -> bool {
+        !self.feeder.gathered().is_empty()
     }
 
     /// Emits what `offer` has gathered.
@@ -145,7 +153,7 @@ pub struct Emitter<T> {
     /// How many elements it asks for even with no demand.
     ahead: usize,
     most: usize,
-    is_source: bool,
+    is_source: Option<Box<dyn Fn() -> bool + Send>>,
 }
 
 impl<T: Send + 'static> Emitter<T> {
@@ -155,18 +163,14 @@ impl<T: Send + 'static> Emitter<T> {
         Self { ahead: size, ..self }
     }
 
-    /// Takes in at most `size` elements before it has passed them on.
-    pub fn in_batches_of(self, size: usize) -> Self {
-        Self { most: size, ..self }
+    /// Takes in an element only once it has passed on the last.
+    pub fn one_by_one(self) -> Self {
+        Self { most: 1, ..self }
     }
 
-    /// Whether a graceful shutdown completes it, and does not wait for its outlet to.
-    pub fn ending_as_a_source(self, is_source: bool) -> Self {
-        Self { is_source, ..self }
-    }
-
-    pub fn within(self, scope: &Scope) -> Emitting<T> {
-        Emitting(self, scope.clone())
+    /// If `is_source` says so then, a graceful shutdown completes it without waiting for its outlet.
+    pub fn ending_as_a_source(self, is_source: impl Fn() -> bool + Send + 'static) -> Self {
+        Self { is_source: Some(Box::new(is_source)), ..self }
     }
 }
 
@@ -174,9 +178,12 @@ impl<T: Send + 'static> Stage for Emitter<T> {
     type Item = T;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
-        let ahead = if self.port.is_in_loop() { cx.scope().buffer() } else { self.ahead };
-        let wanted = if self.port.is_exact() { cx.demand() } else { cx.appetite() };
-        self.inlet.pull_up_to(cx, wanted.max(ahead).min(self.most));
+        if self.port.is_in_loop() {
+            // A loop may need every place that it was promised.
+            self.inlet.top_up(cx, cx.demand().max(cx.scope().buffer()));
+        } else {
+            self.inlet.pull_up_to(cx, cx.demand().max(self.ahead).min(self.most));
+        }
         let waiting = self.inlet.len();
         if self.inlet.pass_on(cx) {
             self.port.delivered(waiting - self.inlet.len());
@@ -185,24 +192,20 @@ impl<T: Send + 'static> Stage for Emitter<T> {
     }
 
     fn wind_down(&mut self, end: &Result<(), Error>) -> bool {
-        if self.is_source {
+        if self.is_source.as_ref().is_some_and(|is_source| is_source()) {
             self.inlet.shut(end.clone());
         }
         false
     }
 }
 
-/// An [`Emitter`] as a publisher.
-pub struct Emitting<T>(Emitter<T>, Scope);
-
-impl<T: Send + 'static> Publisher for Emitting<T> {
-    type Item = T;
-
-    fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
-        let Self(mut emitter, scope) = self;
-        let driver = Driver::new(scope.or_inherited());
-        emitter.port.claim();
-        emitter.inlet.attach(driver.control(), driver.clone().into());
-        driver.start(emitter, subscriber);
+impl<T: Send + 'static> ScopedPublisher for Emitter<T> {
+    fn subscribe_in<S: Subscriber<T>>(self, subscriber: S, scope: &Scope) {
+        self.port.claim();
+        Driver::new(scope.clone(), &[self.inlet.handle()]).start(self, subscriber);
     }
+}
+
+impl<T: Send + 'static> Publisher for Emitter<T> {
+    subscribe_in_its_scope!(T);
 }

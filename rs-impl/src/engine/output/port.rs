@@ -8,7 +8,7 @@ use std::{
 use rs_api::{Error, Subscription};
 
 use crate::engine::{
-    AnyMailbox, Control, Halt, InletHandle,
+    AnyMailbox, Control, Ending, InletHandle,
     sync::{AtomicBool, AtomicU64, Mutex, Ordering::Relaxed},
 };
 
@@ -19,7 +19,6 @@ pub struct Port {
     /// Only the junction reads and writes this.
     sent: AtomicU64,
     is_in_loop: AtomicBool,
-    is_exact: AtomicBool,
     state: Mutex<PortState>,
 }
 
@@ -31,6 +30,15 @@ struct PortState {
     /// Whether the junction waits for `delivered`.
     is_watched: bool,
     followers: Option<Arc<Followers>>,
+    closed: Option<Arc<Mutex<Closed>>>,
+}
+
+/// What has become of a junction's ports, so that a step need not look at each.
+#[derive(Clone, Default)]
+pub struct Closed {
+    pub count: usize,
+    /// The first cause that one was cancelled with.
+    pub cause: Option<Error>,
 }
 
 /// Ports that end when the last holder of this does.
@@ -38,11 +46,11 @@ struct Followers(Vec<Weak<Port>>);
 
 impl Port {
     pub(crate) fn new(inlet: &InletHandle) -> Self {
-        let (control, sent, is_in_loop, is_exact, state) = Default::default();
-        Self { control, mailbox: Arc::downgrade(&inlet.0), sent, is_in_loop, is_exact, state }
+        let (control, sent, is_in_loop, state) = Default::default();
+        Self { control, mailbox: Arc::downgrade(inlet), sent, is_in_loop, state }
     }
 
-    /// Has `followers` end once all the `leaders` are closed, unless there are none.
+    /// Ends `followers` once all the `leaders` are closed, unless there are none.
     pub fn follow(followers: &[Arc<Self>], leaders: &[Arc<Self>]) {
         let followers = Arc::new(Followers(followers.iter().map(Arc::downgrade).collect()));
         for leader in leaders {
@@ -52,7 +60,7 @@ impl Port {
         leaders.iter().filter(|it| it.is_closed()).for_each(|it| it.release(Ok(())));
     }
 
-    /// Has the emitter read ahead, which gives a loop room for its first elements.
+    /// Makes the emitter prefetch, which gives a loop room for its first elements.
     pub fn mark_as_in_loop(&self) {
         self.is_in_loop.store(true, Relaxed);
     }
@@ -61,22 +69,13 @@ impl Port {
         self.is_in_loop.load(Relaxed)
     }
 
-    /// Has the emitter ask only for what was requested, since another output could take the rest.
-    pub fn mark_as_exact(&self) {
-        self.is_exact.store(true, Relaxed);
-    }
-
-    pub fn is_exact(&self) -> bool {
-        self.is_exact.load(Relaxed)
-    }
-
     pub fn is_closed(&self) -> bool {
         self.control.is_halted()
     }
 
     /// Why its subscriber has cancelled, if it has and said why.
     pub fn cause(&self) -> Option<Error> {
-        if let Halt::Cancel(cause) = self.control.reason()? { cause } else { None }
+        if let Ending::Cancelled(cause) = self.control.reason()? { cause } else { None }
     }
 
     /// Whether something has subscribed to the emitter.
@@ -93,13 +92,17 @@ impl Port {
     }
 
     pub fn end(&self, end: Result<(), Error>) {
-        self.control.halt(Halt::Cancel(None));
+        self.control.halt(Ending::Cancelled(None));
         self.mailbox.upgrade().inspect(|mailbox| mailbox.end(end.clone()));
         self.release(end);
     }
 
     pub(crate) fn listen(&self, junction: Waker) {
         self.state.lock().junction = Some(junction);
+    }
+
+    pub(crate) fn report_to(&self, closed: Arc<Mutex<Closed>>) {
+        self.state.lock().closed = Some(closed);
     }
 
     pub(crate) fn claim(&self) {
@@ -126,6 +129,10 @@ impl Port {
     fn release(&self, end: Result<(), Error>) {
         let mut state = self.state.lock();
         let (junction, followers) = (state.junction.take(), state.followers.take());
+        if let Some(closed) = state.closed.take() {
+            let Closed { count, cause } = &mut *closed.lock();
+            (*count, *cause) = (*count + 1, cause.take().or_else(|| self.cause()));
+        }
         drop(state);
         if let Some(Followers(followers)) = followers.and_then(Arc::into_inner) {
             followers.iter().filter_map(Weak::upgrade).for_each(|port| port.end(end.clone()));
@@ -142,12 +149,12 @@ impl Subscription for Port {
     }
 
     fn cancel(&self) {
-        self.control.halt(Halt::Cancel(None));
+        self.control.halt(Ending::Cancelled(None));
         self.release(Ok(()));
     }
 
     fn cancel_with(&self, cause: Error) {
-        self.control.halt(Halt::Cancel(Some(cause.clone())));
+        self.control.halt(Ending::Cancelled(Some(cause.clone())));
         self.release(Err(cause));
     }
 }

@@ -1,19 +1,16 @@
 //! The settings that a part of a stream runs under: its materializer's, and its sections'.
 
 use std::{
-    cell::Cell,
+    any::Any,
     sync::{Arc, Weak},
     time::Duration,
 };
 
-use rs_api::{Error, ErrorKind, Publisher, Subscriber};
-use tokio::{
-    runtime::Handle,
-    sync::mpsc::{UnboundedSender, WeakUnboundedSender},
-};
+use rs_api::{Error, ErrorKind};
+use tokio::{runtime::Handle, sync::mpsc::WeakUnboundedSender};
 use tracing::{Level, Span};
 
-use crate::engine::{Home, Member, Membership, Shutdown, Switch, guarded};
+use crate::engine::{Home, Member, Membership, Shutdown, Switch, guarded, sync::Mutex};
 
 /// What a decider says about an element that has failed. See
 /// [`supervised`](crate::Attributes::supervised).
@@ -35,9 +32,16 @@ pub enum Executor {
     BlockingPool,
 }
 
-/// `None` is the default, so that a plain stream allocates nothing for it.
 #[derive(Clone, Default)]
-pub struct Scope(Option<Arc<Settings>>);
+pub struct Scope {
+    /// `None` is the default, so that a plain stream allocates nothing for it.
+    settings: Option<Arc<Settings>>,
+    /// How many streams enclose this one.
+    pub(super) depth: usize,
+}
+
+/// What is kept until an inner stream has ended, and its elements have been passed on.
+pub type Guards = Arc<Mutex<Vec<Box<dyn Any + Send>>>>;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -50,7 +54,7 @@ pub struct Settings {
     pub buffer: usize,
     pub prefetch: usize,
     pub shutdown: Option<Arc<Shutdown>>,
-    /// Thrown by the first failure that reaches a sink of the graph.
+    /// Triggered by the first failure that reaches a sink of the graph.
     pub graph: Option<Arc<Switch>>,
     /// Whether the stream is part of a loop of its graph.
     pub is_in_loop: bool,
@@ -58,6 +62,7 @@ pub struct Settings {
     pub sinks: Option<WeakUnboundedSender<Error>>,
     /// How long a substream may hold up its stream before something subscribes to it.
     pub substream_timeout: Duration,
+    pub guards: Option<Guards>,
     /// Whether a graceful shutdown completes the sources.
     drains: bool,
 }
@@ -76,25 +81,11 @@ static DEFAULT: Settings = Settings {
     is_in_loop: false,
     sinks: None,
     substream_timeout: Duration::from_secs(5),
+    guards: None,
     drains: true,
 };
 
-thread_local! {
-    /// The traits have no room for a scope, so a stage leaves it here while it subscribes.
-    static INHERITED: Cell<Scope> = Cell::default();
-}
-
 impl Scope {
-    /// That of the stage which is subscribing on this thread, if one is.
-    pub fn inherited() -> Self {
-        INHERITED.take()
-    }
-
-    /// For a source that was built ahead of its stream.
-    pub fn or_inherited(self) -> Self {
-        if self.0.is_some() { self } else { Self::inherited() }
-    }
-
     /// Runs `job` where this section's stages run.
     pub fn execute(&self, job: impl FnOnce() + Send + 'static) {
         match (self.get().executor, self.runtime()) {
@@ -104,46 +95,22 @@ impl Scope {
         }
     }
 
-    /// Subscribes on behalf of a stage, which may be running on any thread. An error is a panic.
-    pub fn subscribe<P: Publisher>(
-        &self,
-        publisher: P,
-        subscriber: impl Subscriber<P::Item>,
-    ) -> Result<(), Error> {
-        let _inside = self.get().runtime.as_ref().map(Handle::enter);
-        let outer = INHERITED.replace(self.clone());
-        let result = guarded(|| publisher.subscribe(subscriber));
-        INHERITED.set(outer);
-        result
-    }
-
-    /// For a stream's own source, whose panic only its subscriber's drop can report (R1).
-    pub fn subscribe_or_log<P: Publisher>(
-        &self,
-        publisher: P,
-        subscriber: impl Subscriber<P::Item>,
-    ) {
-        if let Err(panic) = self.subscribe(publisher, subscriber) {
-            tracing::error!(parent: self.span(), error = %panic, "a publisher's `subscribe` panicked");
-        }
-    }
-
     #[inline]
-    fn get(&self) -> &Settings {
-        self.0.as_deref().unwrap_or(&DEFAULT)
+    pub fn get(&self) -> &Settings {
+        self.settings.as_deref().unwrap_or(&DEFAULT)
     }
 
     pub fn with(&self, change: impl FnOnce(&mut Settings)) -> Self {
         let mut settings = self.get().clone();
         change(&mut settings);
-        Self(Some(Arc::new(settings)))
+        Self { settings: Some(Arc::new(settings)), depth: self.depth }
     }
 
     /// Keeps the current runtime, for streams that start later.
-    pub fn pinned(self) -> Self {
-        match (&self.get().runtime, Handle::try_current()) {
-            (None, Ok(current)) => self.with(|settings| settings.runtime = Some(current)),
-            _ => self,
+    pub fn pinned(&self) -> Self {
+        match self.get().runtime.is_none().then(Handle::try_current) {
+            Some(Ok(current)) => self.with(|settings| settings.runtime = Some(current)),
+            _ => self.clone(),
         }
     }
 
@@ -159,14 +126,14 @@ impl Scope {
     pub fn inner(&self) -> Self {
         self.with(|settings| {
             (settings.drains, settings.graph, settings.sinks) = (false, None, None);
-            settings.is_in_loop = false;
+            (settings.is_in_loop, settings.guards) = (false, None);
             if settings.executor == Executor::Runtime {
                 settings.executor = Executor::Caller;
             }
         })
     }
 
-    /// How far an input is read ahead while its stage keeps up.
+    /// The most that a stage which joins or hands over streams takes from an input in advance.
     #[inline]
     pub fn prefetch(&self) -> usize {
         self.get().prefetch
@@ -183,17 +150,8 @@ impl Scope {
         &self.get().span
     }
 
-    #[inline]
-    pub fn level(&self) -> Level {
-        self.get().level
-    }
-
     pub fn runtime(&self) -> Option<Handle> {
         self.get().runtime.clone().or_else(|| Handle::try_current().ok())
-    }
-
-    pub fn is_in_loop(&self) -> bool {
-        self.get().is_in_loop
     }
 
     pub fn may_block(&self) -> bool {
@@ -208,32 +166,23 @@ impl Scope {
         }
     }
 
+    pub fn can_stop(&self) -> bool {
+        self.get().shutdown.is_some() || self.get().graph.is_some()
+    }
+
     /// Makes `member` one of the parts that the materializer shuts down and waits for, and that
     /// the graph's failure reaches.
     #[inline]
     pub fn join<M: Member + 'static>(&self, member: impl Fn() -> Weak<M>) -> Option<Membership> {
         let Settings { shutdown, graph, drains, .. } = self.get();
-        if shutdown.is_none() && graph.is_none() {
-            return None;
-        }
         let run = shutdown.as_ref().map(|shutdown| shutdown.join(member(), *drains));
         let graph = graph.as_ref().map(|graph| graph.join(member()));
         run.into_iter().chain(graph).reduce(Membership::and)
     }
 
-    /// For a sink to keep until it has finished.
-    pub fn sink(&self) -> SinkScope {
-        let watcher = self.get().sinks.as_ref().and_then(WeakUnboundedSender::upgrade);
-        SinkScope { scope: self.clone(), watcher }
-    }
-
     pub fn has_materializer_of(&self, other: &Self) -> bool {
         let shutdowns = self.get().shutdown.as_ref().zip(other.get().shutdown.as_ref());
         shutdowns.is_some_and(|(ours, theirs)| Arc::ptr_eq(ours, theirs))
-    }
-
-    pub fn substream_timeout(&self) -> Duration {
-        self.get().substream_timeout
     }
 
     /// How to go on after an element has failed, or the error to stop with.
@@ -258,23 +207,6 @@ impl Scope {
                 error.in_section(name)
             }
             _ => error,
-        }
-    }
-}
-
-pub struct SinkScope {
-    pub scope: Scope,
-    watcher: Option<UnboundedSender<Error>>,
-}
-
-impl SinkScope {
-    /// Tells the sink's graph, and the operator that waits for it.
-    pub fn failed(&self, error: &Error) {
-        if let Some(graph) = &self.scope.get().graph {
-            graph.trigger(Err(error.clone()));
-        }
-        if let Some(watcher) = &self.watcher {
-            _ = watcher.send(error.clone());
         }
     }
 }

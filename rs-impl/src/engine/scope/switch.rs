@@ -42,15 +42,15 @@ impl Switch {
     fn register(self: &Arc<Self>, member: Weak<dyn Member>) -> Registration {
         let mut state = self.0.lock();
         state.joined += 1;
-        let register = Registration(self.clone(), state.joined);
+        let registration = Registration(self.clone(), state.joined);
         match state.end.clone() {
-            None => _ = state.members.insert(register.1, member),
+            None => _ = state.members.insert(registration.1, member),
             Some(end) => {
                 drop(state);
                 member.upgrade().inspect(|member| member.stop(end));
             }
         }
-        register
+        registration
     }
 }
 
@@ -75,7 +75,7 @@ impl Drop for Registration {
     }
 }
 
-/// A materializer's hold on its streams. An abort may follow a drain, so it has two switches.
+/// What a materializer stops its streams with. An abort may follow a drain, so it has two switches.
 #[derive(Default)]
 pub struct Shutdown {
     pub drain: Arc<Switch>,

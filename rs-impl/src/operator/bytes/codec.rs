@@ -1,12 +1,11 @@
-//! The one stage behind every operator that takes its input as a run of bytes, however it is cut.
+//! The one transform behind every operator that takes its input as a run of bytes, however it is cut.
 
 use std::io;
 
 use bytes::Bytes;
-use rs_api::{Error, ErrorKind, Subscriber};
+use rs_api::{Error, ErrorKind};
 
-use super::window::Window;
-use crate::engine::{Context, Inlet, Logic, Scope, Step, guarded};
+use crate::engine::{Arbiter, Arbitrated, Next, Transform, Verdict};
 
 /// Turns bytes into elements. After an error it is not called again.
 pub trait Codec: Send + 'static {
@@ -42,99 +41,52 @@ pub fn too_long(unit: &str, number: u64, max_len: usize) -> Error {
     Error::with_kind(ErrorKind::LimitExceeded, message)
 }
 
-/// A [`Codec`] as a [`Logic`].
-pub struct Coding<C: Codec>(pub C::Settings);
+/// A [`Codec`] as an operator.
+pub type Coded<C> = Arbitrated<<C as Codec>::Settings, Coding<C>>;
 
-impl<C: Codec> Clone for Coding<C> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
+pub fn coded<C: Codec>(settings: C::Settings) -> Coded<C> {
+    Arbitrated(settings, |settings| Coding { codec: C::new(&settings), chunk: Bytes::new() })
 }
 
-pub struct Run<C: Codec> {
+pub struct Coding<C> {
     codec: C,
     /// What is left of the current chunk.
     chunk: Bytes,
-    window: Window,
-
-    ended: bool,
 }
 
-impl<C: Codec> Run<C> {
-    #[inline]
-    fn try_next<T>(&mut self, input: &mut Inlet<T>) -> Result<Option<C::Item>, Error>
-    where
-        T: Into<Bytes> + Send + 'static,
-    {
-        loop {
-            let output = self.codec.next(&mut self.chunk)?;
-            // The rest of a huge chunk waits for the next step, so that other tasks get a turn.
-            if output.is_some() || !self.chunk.is_empty() {
-                return Ok(output);
-            }
-            match self.window.next(input) {
-                Some(chunk) => self.chunk = chunk,
-                None => break,
-            }
-        }
-        let Some(end) = input.end() else { return Ok(None) };
-        self.ended = true;
-        if end.is_ok() { self.codec.finish() } else { Ok(self.codec.salvage()) }
-    }
-
-    /// A failure goes into the input, behind the outputs before it.
-    #[inline]
-    fn next<T>(&mut self, input: &mut Inlet<T>, scope: &Scope) -> Option<C::Item>
-    where
-        T: Into<Bytes> + Send + 'static,
-    {
-        if self.ended {
-            return None;
-        }
-        match guarded(|| self.try_next(input)) {
-            Ok(Ok(output)) => output,
-            Ok(Err(error)) | Err(error) => {
-                input.fail(scope.blame(error));
-                self.ended = true;
-                None
-            }
-        }
-    }
-}
-
-impl<T: Into<Bytes> + Send + 'static, C: Codec> Logic<T> for Coding<C> {
+impl<T: Into<Bytes>, C: Codec> Transform<T> for Coding<C> {
     type Item = C::Item;
-    /// With the output that is next, which shows whether an end must wait for demand.
-    type State = (Option<Run<C>>, Option<C::Item>);
+    const EXPANDS: bool = true;
+    const SUPERVISED: bool = false;
 
     #[inline]
-    fn step(
-        &mut self,
-        (run, upcoming): &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<C::Item>>,
-    ) -> Result<Step, Error> {
-        let run = run.get_or_insert_with(|| Run {
-            codec: C::new(&self.0),
-            chunk: Bytes::new(),
-            window: Window::default(),
+    fn apply(&mut self, chunk: T) -> Result<Verdict<C::Item>, Error> {
+        self.chunk = chunk.into();
+        Ok(Verdict::Skip)
+    }
 
-            ended: false,
-        });
-        let (scope, wanted) = (cx.scope(), cx.demand() > 0);
-        if wanted {
-            run.window.pull(input, cx)
-        } else {
-            input.pull_up_to(cx, 0)
+    #[inline]
+    fn demand(&self, _: u64) -> u64 {
+        self.chunk.is_empty().into()
+    }
+
+    #[inline]
+    fn more(&mut self) -> Result<Option<C::Item>, Error> {
+        self.codec.next(&mut self.chunk)
+    }
+
+    fn swap(&mut self, arbiter: impl Arbiter<C::Item>) -> Result<(), Error> {
+        // The rest of a huge chunk is worked on bit by bit, so that other tasks can run in between.
+        if !self.chunk.is_empty() {
+            arbiter.then(Next::Again);
         }
-        if upcoming.is_none() && (wanted || input.has_ended()) {
-            *upcoming = run.next(input, scope);
-            if upcoming.is_none() {
-                let waits = run.ended || run.chunk.is_empty();
-                return Ok(if waits { input.outcome() } else { Step::Again });
-            }
+        Ok(())
+    }
+
+    fn finish(&mut self, end: &mut Result<(), Error>) -> Option<C::Item> {
+        if end.is_err() {
+            return self.codec.salvage();
         }
-        cx.emit_held_then(upcoming, || run.next(input, scope));
-        Ok(Step::Wait)
+        self.codec.finish().map_err(|error| *end = Err(error)).ok()?
     }
 }

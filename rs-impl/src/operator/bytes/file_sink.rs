@@ -6,19 +6,28 @@ use std::{
     io::Write,
     mem,
     path::PathBuf,
+    sync::Arc,
 };
 
 use bytes::Bytes;
-use rs_api::{BoxSubscriber, Error, Subscriber};
+use rs_api::{Error, Subscriber};
 
-use super::{CHUNK, file_error::cannot, window::Window};
+use super::{CHUNK, file_error::cannot};
 use crate::{
     Completion, Sink, SinkDef,
-    blueprint::Plan,
-    engine::{Chain, Context, Deferred, Executor, Home, Inlet, Logic, Scope, Scoped, Staged, Step},
+    blueprint::{
+        Plan,
+        part::{Chain, Section},
+    },
+    engine::{Context, Executor, Home, Inlet, Stage, Staged, Step},
+    sink::Last,
 };
 
-type FileSink<T> = Sink<T, Plan<Target, BoxSubscriber<T>, Completion<u64>>>;
+type FileSink<T> = Sink<T, Plan<Target, Stages<T>, Completion<u64>>>;
+type Stages<T> = Chain<
+    Chain<Staged<T, (), Joiner<T>>, Section<Staged<Bytes, Target, Writer>>>,
+    <Last<u64, u64> as SinkDef<u64>>::Part,
+>;
 
 impl<T: Into<Bytes> + Send + 'static> Sink<T> {
     /// Writes the bytes to a file, which it creates or replaces. Materializes a [`Completion`] of
@@ -65,14 +74,13 @@ impl<T: Into<Bytes> + Send + 'static> Sink<T> {
     }
 }
 
-fn build<T>(target: Target, scope: &Scope) -> (BoxSubscriber<T>, Completion<u64>)
-where
-    T: Into<Bytes> + Send + 'static,
-{
-    let pool = scope.with(|settings| settings.executor = Executor::BlockingPool);
-    let stages = Chain(Scoped(Staged(Joiner), scope.clone()), Scoped(Staged(Writer(target)), pool));
-    let (last, count) = Sink::<u64>::last().def.build(scope);
-    (BoxSubscriber::new(Deferred::new(stages, last)), count)
+fn build<T: Into<Bytes> + Send + 'static>(target: Target) -> (Stages<T>, Completion<u64>) {
+    let joiner =
+        Staged((), |(), input| Joiner { input, expected: CHUNK, small: Vec::new(), large: None });
+    let writer = Staged(target, |target, input| Writer { input, target, file: None, count: 0 });
+    let writer = Section(writer, Arc::new(|settings| settings.executor = Executor::BlockingPool));
+    let (last, count) = Sink::<u64>::last().def.build();
+    (Chain(Chain(joiner, writer), last), count)
 }
 
 #[derive(Clone)]
@@ -89,31 +97,27 @@ impl Target {
     }
 }
 
-struct Joiner;
-
-#[derive(Default)]
-struct Joined {
-    window: Window,
+pub struct Joiner<T> {
+    input: Inlet<T>,
+    /// The size to expect of a chunk. It rises at once, and falls by halves.
+    expected: usize,
     small: Vec<u8>,
     /// A chunk that is not worth copying. It follows `small`.
     large: Option<Bytes>,
 }
 
-impl<T: Into<Bytes> + Send + 'static> Logic<T> for Joiner {
+impl<T: Into<Bytes> + Send + 'static> Stage for Joiner<T> {
     type Item = Bytes;
-    type State = Joined;
 
-    fn step(
-        &mut self,
-        Joined { window, small, large }: &mut Joined,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<Bytes>>,
-    ) -> Result<Step, Error> {
-        window.pull(input, cx);
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Bytes>>) -> Result<Step, Error> {
+        let Self { input, expected, small, large } = self;
+        // The prefetch is measured in bytes: 64 chunks of a file would be megabytes.
+        input.pull_up_to(cx, (2 * CHUNK / *expected).max(2).min(cx.scope().buffer()));
         while small.len() < CHUNK
             && large.is_none()
-            && let Some(chunk) = window.next(input)
+            && let Some(chunk) = input.next().map(T::into)
         {
+            *expected = chunk.len().max(expected.div_ceil(2));
             if chunk.len() < CHUNK / 2 {
                 small.extend_from_slice(&chunk);
             } else {
@@ -133,25 +137,25 @@ impl<T: Into<Bytes> + Send + 'static> Logic<T> for Joiner {
 }
 
 /// Emits the count at the end.
-struct Writer(Target);
+pub struct Writer {
+    input: Inlet<Bytes>,
+    target: Target,
+    file: Option<File>,
+    count: u64,
+}
 
-impl Logic<Bytes> for Writer {
+impl Stage for Writer {
     type Item = u64;
-    type State = (Option<File>, u64);
 
-    fn step(
-        &mut self,
-        (file, count): &mut Self::State,
-        input: &mut Inlet<Bytes>,
-        cx: &mut Context<'_, impl Subscriber<u64>>,
-    ) -> Result<Step, Error> {
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<u64>>) -> Result<Step, Error> {
+        let Self { input, target, file, count } = self;
         input.pull_up_to(cx, 2);
         let chunk = input.next();
         if file.is_none() && (chunk.is_some() || input.is_complete()) {
-            *file = Some(self.0.open()?);
+            *file = Some(target.open()?);
         }
         if let Some((file, chunk)) = file.as_mut().zip(chunk) {
-            file.write_all(&chunk).map_err(|error| cannot("write", &self.0.path, error))?;
+            file.write_all(&chunk).map_err(|error| cannot("write", &target.path, error))?;
             *count += chunk.len() as u64;
         }
         if input.is_complete() && !cx.emit_held(&mut Some(*count)) {

@@ -17,7 +17,7 @@ use super::{CHUNK, file_error::cannot};
 use crate::{
     Source,
     blueprint::Plan,
-    engine::{Context, Home, Scoped, Stage, Step},
+    engine::{Context, Driven, Home, Stage, Step},
 };
 
 /// The size of a read. The trip to the blocking pool costs more than reading a cached chunk.
@@ -43,10 +43,10 @@ impl Source<Bytes> {
     /// # Ok(()) }
     /// ```
     #[doc(alias("FileIO", "fromPath"))]
-    pub fn file(path: impl Into<PathBuf>) -> Source<Bytes, Plan<PathBuf, Scoped<FileReader>>> {
-        Source::from_def(Plan::new("file", path.into(), |path, scope| {
+    pub fn file(path: impl Into<PathBuf>) -> Source<Bytes, Plan<PathBuf, Driven<FileReader>>> {
+        Source::from_def(Plan::new("file", path.into(), |path| {
             let reader = FileReader { path: path.into(), reading: None, block: Bytes::new() };
-            (Scoped(reader, scope.clone()), ())
+            (Driven(reader), ())
         }))
     }
 }

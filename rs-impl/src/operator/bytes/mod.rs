@@ -9,21 +9,16 @@ mod framing;
 mod gzip;
 mod length_prefix;
 mod lines;
-mod window;
 
 use bytes::Bytes;
-use codec::Coding;
+use codec::{Coded, coded};
 pub use framing::Framing;
 use framing::{Decoder, Encoder};
 pub use gzip::Gzip;
 use gzip::{Compressor, Decompressor};
 use lines::Lines;
 
-use crate::{
-    Operators,
-    blueprint::at_least_one,
-    engine::{Inline, Staged},
-};
+use crate::{Operators, blueprint::at_least_one, engine::Inline};
 
 /// The size of the chunks that are made here, and the most that is worked on at a time.
 const CHUNK: usize = 64 * 1024;
@@ -36,8 +31,8 @@ impl<B: Operators<Item: Into<Bytes>>> ByteOps for B {}
 /// `Vec<u8>`, `String` and `&'static str`. For files, see [`Source::file`](crate::Source::file) and
 /// [`Sink::file`](crate::Sink::file).
 ///
-/// Lines and frames do not depend on where the chunks are cut. These operators read about 128 KiB
-/// ahead, or two chunks if those are larger. Malformed input fails the stream with an
+/// Lines and frames do not depend on where the chunks are cut. These operators hold one chunk at a
+/// time, and ask for the next only on demand. Malformed input fails the stream with an
 /// [`io::Error`](std::io::Error), after all that came before it. That is not
 /// [supervised](crate::Attributes::supervised).
 pub trait ByteOps: Operators<Item: Into<Bytes>> {
@@ -59,8 +54,8 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "LinesCodec")]
-    fn lines(self) -> Self::With<String, Staged<Coding<Lines>>> {
-        self.then("lines", Staged(Coding(MAX_FRAME)))
+    fn lines(self) -> Self::With<String, Coded<Lines>> {
+        self.then("lines", coded(MAX_FRAME))
     }
 
     /// Like [`lines`](Self::lines), where a line may have `max_len` bytes, besides its ending.
@@ -77,8 +72,8 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     ///
     /// If `max_len` is 0.
     #[track_caller]
-    fn lines_up_to(self, max_len: usize) -> Self::With<String, Staged<Coding<Lines>>> {
-        self.then("lines_up_to", Staged(Coding(at_least_one("lines_up_to", "max_len", max_len))))
+    fn lines_up_to(self, max_len: usize) -> Self::With<String, Coded<Lines>> {
+        self.then("lines_up_to", coded(at_least_one("lines_up_to", "max_len", max_len)))
     }
 
     /// Splits the bytes into frames, without their delimiters or prefixes.
@@ -97,8 +92,8 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// # Ok(()) }
     /// ```
     #[doc(alias("FramedRead", "simpleFramingProtocolDecoder"))]
-    fn decode_frames(self, framing: Framing) -> Self::With<Bytes, Staged<Coding<Decoder>>> {
-        self.then("decode_frames", Staged(Coding(framing)))
+    fn decode_frames(self, framing: Framing) -> Self::With<Bytes, Coded<Decoder>> {
+        self.then("decode_frames", coded(framing))
     }
 
     /// Makes a frame of each element, for [`decode_frames`](Self::decode_frames) to read.
@@ -138,8 +133,8 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "compress")]
-    fn gzip(self) -> Self::With<Bytes, Staged<Coding<Compressor>>> {
-        self.then("gzip", Staged(Coding(Gzip::new())))
+    fn gzip(self) -> Self::With<Bytes, Coded<Compressor>> {
+        self.then("gzip", coded(Gzip::new()))
     }
 
     /// Like [`gzip`](Self::gzip), with other settings.
@@ -151,8 +146,8 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// assert_eq!(live.gunzip().lines().run_with(Sink::first()).await?, "now");
     /// # Ok(()) }
     /// ```
-    fn gzip_with(self, settings: Gzip) -> Self::With<Bytes, Staged<Coding<Compressor>>> {
-        self.then("gzip_with", Staged(Coding(settings)))
+    fn gzip_with(self, settings: Gzip) -> Self::With<Bytes, Coded<Compressor>> {
+        self.then("gzip_with", coded(settings))
     }
 
     /// Decompresses one or more gzip members. It works only on demand, in small chunks, so its
@@ -171,7 +166,7 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     /// # Ok(()) }
     /// ```
     #[doc(alias("decompress", "gzipDecompress"))]
-    fn gunzip(self) -> Self::With<Bytes, Staged<Coding<Decompressor>>> {
-        self.then("gunzip", Staged(Coding(())))
+    fn gunzip(self) -> Self::With<Bytes, Coded<Decompressor>> {
+        self.then("gunzip", coded(()))
     }
 }

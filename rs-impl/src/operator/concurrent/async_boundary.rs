@@ -1,37 +1,38 @@
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Context, Home, Inlet, Logic, Scope, Step};
+use crate::engine::{Context, Home, Inlet, Scope, Stage, Staged, Step};
 
-#[derive(Clone)]
-pub struct AsyncBoundary {
-    /// The method that made it.
-    pub name: &'static str,
-    pub buffer: usize,
-    /// Where upstream runs, if that is another section.
-    pub upstream: Option<Scope>,
+pub type Boundary<T> = Staged<T, (usize, Option<Scope>), AsyncBoundary<T>>;
+
+/// `upstream` says where upstream runs, if that is another section.
+pub fn boundary<T>(buffer: usize, upstream: Option<Scope>) -> Boundary<T> {
+    Staged((buffer, upstream), |(buffer, upstream), input| AsyncBoundary {
+        input,
+        buffer,
+        upstream,
+    })
 }
 
-impl<T: Send + 'static> Logic<T> for AsyncBoundary {
-    type Item = T;
-    type State = ();
+pub struct AsyncBoundary<T> {
+    input: Inlet<T>,
+    buffer: usize,
+    upstream: Option<Scope>,
+}
 
-    fn step(
-        &mut self,
-        (): &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
-        input.pull_up_to(cx, self.buffer);
-        cx.share_window(self.buffer, input.len().min(cx.appetite()));
+impl<T: Send + 'static> Stage for AsyncBoundary<T> {
+    type Item = T;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        let Self { input, buffer, upstream } = self;
+        input.pump_in(*buffer, upstream.as_ref().unwrap_or(cx.scope()));
+        input.pull_up_to(cx, *buffer);
+        cx.share_buffer(*buffer, input.len().min(cx.demand()));
         input.pass_on(cx);
         Ok(input.outcome())
     }
 
     fn home(&self) -> Home {
-        Home::Task(self.name)
-    }
-
-    fn start(&mut self, input: &mut Inlet<T>, scope: &Scope) {
-        input.pump_in(self.buffer, self.upstream.take().unwrap_or_else(|| scope.clone()));
+        // Of the sections, only this one can lack a runtime.
+        Home::Task(if self.upstream.is_some() { "on_blocking_pool" } else { "async_boundary" })
     }
 }

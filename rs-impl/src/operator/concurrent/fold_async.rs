@@ -1,10 +1,18 @@
 use rs_api::{Error, Subscriber};
 
 use super::future_set::FutureSet;
-use crate::engine::{Context, Directive, Home, Inlet, Logic, Step, guarded};
+use crate::engine::{Context, Directive, Home, Inlet, Stage, Staged, Step, guarded};
+
+pub type Folding<T, A, F, Fut> = Staged<T, Accumulator<A, F>, FoldAsync<T, A, F, Fut>>;
+
+pub struct FoldAsync<T, A, F, Fut> {
+    input: Inlet<T>,
+    fold: Accumulator<A, F>,
+    running: FutureSet<Fut>,
+}
 
 #[derive(Clone)]
-pub struct FoldAsync<A, F> {
+pub struct Accumulator<A, F> {
     /// While a future runs, a scan keeps a copy here and a fold nothing.
     accumulator: Option<A>,
     /// The result that waits for demand.
@@ -14,7 +22,11 @@ pub struct FoldAsync<A, F> {
     f: F,
 }
 
-impl<A, F> FoldAsync<A, F> {
+impl<A, F> Accumulator<A, F> {
+    pub fn staged<T, Fut>(self) -> Folding<T, A, F, Fut> {
+        Staged(self, |fold, input| FoldAsync { input, fold, running: FutureSet::default() })
+    }
+
     pub fn folding(initial: A, f: F) -> Self {
         Self { accumulator: Some(initial), upcoming: None, scan: None, f }
     }
@@ -32,49 +44,43 @@ impl<A, F> FoldAsync<A, F> {
     }
 }
 
-impl<T: Send + 'static, A: Send + 'static, F, Fut> Logic<T> for FoldAsync<A, F>
+impl<T: Send + 'static, A: Send + 'static, F, Fut> Stage for FoldAsync<T, A, F, Fut>
 where
     F: FnMut(A, T) -> Fut + Send + 'static,
     Fut: Future<Output = A> + Send + 'static,
 {
     type Item = A;
-    type State = FutureSet<Fut>;
 
-    fn step(
-        &mut self,
-        running: &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<A>>,
-    ) -> Result<Step, Error> {
-        input.pull(cx);
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<A>>) -> Result<Step, Error> {
+        let Self { input, fold, running } = self;
+        let is_free = cx.emit_held(&mut fold.upcoming) && running.len() == 0;
+        input.pull_up_to(cx, is_free.into());
         running.collect_wake_ups();
         let mut finished = running.next_finished().map(|(_, finished)| finished);
-        if cx.emit_held(&mut self.upcoming)
-            && finished.is_none()
-            && running.len() == 0
+        if is_free
             && let Some(item) = input.next()
-            && let Some(accumulator) = self.copy().or_else(|| self.accumulator.take())
+            && let Some(accumulator) = fold.copy().or_else(|| fold.accumulator.take())
         {
-            let future = guarded(|| (self.f)(accumulator, item));
+            let future = guarded(|| (fold.f)(accumulator, item));
             finished =
                 future.map_or_else(|panic| Some(Err(panic)), |it| running.start(cx.waker(), 0, it));
         }
 
         match finished {
             Some(Ok(result)) => {
-                self.accumulator = Some(result);
-                self.upcoming = self.copy();
+                fold.accumulator = Some(result);
+                fold.upcoming = fold.copy();
             }
             Some(Err(panic)) => {
-                let Some((initial, copy)) = &self.scan else { return Err(panic) };
+                let Some((initial, copy)) = &fold.scan else { return Err(panic) };
                 if cx.scope().supervise(panic)? == Directive::Restart {
-                    self.accumulator = Some(copy(initial));
-                    self.upcoming = self.copy();
+                    fold.accumulator = Some(copy(initial));
+                    fold.upcoming = fold.copy();
                 }
             }
-            None if running.len() > 0 || self.upcoming.is_some() => return Ok(input.wait()),
-            None if self.scan.is_none() && input.is_complete() => {
-                return Ok(if cx.emit_held(&mut self.accumulator) {
+            None if running.len() > 0 || fold.upcoming.is_some() => return Ok(input.wait()),
+            None if fold.scan.is_none() && input.is_complete() => {
+                return Ok(if cx.emit_held(&mut fold.accumulator) {
                     Step::Complete
                 } else {
                     Step::Wait
@@ -86,6 +92,6 @@ where
     }
 
     fn home(&self) -> Home {
-        Home::Task(if self.scan.is_some() { "scan_async" } else { "fold_async" })
+        Home::Task(if self.fold.scan.is_some() { "scan_async" } else { "fold_async" })
     }
 }

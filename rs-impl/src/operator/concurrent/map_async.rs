@@ -7,11 +7,13 @@ use super::{
 };
 use crate::{
     blueprint::at_least_one,
-    engine::{Context, Home, Inlet, Logic, Staged, Step, guarded},
+    engine::{Context, Home, Inlet, Stage, Staged, Step, guarded},
 };
 
+pub type Mapping<T, C> = Staged<T, Calls<C>, MapAsync<T, C>>;
+
 #[derive(Clone)]
-pub struct MapAsync<C> {
+pub struct Calls<C> {
     name: &'static str,
     parallelism: usize,
     /// A result has its place from the start of its call. Otherwise it gets one at the end.
@@ -19,60 +21,70 @@ pub struct MapAsync<C> {
     call: C,
 }
 
-impl<C> MapAsync<C> {
-    #[track_caller]
-    pub fn ordered(name: &'static str, parallelism: usize, call: C) -> Staged<Self> {
-        let parallelism = at_least_one(name, "parallelism", parallelism);
-        Staged(Self { name, parallelism, ordered: true, call })
-    }
-
-    #[track_caller]
-    pub fn unordered(name: &'static str, parallelism: usize, call: C) -> Staged<Self> {
-        Staged(Self { ordered: false, ..Self::ordered(name, parallelism, call).0 })
-    }
-
+impl<C> Calls<C> {
     #[inline]
     fn busy<F: Future, U>(&self, running: &FutureSet<F>, results: &Results<U>) -> usize {
         results.len() + if self.ordered { 0 } else { running.len() }
     }
 }
 
-impl<T: Send + 'static, C: Call<T>> Logic<T> for MapAsync<C> {
-    type Item = C::Item;
-    type State = (FutureSet<C::Future>, Results<C::Item>);
+#[track_caller]
+pub fn ordered<T, C: Call<T>>(name: &'static str, parallelism: usize, call: C) -> Mapping<T, C> {
+    let parallelism = at_least_one(name, "parallelism", parallelism);
+    Staged(Calls { name, parallelism, ordered: true, call }, |calls, input| MapAsync {
+        input,
+        calls,
+        running: FutureSet::default(),
+        results: Results::default(),
+    })
+}
 
-    fn step(
-        &mut self,
-        (running, results): &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<C::Item>>,
-    ) -> Result<Step, Error> {
+#[track_caller]
+pub fn unordered<T, C: Call<T>>(name: &'static str, parallelism: usize, call: C) -> Mapping<T, C> {
+    let mut mapping = ordered(name, parallelism, call);
+    mapping.0.ordered = false;
+    mapping
+}
+
+pub struct MapAsync<T, C: Call<T>> {
+    input: Inlet<T>,
+    calls: Calls<C>,
+    running: FutureSet<C::Future>,
+    results: Results<C::Item>,
+}
+
+impl<T: Send + 'static, C: Call<T>> Stage for MapAsync<T, C> {
+    type Item = C::Item;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<C::Item>>) -> Result<Step, Error> {
+        let Self { input, calls, running, results } = self;
         let scope = cx.scope();
         let place = |finished: Result<_, Error>| Place::of(finished.and_then(C::settle), scope);
         running.collect_wake_ups();
         while let Some((ticket, finished)) = running.next_finished() {
-            match self.ordered {
+            match calls.ordered {
                 true => results.fill(ticket, place(finished)),
                 false => results.push(place(finished)),
             }
         }
 
-        input.pull_at_least(cx, self.parallelism - self.busy(running, results));
+        let room = results.room(calls.busy(running, results), calls.parallelism);
+        input.pull_up_to(cx, room);
         let waker = cx.waker().clone();
         // `None` if no call can start. Otherwise its result, if that is ready and is the next.
         let mut start = |results: &mut Results<_>| {
-            if results.has_failed() || self.busy(running, results) == self.parallelism {
+            if results.has_failed() || calls.busy(running, results) == calls.parallelism {
                 return None;
             }
             let item = input.next()?;
-            let finished = match guarded(|| self.call.call(item)) {
+            let finished = match guarded(|| calls.call.call(item)) {
                 Ok(future) => running.start(&waker, results.ticket(), future),
                 Err(panic) => Some(Err(panic)),
             };
             match finished.map(place) {
                 Some(Place::Done(output)) if results.len() == 0 => return Some(Some(output)),
                 Some(place) => results.push(place),
-                None if self.ordered => results.push(Place::Awaited),
+                None if calls.ordered => results.push(Place::Awaited),
                 None => {}
             }
             Some(None)
@@ -92,10 +104,10 @@ impl<T: Send + 'static, C: Call<T>> Logic<T> for MapAsync<C> {
         if !results.settle(input, scope) {
             *running = FutureSet::default();
         }
-        Ok(results.next_step(input, self.busy(running, results), self.parallelism))
+        Ok(results.next_step(input, calls.busy(running, results), calls.parallelism, room))
     }
 
     fn home(&self) -> Home {
-        Home::Task(self.name)
+        Home::Task(self.calls.name)
     }
 }

@@ -12,27 +12,35 @@ use super::{
 };
 use crate::{
     blueprint::at_least_one,
-    engine::{Context, Home, Inlet, Logic, Staged, Step, guarded},
+    engine::{Context, Home, Inlet, Stage, Staged, Step, guarded},
 };
 
-#[derive(Clone)]
-pub struct MapAsyncByKey<G, C> {
+pub type MappingByKey<T, K, G, C> =
+    Staged<T, (&'static str, usize, G, C), MapAsyncByKey<T, K, G, C>>;
+
+#[track_caller]
+pub fn by_key<T, K, G, C: Call<T>>(
     name: &'static str,
     parallelism: usize,
     key: G,
     call: C,
+) -> MappingByKey<T, K, G, C> {
+    let parallelism = at_least_one(name, "parallelism", parallelism);
+    Staged((name, parallelism, key, call), |(name, parallelism, key, call), input| {
+        let (running, results, lanes) = Default::default();
+        MapAsyncByKey { input, name, parallelism, key, call, running, results, lanes }
+    })
 }
 
-impl<G, C> MapAsyncByKey<G, C> {
-    #[track_caller]
-    pub fn new(name: &'static str, parallelism: usize, key: G, call: C) -> Staged<Self> {
-        Staged(Self {
-            name,
-            parallelism: at_least_one(name, "parallelism", parallelism),
-            key,
-            call,
-        })
-    }
+pub struct MapAsyncByKey<T, K, G, C: Call<T>> {
+    input: Inlet<T>,
+    name: &'static str,
+    parallelism: usize,
+    key: G,
+    call: C,
+    running: FutureSet<C::Future>,
+    results: Results<C::Item>,
+    lanes: Lanes<K, T>,
 }
 
 /// The elements that are worked on, and those that wait for them.
@@ -73,22 +81,17 @@ impl<K: Clone + Eq + Hash, T> Lanes<K, T> {
     }
 }
 
-impl<T: Send + 'static, K, G, C: Call<T>> Logic<T> for MapAsyncByKey<G, C>
+impl<T: Send + 'static, K, G, C: Call<T>> Stage for MapAsyncByKey<T, K, G, C>
 where
     K: Clone + Eq + Hash + Send + 'static,
     G: FnMut(&T) -> K + Send + 'static,
 {
     type Item = C::Item;
-    type State = (FutureSet<C::Future>, Results<C::Item>, Lanes<K, T>);
 
-    fn step(
-        &mut self,
-        (running, results, lanes): &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<C::Item>>,
-    ) -> Result<Step, Error> {
-        let (scope, room) = (cx.scope(), self.parallelism - results.len());
-        input.pull_at_least(cx, room);
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<C::Item>>) -> Result<Step, Error> {
+        let Self { input, running, results, lanes, .. } = self;
+        let (scope, room) = (cx.scope(), results.room(results.len(), self.parallelism));
+        input.pull_up_to(cx, room);
         while results.len() < self.parallelism
             && !results.has_failed()
             && let Some((key, item)) = input.next_with(scope, |item| ((self.key)(&item), item))
@@ -121,7 +124,7 @@ where
         if !results.settle(input, scope) {
             (*running, *lanes) = Default::default();
         }
-        Ok(results.next_step(input, results.len(), self.parallelism))
+        Ok(results.next_step(input, results.len(), self.parallelism, room))
     }
 
     fn home(&self) -> Home {

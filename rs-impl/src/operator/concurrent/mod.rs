@@ -10,12 +10,13 @@ mod results;
 
 use std::{hash::Hash, sync::Arc};
 
-pub use async_boundary::AsyncBoundary;
+pub use async_boundary::{Boundary, boundary};
 pub use call::Plain;
 use call::{Blocking, Fallible};
-use fold_async::FoldAsync;
-pub use map_async::MapAsync;
-use map_async_by_key::MapAsyncByKey;
+use fold_async::{Accumulator, Folding};
+use map_async::ordered;
+pub use map_async::{Mapping, unordered};
+use map_async_by_key::{MappingByKey, by_key};
 
 use crate::{
     Operators,
@@ -23,14 +24,14 @@ use crate::{
         at_least_one,
         picture::{Label, Role},
     },
-    engine::Staged,
 };
 
 impl<B: Operators> AsyncOps for B {}
 
 /// The [`Operators`] that let work overlap. Each runs on a Tokio task.
 ///
-/// An operator's futures share its task, and go on while downstream has no demand. For work that
+/// An operator's futures share its task, and go on while downstream has no demand. It takes an
+/// element from upstream only when a call can start. For work that
 /// needs other cores, let the closure spawn it, or use [`map_blocking`](Self::map_blocking).
 pub trait AsyncOps: Operators {
     /// Runs upstream and downstream on separate Tokio tasks, with at most `buffer` elements between
@@ -57,12 +58,9 @@ pub trait AsyncOps: Operators {
     /// If `buffer` is 0.
     #[doc(alias("async", "publishOn", "observeOn"))]
     #[track_caller]
-    fn async_boundary(self, buffer: usize) -> Self::With<Self::Item, Staged<AsyncBoundary>> {
+    fn async_boundary(self, buffer: usize) -> Self::With<Self::Item, Boundary<Self::Item>> {
         let buffer = at_least_one("async_boundary", "buffer", buffer);
-        self.then(
-            Label::new("async_boundary", Role::Boundary),
-            Staged(AsyncBoundary { name: "async_boundary", buffer, upstream: None }),
-        )
+        self.then(Label::new("async_boundary", Role::Boundary), boundary(buffer, None))
     }
 
     /// Passes each element through an asynchronous function, with up to `parallelism` calls at a
@@ -95,12 +93,12 @@ pub trait AsyncOps: Operators {
         self,
         parallelism: usize,
         f: F,
-    ) -> Self::With<Fut::Output, Staged<MapAsync<Plain<F>>>>
+    ) -> Self::With<Fut::Output, Mapping<Self::Item, Plain<F>>>
     where
         F: FnMut(Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output: Send + 'static> + Send + 'static,
     {
-        self.then("map_async", MapAsync::ordered("map_async", parallelism, Plain(f)))
+        self.then("map_async", ordered("map_async", parallelism, Plain(f)))
     }
 
     /// Like [`map_async`](Self::map_async), and a future that gives an `Err` fails the stream.
@@ -122,14 +120,14 @@ pub trait AsyncOps: Operators {
         self,
         parallelism: usize,
         f: F,
-    ) -> Self::With<U, Staged<MapAsync<Fallible<F>>>>
+    ) -> Self::With<U, Mapping<Self::Item, Fallible<F>>>
     where
         U: Send + 'static,
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
         F: FnMut(Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output = Result<U, E>> + Send + 'static,
     {
-        self.then("try_map_async", MapAsync::ordered("try_map_async", parallelism, Fallible(f)))
+        self.then("try_map_async", ordered("try_map_async", parallelism, Fallible(f)))
     }
 
     /// Like [`map_async`](Self::map_async), and emits each result as soon as it is ready.
@@ -162,15 +160,12 @@ pub trait AsyncOps: Operators {
         self,
         parallelism: usize,
         f: F,
-    ) -> Self::With<Fut::Output, Staged<MapAsync<Plain<F>>>>
+    ) -> Self::With<Fut::Output, Mapping<Self::Item, Plain<F>>>
     where
         F: FnMut(Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output: Send + 'static> + Send + 'static,
     {
-        self.then(
-            "map_async_unordered",
-            MapAsync::unordered("map_async_unordered", parallelism, Plain(f)),
-        )
+        self.then("map_async_unordered", unordered("map_async_unordered", parallelism, Plain(f)))
     }
 
     /// Like [`map_async_unordered`](Self::map_async_unordered), and a future that gives an `Err`
@@ -193,7 +188,7 @@ pub trait AsyncOps: Operators {
         self,
         parallelism: usize,
         f: F,
-    ) -> Self::With<U, Staged<MapAsync<Fallible<F>>>>
+    ) -> Self::With<U, Mapping<Self::Item, Fallible<F>>>
     where
         U: Send + 'static,
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
@@ -202,7 +197,7 @@ pub trait AsyncOps: Operators {
     {
         self.then(
             "try_map_async_unordered",
-            MapAsync::unordered("try_map_async_unordered", parallelism, Fallible(f)),
+            unordered("try_map_async_unordered", parallelism, Fallible(f)),
         )
     }
 
@@ -228,17 +223,14 @@ pub trait AsyncOps: Operators {
         parallelism: usize,
         key: G,
         f: F,
-    ) -> Self::With<Fut::Output, Staged<MapAsyncByKey<G, Plain<F>>>>
+    ) -> Self::With<Fut::Output, MappingByKey<Self::Item, K, G, Plain<F>>>
     where
         K: Clone + Eq + Hash + Send + 'static,
         G: FnMut(&Self::Item) -> K + Send + 'static,
         F: FnMut(Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output: Send + 'static> + Send + 'static,
     {
-        self.then(
-            "map_async_by_key",
-            MapAsyncByKey::new("map_async_by_key", parallelism, key, Plain(f)),
-        )
+        self.then("map_async_by_key", by_key("map_async_by_key", parallelism, key, Plain(f)))
     }
 
     /// Like [`map_async_by_key`](Self::map_async_by_key), and a future that gives an `Err` fails
@@ -262,7 +254,7 @@ pub trait AsyncOps: Operators {
         parallelism: usize,
         key: G,
         f: F,
-    ) -> Self::With<U, Staged<MapAsyncByKey<G, Fallible<F>>>>
+    ) -> Self::With<U, MappingByKey<Self::Item, K, G, Fallible<F>>>
     where
         K: Clone + Eq + Hash + Send + 'static,
         U: Send + 'static,
@@ -273,7 +265,7 @@ pub trait AsyncOps: Operators {
     {
         self.then(
             "try_map_async_by_key",
-            MapAsyncByKey::new("try_map_async_by_key", parallelism, key, Fallible(f)),
+            by_key("try_map_async_by_key", parallelism, key, Fallible(f)),
         )
     }
 
@@ -297,15 +289,12 @@ pub trait AsyncOps: Operators {
         self,
         parallelism: usize,
         f: F,
-    ) -> Self::With<U, Staged<MapAsync<Blocking<F>>>>
+    ) -> Self::With<U, Mapping<Self::Item, Blocking<F>>>
     where
         U: Send + 'static,
         F: Fn(Self::Item) -> U + Send + Sync + 'static,
     {
-        self.then(
-            "map_blocking",
-            MapAsync::ordered("map_blocking", parallelism, Blocking(Arc::new(f))),
-        )
+        self.then("map_blocking", ordered("map_blocking", parallelism, Blocking(Arc::new(f))))
     }
 
     /// Like [`scan`](crate::TransformOps::scan), with an asynchronous function.
@@ -323,13 +312,17 @@ pub trait AsyncOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "scanAsync")]
-    fn scan_async<A, F, Fut>(self, initial: A, f: F) -> Self::With<A, Staged<FoldAsync<A, F>>>
+    fn scan_async<A, F, Fut>(
+        self,
+        initial: A,
+        f: F,
+    ) -> Self::With<A, Folding<Self::Item, A, F, Fut>>
     where
         A: Clone + Send + 'static,
         F: FnMut(A, Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output = A> + Send + 'static,
     {
-        self.then(Label::seeding("scan_async"), Staged(FoldAsync::scanning(initial, f)))
+        self.then(Label::seeding("scan_async"), Accumulator::scanning(initial, f).staged())
     }
 
     /// Like [`fold`](crate::GatherOps::fold), with an asynchronous function.
@@ -347,12 +340,16 @@ pub trait AsyncOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "foldAsync")]
-    fn fold_async<A, F, Fut>(self, initial: A, f: F) -> Self::With<A, Staged<FoldAsync<A, F>>>
+    fn fold_async<A, F, Fut>(
+        self,
+        initial: A,
+        f: F,
+    ) -> Self::With<A, Folding<Self::Item, A, F, Fut>>
     where
         A: Send + 'static,
         F: FnMut(A, Self::Item) -> Fut + Send + 'static,
         Fut: Future<Output = A> + Send + 'static,
     {
-        self.then("fold_async", Staged(FoldAsync::folding(initial, f)))
+        self.then("fold_async", Accumulator::folding(initial, f).staged())
     }
 }

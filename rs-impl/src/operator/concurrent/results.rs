@@ -92,15 +92,23 @@ impl<U> Results<U> {
         false
     }
 
-    /// The step of a stage with `busy` of its `parallelism` places taken.
+    /// How many calls may start, with `busy` of the `parallelism` places taken.
+    #[inline]
+    pub fn room(&self, busy: usize, parallelism: usize) -> usize {
+        if self.has_failed { 0 } else { parallelism - busy }
+    }
+
+    /// The next step of a stage that has pulled for `pulled` calls.
     pub fn next_step<T: Send + 'static>(
         &self,
         input: &Inlet<T>,
         busy: usize,
         parallelism: usize,
+        pulled: usize,
     ) -> Step {
+        let room = self.room(busy, parallelism);
         match busy {
-            _ if busy < parallelism && input.len() > 0 && !self.has_failed => Step::Again,
+            _ if room > pulled || room > 0 && input.len() > 0 => Step::Again,
             0 => input.outcome(),
             _ => input.wait(),
         }

@@ -1,7 +1,10 @@
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
+use rs_api::Error;
 use tokio::time::Instant;
+
+use crate::engine::is_recoverable;
 
 /// When a [source](crate::Source::restart), [flow](crate::Flow::restart) or
 /// [sink](crate::Sink::restart) is started again.
@@ -15,7 +18,7 @@ pub struct Backoff {
     delays: ExponentialBuilder,
     max: Duration,
     max_restarts: u64,
-    pub(super) on_completion: bool,
+    on_completion: bool,
 }
 
 impl Backoff {
@@ -54,25 +57,34 @@ impl Backoff {
 }
 
 /// The restarts of one stream.
-#[derive(Default)]
 pub struct Attempts {
+    backoff: Backoff,
     delays: Option<ExponentialBackoff>,
     restarts: u64,
     started: Option<Instant>,
 }
 
 impl Attempts {
-    pub fn start(&mut self) {
-        self.started = Some(Instant::now());
+    pub fn new(backoff: Backoff) -> Self {
+        Self { backoff, delays: None, restarts: 0, started: None }
     }
 
-    /// How long to wait for the next start, unless it is time to give up.
-    pub fn next_delay(&mut self, backoff: &Backoff) -> Option<Duration> {
-        if self.restarts == backoff.max_restarts {
+    pub fn start(&mut self, now: Instant) {
+        self.started = Some(now);
+    }
+
+    /// How long to wait after a run that has ended with this result, unless that is the end.
+    pub fn next_delay(&mut self, end: &Result<(), Error>, now: Instant) -> Option<Duration> {
+        let Self { backoff, delays, restarts, started } = self;
+        let is_restarted = end.as_ref().map_or_else(is_recoverable, |()| backoff.on_completion);
+        if !is_restarted || *restarts == backoff.max_restarts {
             return None;
         }
-        self.restarts += 1;
-        self.delays.take_if(|_| self.started.is_some_and(|at| at.elapsed() >= backoff.max));
-        self.delays.get_or_insert_with(|| backoff.delays.build()).next()
+        *restarts += 1;
+        delays.take_if(|_| started.is_some_and(|at| now - at >= backoff.max));
+        let delay = delays.get_or_insert_with(|| backoff.delays.build()).next()?;
+        let error = end.as_ref().err().map(tracing::field::display);
+        tracing::warn!(error, ?delay, "a stream ended, and is restarted");
+        Some(delay)
     }
 }

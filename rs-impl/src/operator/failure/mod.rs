@@ -2,16 +2,17 @@
 
 mod backoff;
 mod recover;
-mod restart;
+mod restart_flow;
+mod restart_source;
 
 use rs_api::{Error, Publisher};
 
 pub use backoff::Backoff;
-use recover::{MapError, Recover, RecoverWith};
+use recover::{MapError, Recover, RecoverWith, Recovering};
 
 use crate::{
     Operators,
-    engine::{Hooked, Staged},
+    engine::{Arbitrated, Hooked},
 };
 
 impl<B: Operators> FailureOps for B {}
@@ -61,11 +62,11 @@ pub trait FailureOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "onErrorReturn")]
-    fn recover<F>(self, f: F) -> Self::With<Self::Item, Staged<Recover<F>>>
+    fn recover<F>(self, f: F) -> Self::With<Self::Item, Arbitrated<Recover<F>, Recover<F>>>
     where
         F: FnOnce(&Error) -> Option<Self::Item> + Send + 'static,
     {
-        self.then("recover", Staged(Recover(Some(f))))
+        self.then("recover", Arbitrated::of(Recover(Some(f))))
     }
 
     /// After a failure, goes on with the stream that `f` gives, if any. If that one fails, `f` is
@@ -85,15 +86,11 @@ pub trait FailureOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("recoverWith", "recoverWithRetries", "onErrorResume"))]
-    fn recover_with<P, F>(
-        self,
-        attempts: u64,
-        f: F,
-    ) -> Self::With<Self::Item, Staged<RecoverWith<F>>>
+    fn recover_with<P, F>(self, attempts: u64, f: F) -> Self::With<Self::Item, Recovering<F>>
     where
         P: Publisher<Item = Self::Item>,
         F: FnMut(&Error) -> Option<P> + Send + 'static,
     {
-        self.then("recover_with", Staged(RecoverWith { attempts, fallback: f }))
+        self.then("recover_with", Arbitrated::of(RecoverWith { attempts, fallback: f }))
     }
 }

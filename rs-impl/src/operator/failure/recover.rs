@@ -1,9 +1,11 @@
-use rs_api::{Error, Publisher, Subscriber};
+use rs_api::{Error, Publisher};
 
 use crate::{
     Operators, Source, SourceDef,
     blueprint::Then,
-    engine::{Context, Ending, Inlet, Logic, Scope, Staged, Step, TerminationHook, is_recoverable},
+    engine::{
+        Arbiter, Arbitrated, Ending, Scope, TerminationHook, Transform, Verdict, is_recoverable,
+    },
 };
 
 impl<T: Send + 'static, D: SourceDef<Item = T> + Clone> Source<T, D> {
@@ -18,9 +20,9 @@ impl<T: Send + 'static, D: SourceDef<Item = T> + Clone> Source<T, D> {
     /// assert_eq!(flaky.retry(2).recover(|_| Some(0)).run_collect::<Vec<_>>().await?, [1, 1, 1, 0]);
     /// # Ok(()) }
     /// ```
-    pub fn retry(self, times: u64) -> Source<T, Then<D, Staged<RecoverWith<Again<Self>>>>> {
+    pub fn retry(self, times: u64) -> Source<T, Then<D, Recovering<Again<Self>>>> {
         let fallback = Again(self.clone());
-        self.then("retry", Staged(RecoverWith { attempts: times, fallback }))
+        self.then("retry", Arbitrated::of(RecoverWith { attempts: times, fallback }))
     }
 }
 
@@ -41,44 +43,40 @@ impl<E: Into<Box<dyn std::error::Error + Send + Sync>>, F: FnOnce(Error) -> E + 
     }
 }
 
-/// The failure of a drained input, if it may be handled.
-fn failure<T: Send + 'static>(input: &Inlet<T>) -> Option<&Error> {
-    input.end()?.as_ref().err().filter(|error| is_recoverable(error))
+/// The failure, if it may be handled.
+fn failure(end: &Result<(), Error>) -> Option<Error> {
+    end.clone().err().filter(is_recoverable)
 }
 
-fn log_recovery(scope: &Scope, error: &Error) {
-    tracing::warn!(parent: scope.span(), %error, "a stream failed, and is recovered");
+/// The arbiter has entered the section's span.
+fn log_recovery(error: &Error) {
+    tracing::warn!(%error, "a stream failed, and is recovered");
 }
 
 #[derive(Clone)]
 pub struct Recover<F>(pub Option<F>);
 
-impl<T: Send + 'static, F: FnOnce(&Error) -> Option<T> + Send + 'static> Logic<T> for Recover<F> {
+impl<T: Send + 'static, F: FnOnce(&Error) -> Option<T> + Send + 'static> Transform<T>
+    for Recover<F>
+{
     type Item = T;
-    type State = Option<T>;
 
-    fn step(
-        &mut self,
-        last: &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
-        input.relay(cx);
-        if let Some(error) = failure(input)
-            && let Some(f) = self.0.take()
-        {
-            *last = f(error).inspect(|_| log_recovery(cx.scope(), error));
-        }
-        Ok(match last {
-            None => input.outcome(),
-            Some(_) => {
-                if cx.emit_held(last) {
-                    Step::Complete
-                } else {
-                    Step::Wait
-                }
-            }
-        })
+    #[inline]
+    fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {
+        Ok(Verdict::Emit(item))
+    }
+
+    #[inline]
+    fn demand(&self, outputs: u64) -> u64 {
+        outputs
+    }
+
+    fn finish(&mut self, end: &mut Result<(), Error>) -> Option<T> {
+        let error = failure(end)?;
+        let last = self.0.take()?(&error)?;
+        log_recovery(&error);
+        *end = Ok(());
+        Some(last)
     }
 }
 
@@ -107,34 +105,40 @@ impl<P: Publisher + Clone + Send + 'static> Fallback for Again<P> {
     }
 }
 
+pub type Recovering<F> = Arbitrated<RecoverWith<F>, RecoverWith<F>>;
+
 #[derive(Clone)]
 pub struct RecoverWith<F> {
     pub attempts: u64,
     pub fallback: F,
 }
 
-impl<T: Send + 'static, F: Fallback<Stream: Publisher<Item = T>>> Logic<T> for RecoverWith<F> {
+impl<T: Send + 'static, F: Fallback<Stream: Publisher<Item = T>>> Transform<T> for RecoverWith<F> {
     type Item = T;
-    type State = ();
+    const SUPERVISED: bool = false;
 
-    fn step(
-        &mut self,
-        (): &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
-        input.relay(cx);
+    #[inline]
+    fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {
+        Ok(Verdict::Emit(item))
+    }
+
+    #[inline]
+    fn demand(&self, outputs: u64) -> u64 {
+        outputs
+    }
+
+    fn swap(&mut self, mut arbiter: impl Arbiter<T>) -> Result<(), Error> {
         // In a graceful shutdown the fallback would complete at once, and so hide the failure.
         if self.attempts > 0
-            && !cx.is_draining()
-            && let Some(error) = failure(input)
-            && let Some(next) = self.fallback.after(error)
+            && !arbiter.progress().is_draining
+            && let Some(end) = arbiter.end()
+            && let Some(error) = failure(end)
+            && let Some(next) = self.fallback.after(&error)
         {
-            log_recovery(cx.scope(), error);
-            self.attempts -= 1;
-            *input = Inlet::open(cx, next);
-            return Ok(Step::Again);
+            log_recovery(&error);
+            (*end, self.attempts) = (Ok(()), self.attempts - 1);
+            if self.attempts == 0 { arbiter.leaving() } else { arbiter }.subscribe(next);
         }
-        Ok(input.outcome())
+        Ok(())
     }
 }

@@ -1,56 +1,70 @@
-use std::mem;
+use rs_api::{Error, Publisher};
 
-use rs_api::{Error, Subscriber};
+use super::Joined;
+use crate::{
+    Source, SourceDef,
+    engine::{Arbiter, Arbitrated, Progress, Transform, Verdict},
+};
 
-use super::{FanIn, Inlets};
-use crate::engine::{Context, Step};
-
-#[derive(Clone, Default)]
-pub struct Concat {
-    /// The last input goes first.
-    backwards: bool,
-    /// The others follow only if the first has no element.
-    only_if_empty: bool,
-    has_emitted: bool,
+/// When the other stream is emitted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    First,
+    Last,
+    IfEmpty,
 }
 
-impl Concat {
-    pub const BACKWARDS: Self = Self { backwards: true, only_if_empty: false, has_emitted: false };
-    pub const IF_EMPTY: Self = Self { backwards: false, only_if_empty: true, has_emitted: false };
+pub struct Concat<P> {
+    other: Option<P>,
+    place: Place,
+    /// Whether it is in a loop, and the other stream has gone first and ended.
+    has_seeded_a_loop: bool,
 }
 
-impl<T: Send + 'static> FanIn<T> for Concat {
-    type Item = T;
-    type Inlets = Inlets<T>;
+pub type Concatenated<D> = Joined<D, Place, Arbitrated<Other<D>, Other<D>>>;
+type Other<D> = Concat<<D as SourceDef>::Publisher>;
 
-    fn step(
-        &mut self,
-        inlets: &mut Inlets<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
-        if mem::take(&mut self.backwards) {
-            inlets.reverse();
+pub fn concatenated<D: SourceDef>(
+    name: &'static str,
+    other: Source<D::Item, D>,
+    place: Place,
+) -> Concatenated<D> {
+    Joined::new(name, other, place, |other, place| {
+        Arbitrated::of(Concat { other: Some(other), place, has_seeded_a_loop: false })
+    })
+}
+
+impl<P: Publisher + Send + 'static> Transform<P::Item> for Concat<P> {
+    type Item = P::Item;
+    const SUPERVISED: bool = false;
+
+    #[inline]
+    fn apply(&mut self, item: P::Item) -> Result<Verdict<P::Item>, Error> {
+        Ok(Verdict::Emit(item))
+    }
+
+    #[inline]
+    fn demand(&self, outputs: u64) -> u64 {
+        outputs
+    }
+
+    fn swap(&mut self, mut arbiter: impl Arbiter<P::Item>) -> Result<(), Error> {
+        let (progress, is_complete) = (arbiter.progress(), matches!(arbiter.end(), Some(Ok(()))));
+        let is_due = match self.place {
+            Place::First => true,
+            Place::Last => is_complete,
+            Place::IfEmpty => is_complete && progress.emitted == 0,
+        };
+        if let Some(other) = self.other.take_if(|_| is_due) {
+            arbiter.leaving().subscribe(other);
+        } else if self.place == Place::First {
+            self.has_seeded_a_loop = arbiter.scope().get().is_in_loop;
         }
-        // What has been round a loop needs a place until its turn comes.
-        inlets.iter_mut().filter(|inlet| inlet.is_feedback()).for_each(|inlet| inlet.pull(cx));
-        self.has_emitted |= inlets[0].relay(cx);
-        if self.has_emitted && self.only_if_empty {
-            inlets.truncate(1);
-        }
-        // A graceful shutdown has taken a loop's first element, so nothing will ever come round.
-        if cx.is_draining()
-            && !self.has_emitted
-            && let [last] = &inlets[..]
-            && last.len() == 0
-            && !last.has_ended()
-            && (last.is_feedback() || cx.scope().is_in_loop())
-        {
-            return Ok(Step::Complete);
-        }
-        if inlets.len() == 1 || !inlets[0].is_complete() {
-            return Ok(inlets[0].outcome());
-        }
-        inlets.remove(0);
-        Ok(Step::Again)
+        Ok(())
+    }
+
+    /// If a graceful shutdown has taken a loop's first element, nothing will ever come round.
+    fn watch(&mut self, progress: Progress) -> Option<Result<(), Error>> {
+        (self.has_seeded_a_loop && progress.is_draining && progress.emitted == 0).then_some(Ok(()))
     }
 }

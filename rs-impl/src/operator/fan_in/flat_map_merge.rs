@@ -1,53 +1,61 @@
+use std::sync::Arc;
+
 use rs_api::{Error, Publisher, Subscriber};
 
-use crate::engine::{Context, Inlet, InletSet, Logic, Scope, Step};
+use crate::engine::{Context, Inlet, InletSet, Scope, Stage, Staged, Step, Streams};
 
-#[derive(Clone)]
-pub struct FlatMapMerge<F> {
+/// What the streams stand for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Inner {
+    /// A graceful shutdown completes them.
+    Sources,
+    /// They were accepted, so a graceful shutdown lets them finish.
+    Elements,
+    /// Likewise. Each counts towards its parent's backlog until its last element is out.
+    Substreams,
+}
+
+pub type Merged<T, F, U> = Staged<T, (Inner, usize, F), FlatMapMerge<T, F, U>>;
+
+pub fn merged<T, F, U>(inner: Inner, breadth: usize, f: F) -> Merged<T, F, U> {
+    Staged((inner, breadth, f), |(inner, breadth, f), input| FlatMapMerge {
+        input,
+        inner,
+        breadth,
+        f,
+        streams: InletSet::of(Streams::Inner),
+        scope: None,
+    })
+}
+
+pub struct FlatMapMerge<T, F, U> {
+    input: Inlet<T>,
+    inner: Inner,
     breadth: usize,
     f: F,
-    reads_ahead: bool,
-    /// From the operator's scope to that of its streams.
-    scope_of_streams: fn(&Scope) -> Scope,
+    streams: InletSet<U>,
+    /// That of the streams.
+    scope: Option<Scope>,
 }
 
-impl<F> FlatMapMerge<F> {
-    /// The streams stand for elements that were accepted, so a graceful shutdown lets them finish.
-    pub fn of_elements(breadth: usize, f: F) -> Self {
-        Self { breadth, f, reads_ahead: true, scope_of_streams: Scope::inner }
-    }
-
-    /// A graceful shutdown completes the streams.
-    pub fn of_sources(f: F) -> Self {
-        Self { breadth: usize::MAX, f, reads_ahead: true, scope_of_streams: Scope::clone }
-    }
-
-    /// Asks for an element only when its stream can start.
-    pub fn on_demand(self) -> Self {
-        Self { reads_ahead: false, ..self }
-    }
-}
-
-impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Logic<T>
-    for FlatMapMerge<F>
+impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Stage
+    for FlatMapMerge<T, F, P::Item>
 {
     type Item = P::Item;
-    type State = (InletSet<P::Item>, Option<Scope>);
 
-    fn step(
-        &mut self,
-        (streams, scope): &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<P::Item>>,
-    ) -> Result<Step, Error> {
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<P::Item>>) -> Result<Step, Error> {
+        let Self { input, streams, scope, .. } = self;
         let room = self.breadth - streams.len();
-        match self.reads_ahead {
-            true => input.pull_at_least(cx, room),
-            false => input.pull_up_to(cx, room),
-        }
+        input.pull_up_to(cx, room.min(cx.scope().prefetch()));
         for _ in 0..room {
             let Some(publisher) = input.next_with(cx.scope(), &mut self.f) else { break };
-            let scope = scope.get_or_insert_with(|| (self.scope_of_streams)(cx.scope()));
+            let scope = scope.get_or_insert_with(|| match self.inner {
+                Inner::Sources => cx.scope().clone(),
+                Inner::Elements | Inner::Substreams => cx.scope().inner(),
+            });
+            if self.inner == Inner::Substreams {
+                *scope = scope.with(|settings| settings.guards = Some(Arc::default()));
+            }
             streams.subscribe(scope, cx, publisher);
             if streams.failure().is_some() {
                 break;

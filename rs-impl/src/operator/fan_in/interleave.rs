@@ -1,54 +1,55 @@
+use std::{collections::VecDeque, mem};
+
 use rs_api::{Error, Subscriber};
 
-use super::{FanIn, Inlets};
-use crate::{
-    blueprint::at_least_one,
-    engine::{Context, Inlet, Step},
-};
+use crate::engine::{Context, Inlet, Stage, Step};
 
-#[derive(Clone)]
-pub struct Interleave {
+pub struct Interleave<T> {
+    inlets: Vec<Inlet<T>>,
     segment: usize,
-    turn: usize,
-    /// How much of the turn is used.
+    current: usize,
+    /// How much of its segment that input has emitted.
     used: usize,
+    /// The other inputs that are left, in order.
+    line: VecDeque<usize>,
+    has_started: bool,
 }
 
-impl Interleave {
-    #[track_caller]
-    pub fn new(segment: usize) -> Self {
-        Self { segment: at_least_one("interleave", "segment", segment), turn: 0, used: 0 }
+impl<T: Send + 'static> Interleave<T> {
+    pub fn new(segment: usize, inlets: Vec<Inlet<T>>) -> Self {
+        let line = (1..inlets.len()).collect();
+        Self { inlets, segment, current: 0, used: 0, line, has_started: false }
     }
 
-    /// Passes the turn on, if it is over and another input is left.
-    fn advance<T: Send + 'static>(&mut self, inlets: &Inlets<T>) {
-        let mut in_turn = (self.turn + 1..inlets.len()).chain(0..=self.turn);
-        if (self.used >= self.segment || inlets[self.turn].is_complete())
-            && let Some(next) = in_turn.find(|&index| !inlets[index].is_complete())
+    /// Goes on to the next input, if this one's segment is over and another is left.
+    #[inline]
+    fn advance(&mut self) {
+        while (self.used >= self.segment || self.inlets[self.current].is_complete())
+            && let Some(next) = self.line.pop_front()
         {
-            (self.turn, self.used) = (next, 0);
+            let last = mem::replace(&mut self.current, next);
+            self.line.extend((!self.inlets[last].is_complete()).then_some(last));
+            self.used = 0;
         }
     }
 }
 
-impl<T: Send + 'static> FanIn<T> for Interleave {
+impl<T: Send + 'static> Stage for Interleave<T> {
     type Item = T;
-    type Inlets = Inlets<T>;
 
-    fn step(
-        &mut self,
-        inlets: &mut Inlets<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
-        inlets.iter_mut().for_each(|inlet| inlet.pull(cx));
-        self.advance(inlets);
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        if !mem::replace(&mut self.has_started, true) {
+            self.inlets.iter_mut().for_each(|inlet| inlet.pull(cx));
+        }
+        let pulled = self.current;
+        self.inlets[pulled].pull(cx);
+        self.advance();
         cx.emit_each(|| {
-            let item = inlets[self.turn].next()?;
+            let item = self.inlets[self.current].next()?;
             self.used += 1;
-            self.advance(inlets);
+            self.advance();
             Some(item)
         });
-        let wait = || inlets.iter().map(Inlet::wait).fold(Step::Wait, Step::or);
-        Ok(inlets[self.turn].end().cloned().map_or_else(wait, Step::from))
+        Ok(if self.current == pulled { self.inlets[pulled].outcome() } else { Step::Again })
     }
 }

@@ -2,11 +2,11 @@ use std::mem;
 
 use rs_api::{Error, Publisher, Subscriber};
 
-use super::{FanIn, FlatMapMerge, Inlets};
+use super::{Inner, Merged, merged};
 use crate::{
     Operators, Source,
     blueprint::{Then, picture::Label},
-    engine::{Context, Inlet, InletSet, Staged, Step, Streams},
+    engine::{Context, Inlet, InletSet, Stage, Step, Streams},
     source::{FromIter, iterating},
 };
 
@@ -23,18 +23,17 @@ impl<T: Send + 'static> Source<T> {
     #[doc(alias("mergeAll", "select_all", "combine"))]
     pub fn merge_all<P>(
         streams: impl IntoIterator<Item = P>,
-    ) -> Source<T, Then<FromIter<Vec<P>>, Staged<FlatMapMerge<fn(P) -> P>>>>
+    ) -> Source<T, Then<FromIter<Vec<P>>, Merged<P, fn(P) -> P, T>>>
     where
         P: Publisher<Item = T> + Send + 'static,
     {
-        let merge = FlatMapMerge::of_sources(std::convert::identity as _);
-        iterating(Label::UNSEEN, Vec::from_iter(streams)).then("merge_all", Staged(merge))
+        let merge = merged(Inner::Sources, usize::MAX, std::convert::identity as _);
+        iterating(Label::UNSEEN, Vec::from_iter(streams)).then("merge_all", merge)
     }
 }
 
 /// Which input goes next, of those that have elements.
-#[derive(Clone)]
-pub enum Merge {
+pub enum Order {
     /// Each in turn emits what it has.
     Fair,
     /// The first, and otherwise as `Fair`.
@@ -43,7 +42,8 @@ pub enum Merge {
     Shares(Vec<usize>),
 }
 
-pub struct Merging<T> {
+pub struct Merge<T> {
+    order: Order,
     /// Until the first step.
     unseated: Vec<Inlet<T>>,
     inlets: InletSet<T>,
@@ -51,27 +51,17 @@ pub struct Merging<T> {
     feedback: Vec<usize>,
 }
 
-impl<T> From<Inlets<T>> for Merging<T> {
-    fn from(Inlets(unseated): Inlets<T>) -> Self {
-        Self { unseated, inlets: InletSet::of(Streams::Lasting), feedback: Vec::new() }
+impl<T> Merge<T> {
+    pub fn new(order: Order, unseated: Vec<Inlet<T>>) -> Self {
+        Self { order, unseated, inlets: InletSet::of(Streams::Lasting), feedback: Vec::new() }
     }
 }
 
-impl<T> From<(Inlet<T>, Inlet<T>)> for Merging<T> {
-    fn from(pair: (Inlet<T>, Inlet<T>)) -> Self {
-        Inlets::from(pair).into()
-    }
-}
-
-impl<T: Send + 'static> FanIn<T> for Merge {
+impl<T: Send + 'static> Stage for Merge<T> {
     type Item = T;
-    type Inlets = Merging<T>;
 
-    fn step(
-        &mut self,
-        Merging { unseated, inlets, feedback }: &mut Merging<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        let Self { order, unseated, inlets, feedback } = self;
         if !unseated.is_empty() {
             feedback.extend((0..unseated.len()).filter(|&index| unseated[index].is_feedback()));
             inlets.adopt(cx, mem::take(unseated));
@@ -80,10 +70,10 @@ impl<T: Send + 'static> FanIn<T> for Merge {
 
         // A loop that took in new elements while it is crowded would fill up and stall.
         let crowded = feedback.iter().copied().find(|&index| inlets.get(index).is_crowded());
-        match (crowded, self) {
+        match (crowded, order) {
             (Some(index), _) => inlets.emit_from(cx, index),
-            (_, Self::FirstPreferred) if inlets.get(0).len() > 0 => inlets.emit_from(cx, 0),
-            (_, Self::Shares(shares)) => inlets.emit_in_turns(cx, shares),
+            (_, Order::FirstPreferred) if inlets.get(0).len() > 0 => inlets.emit_from(cx, 0),
+            (_, Order::Shares(shares)) => inlets.emit_in_turns(cx, shares),
             _ => inlets.emit_in_turns(cx, &[]),
         }
 

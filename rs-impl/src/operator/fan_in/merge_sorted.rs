@@ -1,23 +1,15 @@
 use rs_api::{Error, Subscriber};
 
-use super::{
-    FanIn,
-    zip::{can_compare, outcome_of_both},
-};
-use crate::engine::{Context, Inlet, Step};
+use super::zip::{can_compare, outcome_of_both};
+use crate::engine::{Context, Inlet, Stage, Step};
 
-#[derive(Clone)]
-pub struct MergeSorted;
+pub struct MergeSorted<T>(pub Inlet<T>, pub Inlet<T>);
 
-impl<T: Ord + Send + 'static> FanIn<T> for MergeSorted {
+impl<T: Ord + Send + 'static> Stage for MergeSorted<T> {
     type Item = T;
-    type Inlets = (Inlet<T>, Inlet<T>);
 
-    fn step(
-        &mut self,
-        (left, right): &mut Self::Inlets,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        let Self(left, right) = self;
         left.pull(cx);
         right.pull(cx);
         cx.emit_each(|| match (left.peek(), right.peek()) {

@@ -1,6 +1,8 @@
 //! Operators that join several streams into one.
 
 mod concat;
+mod concat_inputs;
+mod flat_map_concat;
 mod flat_map_merge;
 mod interleave;
 mod joined;
@@ -12,14 +14,14 @@ mod zip;
 
 use rs_api::Publisher;
 
-pub use concat::Concat;
-pub use flat_map_merge::FlatMapMerge;
+use concat::{Concatenated, Place, concatenated};
+pub use concat_inputs::ConcatInputs;
+pub use flat_map_concat::{Flattened, flattened};
+pub use flat_map_merge::{Inner, Merged, merged};
 pub use interleave::Interleave;
-use joined::Joined;
-pub use joined::{FanIn, Inlets, Joining};
-pub use merge::Merge;
+use joined::{Joined, Paired, paired};
+pub use merge::{Merge, Order};
 use merge_sorted::MergeSorted;
-pub use sink_and_source::Halves;
 use switch_map::SwitchMap;
 pub use zip::{Pair, Zip, Zipper};
 use zip::{ZipAll, ZipLatest};
@@ -40,6 +42,9 @@ impl<B: Operators> CombineOps for B {}
 /// The materialized value of the other source is dropped. To keep it,
 /// [`pre_materialize`](Source::pre_materialize) that source, or join them in a
 /// [`Graph`](crate::Graph). When the joined stream ends, whatever is still running is cancelled.
+///
+/// The merges, the zips and `interleave` [prefetch](crate::Attributes::prefetch) up to 256 elements
+/// from each input. The others ask only for what downstream has requested.
 pub trait CombineOps: Operators {
     /// Emits this stream, and then `next`, which is subscribed to only then. For many streams, use
     /// [`flat_map_concat`](Self::flat_map_concat), whose stack does not grow with their number.
@@ -56,11 +61,11 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("chain", "concatLazy", "concatWith"))]
-    fn concat<D>(self, next: Source<Self::Item, D>) -> Self::Via<Self::Item, Joined<D, Concat>>
+    fn concat<D>(self, next: Source<Self::Item, D>) -> Self::Via<Self::Item, Concatenated<D>>
     where
         D: SourceDef<Item = Self::Item>,
     {
-        self.append(Joined::new("concat", next, Concat::default()))
+        self.append(concatenated("concat", next, Place::Last))
     }
 
     /// Emits `first`, and then this stream, of which nothing is requested until then.
@@ -77,11 +82,11 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "startWith")]
-    fn prepend<D>(self, first: Source<Self::Item, D>) -> Self::Via<Self::Item, Joined<D, Concat>>
+    fn prepend<D>(self, first: Source<Self::Item, D>) -> Self::Via<Self::Item, Concatenated<D>>
     where
         D: SourceDef<Item = Self::Item>,
     {
-        self.append(Joined::new("prepend", first, Concat::BACKWARDS).led_by_the_other())
+        self.append(concatenated("prepend", first, Place::First).led_by_the_other())
     }
 
     /// Emits `fallback` if this stream completes with no element. Otherwise `fallback` is never
@@ -99,11 +104,11 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("orElse", "switchIfEmpty"))]
-    fn or_else<D>(self, fallback: Source<Self::Item, D>) -> Self::Via<Self::Item, Joined<D, Concat>>
+    fn or_else<D>(self, fallback: Source<Self::Item, D>) -> Self::Via<Self::Item, Concatenated<D>>
     where
         D: SourceDef<Item = Self::Item>,
     {
-        self.append(Joined::new("or_else", fallback, Concat::IF_EMPTY))
+        self.append(concatenated("or_else", fallback, Place::IfEmpty))
     }
 
     /// Emits `segment` elements of this stream, then as many of `other`, and so on. When one
@@ -130,11 +135,14 @@ pub trait CombineOps: Operators {
         self,
         other: Source<Self::Item, D>,
         segment: usize,
-    ) -> Self::Via<Self::Item, Joined<D, Interleave>>
+    ) -> Self::Via<Self::Item, Paired<Self::Item, D, usize, Interleave<Self::Item>>>
     where
         D: SourceDef<Item = Self::Item>,
     {
-        self.append(Joined::new("interleave", other, Interleave::new(segment)))
+        let segment = at_least_one("interleave", "segment", segment);
+        self.append(paired("interleave", other, segment, |it, a, b| {
+            Interleave::new(it, vec![a, b])
+        }))
     }
 
     /// Pairs each element with one of `other`.
@@ -151,12 +159,15 @@ pub trait CombineOps: Operators {
     /// assert_eq!(numbered.run_collect::<Vec<_>>().await?, [('a', 1), ('b', 2)]);
     /// # Ok(()) }
     /// ```
-    fn zip<R, D>(self, other: Source<R, D>) -> Self::Via<(Self::Item, R), Joined<D, Zip<Pair>>>
+    fn zip<R, D>(
+        self,
+        other: Source<R, D>,
+    ) -> Self::Via<(Self::Item, R), Paired<Self::Item, D, Pair, Zip<Self::Item, R, Pair>>>
     where
         R: Send + 'static,
         D: SourceDef<Item = R>,
     {
-        self.append(Joined::new(Label::new("zip", Role::Zips), other, Zip(Pair)))
+        self.append(paired(Label::new("zip", Role::Zips), other, Pair, Zip))
     }
 
     /// Like [`zip`](Self::zip), and passes each pair through `f`.
@@ -169,14 +180,18 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "zipWith")]
-    fn zip_with<R, D, U, F>(self, other: Source<R, D>, f: F) -> Self::Via<U, Joined<D, Zip<F>>>
+    fn zip_with<R, D, U, F>(
+        self,
+        other: Source<R, D>,
+        f: F,
+    ) -> Self::Via<U, Paired<Self::Item, D, F, Zip<Self::Item, R, F>>>
     where
         R: Send + 'static,
         D: SourceDef<Item = R>,
         U: Send + 'static,
         F: FnMut(Self::Item, R) -> U + Send + 'static,
     {
-        self.append(Joined::new(Label::new("zip_with", Role::Zips), other, Zip(f)))
+        self.append(paired(Label::new("zip_with", Role::Zips), other, f, Zip))
     }
 
     /// Like [`zip`](Self::zip), and goes on until both have completed. `left` and `right` stand in
@@ -200,13 +215,13 @@ pub trait CombineOps: Operators {
         other: Source<R, D>,
         left: Self::Item,
         right: R,
-    ) -> Self::Via<(Self::Item, R), Joined<D, ZipAll<Self::Item, R>>>
+    ) -> Self::Via<(Self::Item, R), Paired<Self::Item, D, (Self::Item, R), ZipAll<Self::Item, R>>>
     where
         R: Clone + Send + 'static,
         D: SourceDef<Item = R>,
         Self::Item: Clone,
     {
-        self.append(Joined::new(Label::new("zip_all", Role::Zips), other, ZipAll(left, right)))
+        self.append(paired(Label::new("zip_all", Role::Zips), other, (left, right), ZipAll))
     }
 
     /// Pairs each element of either stream with the latest of the other. Every element is in at
@@ -228,14 +243,13 @@ pub trait CombineOps: Operators {
     fn zip_latest<R, D>(
         self,
         other: Source<R, D>,
-    ) -> Self::Via<(Self::Item, R), Joined<D, ZipLatest<Self::Item, R>>>
+    ) -> Self::Via<(Self::Item, R), Paired<Self::Item, D, (), ZipLatest<Self::Item, R>>>
     where
         R: Clone + Send + 'static,
         D: SourceDef<Item = R>,
         Self::Item: Clone,
     {
-        let zip = ZipLatest { last: None, rights_turn: false };
-        self.append(Joined::new(Label::new("zip_latest", Role::Zips), other, zip))
+        self.append(paired(Label::new("zip_latest", Role::Zips), other, (), ZipLatest::new))
     }
 
     /// Emits the elements of both streams as they come. They take turns, and each keeps its own
@@ -257,11 +271,16 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("select", "mergeWith"))]
-    fn merge<D>(self, other: Source<Self::Item, D>) -> Self::Via<Self::Item, Joined<D, Merge>>
+    fn merge<D>(
+        self,
+        other: Source<Self::Item, D>,
+    ) -> Self::Via<Self::Item, Paired<Self::Item, D, (), Merge<Self::Item>>>
     where
         D: SourceDef<Item = Self::Item>,
     {
-        self.append(Joined::new(Label::new("merge", Role::Merges), other, Merge::Fair))
+        self.append(paired(Label::new("merge", Role::Merges), other, (), |(), a, b| {
+            Merge::new(Order::Fair, vec![a, b])
+        }))
     }
 
     /// Merges two sorted streams into one. Of two equal elements, this stream's goes first.
@@ -282,12 +301,14 @@ pub trait CombineOps: Operators {
     fn merge_sorted<D>(
         self,
         other: Source<Self::Item, D>,
-    ) -> Self::Via<Self::Item, Joined<D, MergeSorted>>
+    ) -> Self::Via<Self::Item, Paired<Self::Item, D, (), MergeSorted<Self::Item>>>
     where
         D: SourceDef<Item = Self::Item>,
         Self::Item: Ord,
     {
-        self.append(Joined::new(Label::new("merge_sorted", Role::Zips), other, MergeSorted))
+        self.append(paired(Label::new("merge_sorted", Role::Zips), other, (), |(), a, b| {
+            MergeSorted(a, b)
+        }))
     }
 
     /// Turns each element into a stream, and emits those one after another.
@@ -305,12 +326,12 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("flatMapConcat", "concatMap", "flatten"))]
-    fn flat_map_concat<F, P>(self, f: F) -> Self::With<P::Item, Staged<FlatMapMerge<F>>>
+    fn flat_map_concat<F, P>(self, f: F) -> Self::With<P::Item, Flattened<Self::Item, F>>
     where
         F: FnMut(Self::Item) -> P + Send + 'static,
         P: Publisher,
     {
-        self.then("flat_map_concat", Staged(FlatMapMerge::of_elements(1, f)))
+        self.then("flat_map_concat", flattened(f))
     }
 
     /// Turns each element into a stream, runs up to `breadth` of those at a time, and merges their
@@ -344,13 +365,13 @@ pub trait CombineOps: Operators {
         self,
         breadth: usize,
         f: F,
-    ) -> Self::With<P::Item, Staged<FlatMapMerge<F>>>
+    ) -> Self::With<P::Item, Merged<Self::Item, F, P::Item>>
     where
         F: FnMut(Self::Item) -> P + Send + 'static,
         P: Publisher,
     {
         let breadth = at_least_one("flat_map_merge", "breadth", breadth);
-        self.then("flat_map_merge", Staged(FlatMapMerge::of_elements(breadth, f)))
+        self.then("flat_map_merge", merged(Inner::Elements, breadth, f))
     }
 
     /// Turns each element into a stream, and emits only the latest one. A new element cancels the
@@ -372,11 +393,14 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("switchMap", "flatMapLatest"))]
-    fn switch_map<F, P>(self, f: F) -> Self::With<P::Item, Staged<SwitchMap<F>>>
+    fn switch_map<F, P>(
+        self,
+        f: F,
+    ) -> Self::With<P::Item, Staged<Self::Item, F, SwitchMap<Self::Item, F, P::Item>>>
     where
         F: FnMut(Self::Item) -> P + Send + 'static,
         P: Publisher,
     {
-        self.then("switch_map", Staged(SwitchMap(f)))
+        self.then("switch_map", Staged(f, |f, input| SwitchMap { input, f, latest: None }))
     }
 }

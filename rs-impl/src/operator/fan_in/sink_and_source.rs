@@ -1,14 +1,15 @@
 use std::sync::Arc;
 
-use rs_api::{Publisher, Subscriber};
+use rs_api::BoxSubscriber;
 
 use crate::{
     Flow, FlowDef, Sink, SinkDef, Source, SourceDef,
     blueprint::{
         Before, Then,
+        part::{BoxOperator, Halves},
         picture::{Draw, Label, Picture},
     },
-    engine::{BoxOperator, Hooked, Operator, Scope, Switch},
+    engine::{Hooked, Operator, Switch},
     running::Switched,
 };
 
@@ -81,33 +82,22 @@ impl<I: Send + 'static, K: SinkDef<I>, D: SourceDef> FlowDef<I> for SinkAndSourc
     type Mat = (K::Mat, D::Mat);
     type Operator = BoxOperator<I, D::Item>;
 
-    fn build(self, scope: &Scope) -> (Self::Operator, Self::Mat) {
+    fn build(self) -> (Self::Operator, Self::Mat) {
         if !self.is_coupled {
-            return build((self.sink, self.source), scope);
+            return build((self.sink, self.source));
         }
         let coupling = Hooked(Switched::coupling(Arc::<Switch>::default()));
         let sink = Before(coupling.clone(), self.sink);
-        build((sink, Then(self.source, coupling, Label::UNSEEN)), scope)
+        build((sink, Then(self.source, coupling, Label::UNSEEN)))
     }
 }
 
 fn build<I: 'static, K: SinkDef<I>, D: SourceDef>(
     (sink, source): (K, D),
-    scope: &Scope,
 ) -> (BoxOperator<I, D::Item>, (K::Mat, D::Mat)) {
-    let ((subscriber, left), (publisher, right)) = (sink.build(scope), source.build(scope));
-    (BoxOperator::new(Halves(subscriber, publisher)), (left, right))
-}
-
-/// A subscriber and a publisher as the two ends of an operator.
-pub struct Halves<K, P>(pub K, pub P);
-
-impl<I, K: Subscriber<I>, P: Publisher + Send + 'static> Operator<I> for Halves<K, P> {
-    type Item = P::Item;
-    type Input<S: Subscriber<P::Item>> = K;
-
-    fn wrap<S: Subscriber<P::Item>>(self, downstream: S) -> K {
-        self.1.subscribe(downstream);
-        self.0
-    }
+    let ((sink, left), (source, right)) = (sink.build(), source.build());
+    let wrap = |downstream: BoxSubscriber<D::Item>, scope: &_| {
+        BoxSubscriber::new(Halves(sink, source).wrap(downstream, scope))
+    };
+    (BoxOperator::new(wrap), (left, right))
 }

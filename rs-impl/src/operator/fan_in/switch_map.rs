@@ -1,20 +1,20 @@
 use rs_api::{Error, Publisher, Subscriber};
 
-use crate::engine::{Context, Inlet, Logic, Step};
+use crate::engine::{Context, Inlet, Stage, Step};
 
-#[derive(Clone)]
-pub struct SwitchMap<F>(pub F);
+pub struct SwitchMap<T, F, U> {
+    pub input: Inlet<T>,
+    pub f: F,
+    pub latest: Option<Inlet<U>>,
+}
 
-impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Logic<T> for SwitchMap<F> {
+impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Stage
+    for SwitchMap<T, F, P::Item>
+{
     type Item = P::Item;
-    type State = Option<Inlet<P::Item>>;
 
-    fn step(
-        &mut self,
-        latest: &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<P::Item>>,
-    ) -> Result<Step, Error> {
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<P::Item>>) -> Result<Step, Error> {
+        let Self { input, f, latest } = self;
         input.pull(cx);
         if let Some(stream) = latest {
             stream.relay(cx);
@@ -22,9 +22,9 @@ impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Logic<T
                 return Err(error.clone());
             }
         }
-        if let Some(publisher) = input.next_with(cx.scope(), &mut self.0) {
+        if let Some(publisher) = input.next_with(cx.scope(), f) {
             *latest = None;
-            *latest = Some(Inlet::open_in(&cx.scope().inner(), cx, publisher));
+            *latest = Some(Inlet::open(&cx.scope().inner(), cx, publisher));
             return Ok(Step::Again);
         }
         Ok(match (latest, input.end()) {

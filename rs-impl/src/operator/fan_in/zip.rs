@@ -1,7 +1,6 @@
 use rs_api::{Error, Subscriber};
 
-use super::FanIn;
-use crate::engine::{Context, Inlet, Step};
+use crate::engine::{Context, Inlet, Stage, Step};
 
 /// Makes one element of two.
 pub trait Zipper<L, R>: Send + 'static {
@@ -32,24 +31,19 @@ impl<L: Send + 'static, R: Send + 'static> Zipper<L, R> for Pair {
     }
 }
 
-#[derive(Clone)]
-pub struct Zip<Z>(pub Z);
+pub struct Zip<L, R, Z>(pub Z, pub Inlet<L>, pub Inlet<R>);
 
-impl<L: Send + 'static, R: Send + 'static, Z: Zipper<L, R>> FanIn<L, R> for Zip<Z> {
+impl<L: Send + 'static, R: Send + 'static, Z: Zipper<L, R>> Stage for Zip<L, R, Z> {
     type Item = Z::Item;
-    type Inlets = (Inlet<L>, Inlet<R>);
 
-    fn step(
-        &mut self,
-        (left, right): &mut Self::Inlets,
-        cx: &mut Context<'_, impl Subscriber<Z::Item>>,
-    ) -> Result<Step, Error> {
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Z::Item>>) -> Result<Step, Error> {
+        let Self(zipper, left, right) = self;
         left.pull(cx);
         right.pull(cx);
         left.with_front(|lefts| {
             right.with_front(|rights| {
                 let count = lefts.len().min(rights.len());
-                cx.emit(&mut lefts.zip(rights).take(count).map(|(a, b)| self.0.zip(a, b)))
+                cx.emit(&mut lefts.zip(rights).take(count).map(|(a, b)| zipper.zip(a, b)))
             })
         });
         Ok(match (left.end(), right.end()) {
@@ -60,47 +54,44 @@ impl<L: Send + 'static, R: Send + 'static, Z: Zipper<L, R>> FanIn<L, R> for Zip<
     }
 }
 
-/// What stands in for the elements of each input.
-#[derive(Clone)]
-pub struct ZipAll<L, R>(pub L, pub R);
+/// What stands in for the elements of each input, and the inputs.
+pub struct ZipAll<L, R>(pub (L, R), pub Inlet<L>, pub Inlet<R>);
 
-impl<L: Clone + Send + 'static, R: Clone + Send + 'static> FanIn<L, R> for ZipAll<L, R> {
+impl<L: Clone + Send + 'static, R: Clone + Send + 'static> Stage for ZipAll<L, R> {
     type Item = (L, R);
-    type Inlets = (Inlet<L>, Inlet<R>);
 
-    fn step(
-        &mut self,
-        (left, right): &mut Self::Inlets,
-        cx: &mut Context<'_, impl Subscriber<(L, R)>>,
-    ) -> Result<Step, Error> {
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<(L, R)>>) -> Result<Step, Error> {
+        let Self(fillers, left, right) = self;
         left.pull(cx);
         right.pull(cx);
         cx.emit_each(|| {
             can_compare(left, right).then(|| {
-                let first = left.next().unwrap_or_else(|| self.0.clone());
-                (first, right.next().unwrap_or_else(|| self.1.clone()))
+                let first = left.next().unwrap_or_else(|| fillers.0.clone());
+                (first, right.next().unwrap_or_else(|| fillers.1.clone()))
             })
         });
         Ok(outcome_of_both(left, right))
     }
 }
 
-#[derive(Clone)]
 pub struct ZipLatest<L, R> {
-    pub last: Option<(L, R)>,
-    pub rights_turn: bool,
+    left: Inlet<L>,
+    right: Inlet<R>,
+    last: Option<(L, R)>,
+    rights_turn: bool,
 }
 
-impl<L: Clone + Send + 'static, R: Clone + Send + 'static> FanIn<L, R> for ZipLatest<L, R> {
-    type Item = (L, R);
-    type Inlets = (Inlet<L>, Inlet<R>);
+impl<L, R> ZipLatest<L, R> {
+    pub fn new((): (), left: Inlet<L>, right: Inlet<R>) -> Self {
+        Self { left, right, last: None, rights_turn: false }
+    }
+}
 
-    fn step(
-        &mut self,
-        (left, right): &mut Self::Inlets,
-        cx: &mut Context<'_, impl Subscriber<(L, R)>>,
-    ) -> Result<Step, Error> {
-        let Self { last, rights_turn } = self;
+impl<L: Clone + Send + 'static, R: Clone + Send + 'static> Stage for ZipLatest<L, R> {
+    type Item = (L, R);
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<(L, R)>>) -> Result<Step, Error> {
+        let Self { left, right, last, rights_turn } = self;
         left.pull(cx);
         right.pull(cx);
         cx.emit_each(|| {

@@ -1,41 +1,62 @@
+use std::{collections::VecDeque, mem};
+
 use rs_api::Error;
 
 use super::FanOut;
-use crate::engine::{Context, Inlet, Junction, Outlet, Step};
+use crate::engine::{Context, Inlet, Junction, Outlet, ReadySet, Step};
 
-#[derive(Clone)]
-pub struct Balance;
+pub fn balance<T: Send + 'static>() -> FanOut<T, ()> {
+    FanOut((), |(), input, outlets| {
+        let (demands, line, ready) = Default::default();
+        Box::new(Balance { input, outlets, demands, total: 0, line, ready })
+    })
+}
 
-impl<T: Send + 'static> FanOut<T> for Balance {
-    fn junction(self, input: Inlet<T>, outlets: Vec<Outlet<T>>) -> impl Junction {
-        outlets.iter().for_each(|outlet| outlet.port().mark_as_exact());
-        Balancing { input, outlets, turn: 0, ready: Vec::new() }
+struct Balance<T> {
+    input: Inlet<T>,
+    outlets: Vec<Outlet<T>>,
+    /// What each outlet is known to want, and whether it is in line.
+    demands: Vec<(usize, bool)>,
+    total: usize,
+    /// The outlets that have had demand, in the order in which they are served.
+    line: VecDeque<usize>,
+    ready: ReadySet,
+}
+
+impl<T: Send + 'static> Balance<T> {
+    fn visit(&mut self, index: usize, cx: &mut Context<'_>) {
+        let (outlet, (known, is_in_line)) = (&mut self.outlets[index], &mut self.demands[index]);
+        let demand = Some(outlet.demand(cx)).filter(|_| !outlet.is_closed()).unwrap_or(0);
+        self.total = self.total - mem::replace(known, demand) + demand;
+        if demand > 0 && !mem::replace(is_in_line, true) {
+            self.line.push_back(index);
+        }
     }
 }
 
-struct Balancing<T> {
-    input: Inlet<T>,
-    outlets: Vec<Outlet<T>>,
-    turn: usize,
-    /// The outlets that have demand, in the order of their turns.
-    ready: Vec<usize>,
-}
-
-impl<T: Send + 'static> Junction for Balancing<T> {
+impl<T: Send + 'static> Junction for Balance<T> {
     fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
-        let Self { input, outlets, turn, ready } = self;
-        input.pull(cx);
-        let in_turn = (*turn..outlets.len()).chain(0..*turn).take(outlets.len());
-        let has_demand =
-            |&index: &usize| outlets[index].demand(cx) > 0 && !outlets[index].is_closed();
-        ready.extend(in_turn.filter(has_demand).take(input.len()));
-        let share = input.len().div_ceil(ready.len().max(1));
-        for index in ready.drain(..) {
-            if input.len() > 0 && !outlets[index].is_closed() {
-                outlets[index].emit(cx, &mut input.take(share));
-                *turn = index + 1;
-            }
+        for index in self.demands.len()..self.outlets.len() {
+            self.outlets[index].listen(self.ready.add_slot(&cx.notifier()));
+            self.demands.push((0, false));
+            self.visit(index, cx);
         }
-        Ok(input.outcome())
+        self.ready.collect();
+        while let Some(index) = self.ready.next() {
+            self.visit(index, cx);
+        }
+
+        self.input.pull_at_most(cx, self.total);
+        let share = self.input.len().div_ceil(self.line.len().max(1));
+        while self.input.len() > 0
+            && let Some(index) = self.line.pop_front()
+        {
+            if !self.outlets[index].is_closed() {
+                self.outlets[index].emit(cx, &mut self.input.by_ref().take(share));
+            }
+            self.demands[index].1 = false;
+            self.visit(index, cx);
+        }
+        Ok(self.input.outcome())
     }
 }

@@ -1,17 +1,18 @@
 //! A junction with two outputs as an operator: the first goes to a sink, and the second goes on.
 
-use rs_api::{Publisher, Subscriber};
+use rs_api::Subscriber;
 use tokio::sync::mpsc;
 
-use super::{Broadcast, Divert, FanOut};
+use super::{FanOut, broadcast, divert};
 use crate::{
     FlowDef, Overflow, Sink, SinkDef,
     blueprint::{
         Before,
+        part::SinkPart,
         picture::{Draw, Picture},
     },
-    engine::{Feeder, Operator, Ports, Scope, Staged},
-    operator::rate::Buffer,
+    engine::{Feeder, Operator, Ports, Scope, ScopedPublisher},
+    operator::rate::{Buffering, buffering},
 };
 
 #[derive(Clone)]
@@ -31,22 +32,22 @@ pub enum StopsWith {
     Neither,
 }
 
-pub type Tapped<K> = Beside<Before<Staged<Buffer>, K>, Broadcast>;
+pub type Tapped<T, K> = Beside<Before<Buffering<T>, K>, FanOut<T, ()>>;
 
-impl<K> Beside<K, Broadcast> {
-    pub fn also_to<T>(sink: Sink<T, K>) -> Self {
-        Self::new("also_to", sink.def, Broadcast, StopsWith::Either)
+impl<T: Clone + Send + 'static, K> Beside<K, FanOut<T, ()>> {
+    pub fn also_to(sink: Sink<T, K>) -> Self {
+        Self::new("also_to", sink.def, broadcast(), StopsWith::Either)
     }
 
-    pub fn wire_tap<T>(sink: Sink<T, K>) -> Tapped<K> {
-        let latest = Staged(Buffer { size: 64, overflow: Overflow::DropHead });
-        Beside::new("wire_tap", Before(latest, sink.def), Broadcast, StopsWith::Downstream)
+    pub fn wire_tap(sink: Sink<T, K>) -> Tapped<T, K> {
+        let latest = buffering(64, Overflow::DropHead);
+        Beside::new("wire_tap", Before(latest, sink.def), broadcast(), StopsWith::Downstream)
     }
 }
 
-impl<K, F> Beside<K, Divert<F>> {
-    pub fn divert_to<T>(sink: Sink<T, K>, when: F) -> Self {
-        Self::new("divert_to", sink.def, Divert(when), StopsWith::Either)
+impl<T: Send + 'static, K, F: FnMut(&T) -> bool + Send + 'static> Beside<K, FanOut<T, F>> {
+    pub fn divert_to(sink: Sink<T, K>, when: F) -> Self {
+        Self::new("divert_to", sink.def, divert(when), StopsWith::Either)
     }
 }
 
@@ -68,47 +69,41 @@ impl<K: Draw, J> Draw for Beside<K, J> {
     }
 }
 
-impl<T: Send + 'static, K: SinkDef<T>, J: FanOut<T>> FlowDef<T> for Beside<K, J> {
+impl<T: Send + 'static, K: SinkDef<T>, A: Send + 'static> FlowDef<T> for Beside<K, FanOut<T, A>> {
     type Item = T;
     type Mat = K::Mat;
-    type Operator = Built<K::Subscriber, J>;
+    type Operator = Beside<K::Part, FanOut<T, A>>;
 
-    fn build(self, scope: &Scope) -> (Self::Operator, K::Mat) {
-        let Self { sink, fan_out, stops_with, awaits_sink, .. } = self;
-        let (watcher, awaited) = awaits_sink.then(mpsc::unbounded_channel).unzip();
-        let (sink, mat) = match watcher {
-            Some(watcher) => sink.build(&scope.with(|it| it.sinks = Some(watcher.downgrade()))),
-            None => sink.build(scope),
-        };
-        let sockets = Ports { awaited, ..Ports::default() };
-        (Built { sink, fan_out, stops_with, sockets, scope: scope.clone() }, mat)
+    fn build(self) -> (Self::Operator, K::Mat) {
+        let Self { name, sink, fan_out, stops_with, awaits_sink } = self;
+        let (sink, mat) = sink.build();
+        (Beside { name, sink, fan_out, stops_with, awaits_sink }, mat)
     }
 }
 
-pub struct Built<K, J> {
-    sink: K,
-    fan_out: J,
-    stops_with: StopsWith,
-    sockets: Ports,
-    scope: Scope,
-}
-
-impl<T: Send + 'static, K: Subscriber<T>, J: FanOut<T>> Operator<T> for Built<K, J> {
+impl<T: Send + 'static, K: SinkPart<T>, A: Send + 'static> Operator<T> for Beside<K, FanOut<T, A>> {
     type Item = T;
     type Input<S: Subscriber<T>> = Feeder<T>;
 
-    fn wrap<S: Subscriber<T>>(self, downstream: S) -> Feeder<T> {
-        let Self { sink, fan_out, stops_with, mut sockets, scope } = self;
-        let (feeder, input) = sockets.inlet();
-        let ((side, to_sink), (main, onward)) = (sockets.outlet(), sockets.outlet());
-        sockets.vital = match stops_with {
-            StopsWith::Either => sockets.outlets.clone(),
+    fn wrap<S: Subscriber<T>>(self, downstream: S, scope: &Scope) -> Feeder<T> {
+        let (watcher, awaited) = self.awaits_sink.then(mpsc::unbounded_channel).unzip();
+        let sink = match watcher {
+            Some(watcher) => {
+                self.sink.into_subscriber(&scope.with(|it| it.sinks = Some(watcher.downgrade())))
+            }
+            None => self.sink.into_subscriber(scope),
+        };
+        let mut ports = Ports { awaited, ..Ports::default() };
+        let (feeder, input) = ports.inlet();
+        let ((side, to_sink), (main, onward)) = (ports.outlet(), ports.outlet());
+        ports.vital = match self.stops_with {
+            StopsWith::Either => ports.outlets.clone(),
             StopsWith::Downstream => vec![main.port().clone()],
             StopsWith::Neither => Vec::new(),
         };
-        to_sink.within(&scope).subscribe(sink);
-        onward.within(&scope).subscribe(downstream);
-        sockets.start(Box::new(fan_out.junction(input, vec![side, main])), scope);
+        to_sink.subscribe_in(sink, scope);
+        onward.subscribe_in(downstream, scope);
+        ports.start(self.fan_out.junction(input, vec![side, main]), scope);
         feeder
     }
 }

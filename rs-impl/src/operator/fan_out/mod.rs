@@ -7,11 +7,11 @@ mod partition;
 mod spread;
 mod unzip;
 
-pub use balance::Balance;
+pub use balance::balance;
 use beside::{Beside, Tapped};
-pub use broadcast::Broadcast;
-use partition::Divert;
-pub use partition::{Partition, no_such_output};
+pub use broadcast::broadcast;
+use partition::divert;
+pub use partition::{no_such_output, partition};
 pub use unzip::Unzip;
 
 use crate::{
@@ -20,9 +20,20 @@ use crate::{
     engine::{Inlet, Junction, Outlet},
 };
 
-/// A way to make several streams of one. `Self` is part of a blueprint, and is cloned with it.
-pub trait FanOut<T>: Send + 'static {
-    fn junction(self, input: Inlet<T>, outlets: Vec<Outlet<T>>) -> impl Junction;
+/// A way to make several streams of one: its arguments, and the function that makes its junction
+/// for each run. It is `Clone` when the arguments are.
+pub struct FanOut<T, A>(A, fn(A, Inlet<T>, Vec<Outlet<T>>) -> Box<dyn Junction>);
+
+impl<T, A> FanOut<T, A> {
+    pub fn junction(self, input: Inlet<T>, outlets: Vec<Outlet<T>>) -> Box<dyn Junction> {
+        self.1(self.0, input, outlets)
+    }
+}
+
+impl<T, A: Clone> Clone for FanOut<T, A> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), self.1)
+    }
 }
 
 impl<B: Operators> BranchOps for B {}
@@ -32,6 +43,9 @@ impl<B: Operators> BranchOps for B {}
 /// If the sink fails while the stream runs, so does the stream, and the other way round. These
 /// methods drop the sink's materialized value; [`also_to_mat`](Source::also_to_mat) and its like
 /// keep it. With those, and with `wire_tap`, the stream does not wait for the sink to finish.
+///
+/// They take up to [256](crate::Attributes::prefetch) elements from upstream at a time, and all but
+/// `divert_to` only what both sides have requested.
 pub trait BranchOps: Operators {
     /// Passes every element on, and gives `sink` a clone of it.
     ///
@@ -48,7 +62,10 @@ pub trait BranchOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("alsoTo", "tee"))]
-    fn also_to<K>(self, sink: Sink<Self::Item, K>) -> Self::Via<Self::Item, Beside<K, Broadcast>>
+    fn also_to<K>(
+        self,
+        sink: Sink<Self::Item, K>,
+    ) -> Self::Via<Self::Item, Beside<K, FanOut<Self::Item, ()>>>
     where
         K: SinkDef<Self::Item>,
         Self::Item: Clone,
@@ -74,7 +91,7 @@ pub trait BranchOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "wireTap")]
-    fn wire_tap<K>(self, sink: Sink<Self::Item, K>) -> Self::Via<Self::Item, Tapped<K>>
+    fn wire_tap<K>(self, sink: Sink<Self::Item, K>) -> Self::Via<Self::Item, Tapped<Self::Item, K>>
     where
         K: SinkDef<Self::Item>,
         Self::Item: Clone,
@@ -101,7 +118,7 @@ pub trait BranchOps: Operators {
         self,
         sink: Sink<Self::Item, K>,
         when: F,
-    ) -> Self::Via<Self::Item, Beside<K, Divert<F>>>
+    ) -> Self::Via<Self::Item, Beside<K, FanOut<Self::Item, F>>>
     where
         K: SinkDef<Self::Item>,
         F: FnMut(&Self::Item) -> bool + Send + 'static,
@@ -120,7 +137,7 @@ macro_rules! keeping {
             self,
             sink: Sink<T, K>,
             combine: C,
-        ) -> $name<$($input,)? T, Join<D, Beside<K, Broadcast>, C>>
+        ) -> $name<$($input,)? T, Join<D, Beside<K, FanOut<T, ()>>, C>>
         where
             T: Clone,
             K: SinkDef<T>,
@@ -135,7 +152,7 @@ macro_rules! keeping {
             self,
             sink: Sink<T, K>,
             combine: C,
-        ) -> $name<$($input,)? T, Join<D, Tapped<K>, C>>
+        ) -> $name<$($input,)? T, Join<D, Tapped<T, K>, C>>
         where
             T: Clone,
             K: SinkDef<T>,
@@ -151,7 +168,7 @@ macro_rules! keeping {
             sink: Sink<T, K>,
             when: F,
             combine: C,
-        ) -> $name<$($input,)? T, Join<D, Beside<K, Divert<F>>, C>>
+        ) -> $name<$($input,)? T, Join<D, Beside<K, FanOut<T, F>>, C>>
         where
             K: SinkDef<T>,
             F: FnMut(&T) -> bool + Send + 'static,

@@ -3,23 +3,20 @@ use rs_api::Error;
 use super::FanOut;
 use crate::engine::{Context, Inlet, Junction, Outlet, Step};
 
-/// The function that gives the index of an element's output.
-pub struct Partition<F>(pub F);
-
-impl<T: Send + 'static, F: FnMut(&T) -> usize + Send + 'static> FanOut<T> for Partition<F> {
-    fn junction(self, input: Inlet<T>, outlets: Vec<Outlet<T>>) -> impl Junction {
-        Partitioning { input, outlets, choose: self.0, held: None }
-    }
+/// `choose` gives the index of an element's output.
+pub fn partition<T: Send + 'static, F: FnMut(&T) -> usize + Send + 'static>(
+    choose: F,
+) -> FanOut<T, F> {
+    FanOut(choose, |choose, input, outlets| {
+        Box::new(Partitioning { input, outlets, choose, held: None, touched: Vec::new() })
+    })
 }
 
-/// The test that sends an element to the first output, and not the second.
-#[derive(Clone)]
-pub struct Divert<F>(pub F);
-
-impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> FanOut<T> for Divert<F> {
-    fn junction(mut self, input: Inlet<T>, outlets: Vec<Outlet<T>>) -> impl Junction {
-        Partition(move |item: &T| usize::from(!self.0(item))).junction(input, outlets)
-    }
+/// `when` sends an element to the first output, and not the second.
+pub fn divert<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static>(when: F) -> FanOut<T, F> {
+    FanOut(when, |mut when, input, outlets| {
+        partition(move |item: &T| usize::from(!when(item))).junction(input, outlets)
+    })
 }
 
 struct Partitioning<T, F> {
@@ -28,11 +25,13 @@ struct Partitioning<T, F> {
     choose: F,
     /// The element whose output has no demand.
     held: Option<(usize, T)>,
+    /// The outlets that have elements to flush.
+    touched: Vec<usize>,
 }
 
 impl<T: Send + 'static, F: FnMut(&T) -> usize + Send + 'static> Junction for Partitioning<T, F> {
     fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
-        let (Self { input, outlets, choose, held }, scope) = (self, cx.scope());
+        let (Self { input, outlets, choose, held, touched }, scope) = (self, cx.scope());
         input.pull(cx);
         while let Some((index, item)) =
             held.take().or_else(|| input.next_with(scope, |item| (choose(&item), item)))
@@ -41,12 +40,15 @@ impl<T: Send + 'static, F: FnMut(&T) -> usize + Send + 'static> Junction for Par
                 input.fail(scope.blame(no_such_output("partition", index, outlets.len())));
                 break;
             };
+            if !outlet.has_gathered() {
+                touched.push(index);
+            }
             if let Some(item) = outlet.offer(cx, item) {
                 *held = Some((index, item));
                 break;
             }
         }
-        outlets.iter_mut().for_each(|outlet| outlet.flush(cx));
+        touched.drain(..).for_each(|index| outlets[index].flush(cx));
         Ok(if held.is_some() { input.wait() } else { input.outcome() })
     }
 }

@@ -1,16 +1,17 @@
 //! Several sinks as one.
 
-use super::{Balance, Beside, Broadcast, FanOut, beside::StopsWith};
+use super::{Beside, FanOut, balance, beside::StopsWith, broadcast};
 use crate::{
     Keep, Sink, SinkDef,
     blueprint::{
         Join, at_least_one,
+        part::{Deferred, SinkPart, Starter},
         picture::{Draw, Picture},
     },
-    engine::{Feeder, Ports, Scope, Start, Starter, Starting},
+    engine::{Feeder, Ports, Scope, ScopedPublisher},
 };
 
-type Combined<A, B, L, R> = Join<Beside<A, Broadcast>, B, fn(L, R) -> (L, R)>;
+type Combined<T, A, B, L, R> = Join<Beside<A, FanOut<T, ()>>, B, fn(L, R) -> (L, R)>;
 
 impl<T: Send + 'static> Sink<T> {
     /// Gives every element to two sinks, and materializes both their values. If one fails, so does
@@ -30,13 +31,13 @@ impl<T: Send + 'static> Sink<T> {
     pub fn combine<A, B>(
         left: Sink<T, A>,
         right: Sink<T, B>,
-    ) -> Sink<T, Combined<A, B, A::Mat, B::Mat>>
+    ) -> Sink<T, Combined<T, A, B, A::Mat, B::Mat>>
     where
         T: Clone,
         A: SinkDef<T>,
         B: SinkDef<T>,
     {
-        let both = Beside::new("combine", left.def, Broadcast, StopsWith::Neither);
+        let both = Beside::new("combine", left.def, broadcast(), StopsWith::Neither);
         Sink::from_def(Join(both, right.def, Keep::both as _))
     }
 
@@ -56,11 +57,11 @@ impl<T: Send + 'static> Sink<T> {
     #[track_caller]
     pub fn broadcast<K: SinkDef<T>>(
         sinks: impl IntoIterator<Item = Sink<T, K>>,
-    ) -> Sink<T, Spread<K, Broadcast>>
+    ) -> Sink<T, Spread<K, FanOut<T, ()>>>
     where
         T: Clone,
     {
-        Sink::from_def(Spread::new("broadcast", sinks, Broadcast))
+        Sink::from_def(Spread::new("broadcast", sinks, broadcast()))
     }
 
     /// Gives each element to one of `sinks`, as [`Graph::balance`](crate::Graph::balance) does, and
@@ -83,8 +84,8 @@ impl<T: Send + 'static> Sink<T> {
     #[track_caller]
     pub fn balance<K: SinkDef<T>>(
         sinks: impl IntoIterator<Item = Sink<T, K>>,
-    ) -> Sink<T, Spread<K, Balance>> {
-        Sink::from_def(Spread::new("balance", sinks, Balance))
+    ) -> Sink<T, Spread<K, FanOut<T, ()>>> {
+        Sink::from_def(Spread::new("balance", sinks, balance()))
     }
 }
 
@@ -111,23 +112,33 @@ impl<K: Draw, J> Draw for Spread<K, J> {
     }
 }
 
-impl<T: Send + 'static, K: SinkDef<T>, J: FanOut<T>> SinkDef<T> for Spread<K, J> {
+impl<T: Send + 'static, K: SinkDef<T>> SinkDef<T> for Spread<K, FanOut<T, ()>> {
     type Mat = Vec<K::Mat>;
-    type Subscriber = Starting<Feeder<T>>;
+    type Subscriber = <Self::Part as SinkPart<T>>::Subscriber;
+    type Part = Spread<K::Part, FanOut<T, ()>>;
 
-    fn build(self, scope: &Scope) -> (Self::Subscriber, Self::Mat) {
-        let (mut sockets, scope) = (Ports::default(), scope.clone());
-        let (feeder, input) = sockets.inlet();
-        let build = |sink: K| {
-            let ((outlet, emitter), (subscriber, mat)) = (sockets.outlet(), sink.build(&scope));
-            (outlet, (emitter.within(&scope), subscriber), mat)
-        };
-        let (outlets, branches, mats): (_, Vec<_>, _) = self.sinks.into_iter().map(build).collect();
-        let junction = self.fan_out.junction(input, outlets);
-        let start = Starter::new(|| {
-            branches.into_iter().for_each(Start::start);
-            sockets.start(Box::new(junction), scope);
+    fn build(self) -> (Self::Part, Self::Mat) {
+        let (sinks, mats) = self.sinks.into_iter().map(K::build).unzip();
+        (Spread { name: self.name, sinks, fan_out: self.fan_out }, mats)
+    }
+}
+
+impl<T: Send + 'static, K: SinkPart<T>> SinkPart<T> for Spread<K, FanOut<T, ()>> {
+    type Subscriber = Deferred<Starter, Feeder<T>, Feeder<T>>;
+
+    fn into_subscriber(self, scope: &Scope) -> Self::Subscriber {
+        let mut ports = Ports::default();
+        let (feeder, input) = ports.inlet();
+        let sinks = Vec::from_iter(self.sinks.into_iter().map(|sink| sink.into_subscriber(scope)));
+        let start = Starter::new(|(), scope| {
+            let outlets = sinks.into_iter().map(|sink| {
+                let (outlet, emitter) = ports.outlet();
+                emitter.subscribe_in(sink, scope);
+                outlet
+            });
+            let junction = self.fan_out.junction(input, outlets.collect());
+            ports.start(junction, scope);
         });
-        (start.before(feeder), mats)
+        Deferred::new(start, feeder, scope.clone())
     }
 }

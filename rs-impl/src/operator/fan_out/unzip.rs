@@ -14,8 +14,9 @@ where
     F: FnMut(T) -> (L, R) + Send + 'static,
 {
     fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
-        self.input.pull(cx);
-        for _ in 0..self.left.demand(cx).min(self.right.demand(cx)) {
+        let wanted = self.left.demand(cx).min(self.right.demand(cx));
+        self.input.pull_at_most(cx, wanted);
+        for _ in 0..wanted {
             let Some((left, right)) = self.input.next_with(cx.scope(), &mut self.split) else {
                 break;
             };

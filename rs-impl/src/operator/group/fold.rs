@@ -1,6 +1,6 @@
 use rs_api::Error;
 
-use crate::engine::{Adaptor, Inlet};
+use crate::engine::{Transform, Verdict};
 
 #[derive(Clone)]
 pub struct Fold<A, F> {
@@ -8,33 +8,48 @@ pub struct Fold<A, F> {
     pub f: F,
 }
 
-impl<T: Send + 'static, A: Send + 'static, F: FnMut(A, T) -> A + Send + 'static> Adaptor<T>
-    for Fold<A, F>
-{
+impl<T, A: Send + 'static, F: FnMut(A, T) -> A + Send + 'static> Transform<T> for Fold<A, F> {
     type Item = A;
-    type State = ();
+    const SUPERVISED: bool = false;
 
     #[inline]
-    fn next(&mut self, (): &mut Self::State, input: &mut Inlet<T>) -> Result<Option<A>, Error> {
-        self.accumulator = self.accumulator.take().map(|it| input.by_ref().fold(it, &mut self.f));
-        Ok(self.accumulator.take_if(|_| input.is_complete()))
+    fn apply(&mut self, item: T) -> Result<Verdict<A>, Error> {
+        self.accumulator = self.accumulator.take().map(|so_far| (self.f)(so_far, item));
+        Ok(Verdict::Skip)
+    }
+
+    fn demand(&self, _: u64) -> u64 {
+        u64::MAX
+    }
+
+    fn finish(&mut self, end: &mut Result<(), Error>) -> Option<A> {
+        self.accumulator.take_if(|_| end.is_ok())
     }
 }
 
-#[derive(Clone)]
-pub struct Reduce<F>(pub F);
+pub struct Reduce<T, F> {
+    pub accumulator: Option<T>,
+    pub f: F,
+}
 
-impl<T: Send + 'static, F: FnMut(T, T) -> T + Send + 'static> Adaptor<T> for Reduce<F> {
+impl<T: Send + 'static, F: FnMut(T, T) -> T + Send + 'static> Transform<T> for Reduce<T, F> {
     type Item = T;
-    type State = Option<T>;
+    const SUPERVISED: bool = false;
 
     #[inline]
-    fn next(
-        &mut self,
-        accumulator: &mut Self::State,
-        input: &mut Inlet<T>,
-    ) -> Result<Option<T>, Error> {
-        *accumulator = accumulator.take().into_iter().chain(&mut *input).reduce(&mut self.0);
-        Ok(accumulator.take_if(|_| input.is_complete()))
+    fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {
+        self.accumulator = Some(match self.accumulator.take() {
+            Some(so_far) => (self.f)(so_far, item),
+            None => item,
+        });
+        Ok(Verdict::Skip)
+    }
+
+    fn demand(&self, _: u64) -> u64 {
+        u64::MAX
+    }
+
+    fn finish(&mut self, end: &mut Result<(), Error>) -> Option<T> {
+        self.accumulator.take_if(|_| end.is_ok())
     }
 }

@@ -8,11 +8,7 @@ use fold::{Fold, Reduce};
 use grouped::{Grouped, Weighted};
 use sliding::Sliding;
 
-use crate::{
-    Operators,
-    blueprint::at_least_one,
-    engine::{Adapted, Staged},
-};
+use crate::{Operators, blueprint::at_least_one, engine::Arbitrated};
 
 impl<B: Operators> GatherOps for B {}
 
@@ -33,12 +29,12 @@ pub trait GatherOps: Operators {
     /// assert_eq!(sum.run_collect::<Vec<_>>().await?, [10]);
     /// # Ok(()) }
     /// ```
-    fn fold<A, F>(self, initial: A, f: F) -> Self::With<A, Staged<Adapted<Fold<A, F>>>>
+    fn fold<A, F>(self, initial: A, f: F) -> Self::With<A, Arbitrated<Fold<A, F>, Fold<A, F>>>
     where
         A: Send + 'static,
         F: FnMut(A, Self::Item) -> A + Send + 'static,
     {
-        self.then("fold", Staged(Adapted(Fold { accumulator: Some(initial), f })))
+        self.then("fold", Arbitrated::of(Fold { accumulator: Some(initial), f }))
     }
 
     /// Like [`fold`](Self::fold), starting from the first element. An empty stream stays empty.
@@ -54,11 +50,11 @@ pub trait GatherOps: Operators {
     /// assert_eq!(Source::from_iter([2, 7, 3]).reduce(u8::max).run_collect::<Vec<_>>().await?, [7]);
     /// # Ok(()) }
     /// ```
-    fn reduce<F>(self, f: F) -> Self::With<Self::Item, Staged<Adapted<Reduce<F>>>>
+    fn reduce<F>(self, f: F) -> Self::With<Self::Item, Arbitrated<F, Reduce<Self::Item, F>>>
     where
         F: FnMut(Self::Item, Self::Item) -> Self::Item + Send + 'static,
     {
-        self.then("reduce", Staged(Adapted(Reduce(f))))
+        self.then("reduce", Arbitrated(f, |f| Reduce { accumulator: None, f }))
     }
 
     /// Gathers elements into groups of `size`. The last may be smaller.
@@ -80,11 +76,12 @@ pub trait GatherOps: Operators {
     /// If `size` is 0.
     #[doc(alias = "chunks")]
     #[track_caller]
-    fn grouped(self, size: usize) -> Self::With<Vec<Self::Item>, Staged<Adapted<Grouped>>> {
-        self.then(
-            "grouped",
-            Staged(Adapted(Grouped { size: at_least_one("grouped", "size", size) })),
-        )
+    fn grouped(
+        self,
+        size: usize,
+    ) -> Self::With<Vec<Self::Item>, Arbitrated<usize, Grouped<Self::Item>>> {
+        let size = at_least_one("grouped", "size", size);
+        self.then("grouped", Arbitrated(size, |size| Grouped { size, group: Vec::new() }))
     }
 
     /// Gathers elements into groups, and closes each once their weights add up to `weight` or more.
@@ -112,12 +109,12 @@ pub trait GatherOps: Operators {
         self,
         weight: u64,
         weigh: F,
-    ) -> Self::With<Vec<Self::Item>, Staged<Adapted<Weighted<F>>>>
+    ) -> Self::With<Vec<Self::Item>, Arbitrated<(u64, F), Weighted<Self::Item, F>>>
     where
         F: FnMut(&Self::Item) -> u64 + Send + 'static,
     {
         let weight = at_least_one("grouped_weighted", "weight", weight);
-        self.then("grouped_weighted", Staged(Adapted(Weighted { weight, weigh, panic: None })))
+        self.then("grouped_weighted", Arbitrated((weight, weigh), Weighted::new))
     }
 
     /// Emits windows of `size` elements, each `step` elements after the last. At the end, a shorter
@@ -145,15 +142,12 @@ pub trait GatherOps: Operators {
         self,
         size: usize,
         step: usize,
-    ) -> Self::With<Vec<Self::Item>, Staged<Adapted<Sliding>>>
+    ) -> Self::With<Vec<Self::Item>, Arbitrated<(usize, usize), Sliding<Self::Item>>>
     where
         Self::Item: Clone,
     {
         let size = at_least_one("sliding", "size", size);
         let step = at_least_one("sliding", "step", step);
-        self.then(
-            "sliding",
-            Staged(Adapted(Sliding { size, step, to_skip: 0, has_new_element: false })),
-        )
+        self.then("sliding", Arbitrated((size, step), Sliding::new))
     }
 }

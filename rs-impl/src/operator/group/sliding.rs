@@ -2,36 +2,52 @@ use std::mem;
 
 use rs_api::Error;
 
-use crate::engine::{Adaptor, Inlet};
+use crate::engine::{MAX_BATCH, Transform, Verdict};
 
-#[derive(Clone)]
-pub struct Sliding {
-    pub size: usize,
-    pub step: usize,
+pub struct Sliding<T> {
+    size: usize,
+    step: usize,
+    window: Vec<T>,
     /// The elements between two windows that do not touch.
-    pub to_skip: usize,
+    to_skip: usize,
     /// The window has an element that no earlier one had.
-    pub has_new_element: bool,
+    has_new_element: bool,
 }
 
-impl<T: Clone + Send + 'static> Adaptor<T> for Sliding {
+impl<T> Sliding<T> {
+    pub fn new((size, step): (usize, usize)) -> Self {
+        Self { size, step, window: Vec::new(), to_skip: 0, has_new_element: false }
+    }
+}
+
+impl<T: Clone + Send + 'static> Transform<T> for Sliding<T> {
     type Item = Vec<T>;
-    type State = Vec<T>;
+    const SUPERVISED: bool = false;
 
     #[inline]
-    fn next(
-        &mut self,
-        window: &mut Self::State,
-        input: &mut Inlet<T>,
-    ) -> Result<Option<Vec<T>>, Error> {
-        self.to_skip -= input.by_ref().take(self.to_skip).count();
-        self.has_new_element |= input.len() > 0;
-        input.fill(window, self.size);
-        if !self.has_new_element || window.len() < self.size && !input.is_drained() {
-            return Ok(None);
+    fn apply(&mut self, item: T) -> Result<Verdict<Vec<T>>, Error> {
+        if self.to_skip > 0 {
+            self.to_skip -= 1;
+            return Ok(Verdict::Skip);
         }
-        (self.has_new_element, self.to_skip) = (false, self.step.saturating_sub(self.size));
-        let overlap = window.get(self.step..).unwrap_or_default().to_vec();
-        Ok(Some(mem::replace(window, overlap)))
+        self.window.push(item);
+        self.has_new_element = self.window.len() < self.size;
+        if self.has_new_element {
+            return Ok(Verdict::Skip);
+        }
+        self.to_skip = self.step.saturating_sub(self.size);
+        let mut next = Vec::with_capacity(self.size.min(MAX_BATCH));
+        next.extend_from_slice(self.window.get(self.step..).unwrap_or_default());
+        Ok(Verdict::Emit(mem::replace(&mut self.window, next)))
+    }
+
+    #[inline]
+    fn demand(&self, windows: u64) -> u64 {
+        let first = self.to_skip.saturating_add(self.size - self.window.len());
+        (windows - 1).saturating_mul(self.step as u64).saturating_add(first as u64)
+    }
+
+    fn finish(&mut self, _: &mut Result<(), Error>) -> Option<Vec<T>> {
+        self.has_new_element.then(|| mem::take(&mut self.window))
     }
 }

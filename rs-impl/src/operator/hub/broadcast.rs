@@ -1,13 +1,13 @@
-use std::collections::VecDeque;
+use std::{collections::VecDeque, mem};
 
 use super::{
     Hub,
-    serving::{Progress, Served, Share, serve},
+    serving::{Served, Share, serve},
 };
 use crate::{
     Sink,
     blueprint::Plan,
-    engine::{Context, Inlet, Outlet},
+    engine::{Context, Inlet, Outlet, Scope},
 };
 
 impl<T: Send + 'static> Sink<T> {
@@ -38,8 +38,9 @@ impl<T: Send + 'static> Sink<T> {
     where
         T: Clone,
     {
-        Sink::from_def(Plan::new("broadcast_hub", (hub.into(), ()), |(hub, ()), scope| {
-            serve(hub, Log { items: VecDeque::new(), given: 0, readers: Vec::new() }, scope)
+        Sink::from_def(Plan::new("broadcast_hub", (hub.into(), ()), |(hub, ())| {
+            let (items, readers, up_to_date) = Default::default();
+            serve(hub, Log { items, counts: [0].into(), first: 0, given: 0, readers, up_to_date })
         }))
     }
 }
@@ -47,39 +48,77 @@ impl<T: Send + 'static> Sink<T> {
 /// One copy of the elements, and each consumer's place in it.
 struct Log<T> {
     items: VecDeque<T>,
-    /// How many of them some consumer has been given.
-    given: usize,
-    readers: Vec<(Outlet<T>, usize)>,
+    /// How many consumers are at each element, and at the end.
+    counts: VecDeque<usize>,
+    /// The place of the first element. Places count from the start of the stream.
+    first: u64,
+    /// The place of the first element that no consumer has been given.
+    given: u64,
+    readers: Vec<Reader>,
+    up_to_date: Vec<usize>,
+}
+
+#[derive(Clone, Default)]
+struct Reader {
+    place: u64,
+    is_listed: bool,
+}
+
+impl<T> Log<T> {
+    fn count(&mut self, place: u64) -> &mut usize {
+        &mut self.counts[(place - self.first) as usize]
+    }
+
+    /// Drops the elements that all have been given.
+    fn trim(&mut self) {
+        let given = (self.given - self.first) as usize;
+        let unwanted = self.counts.range(..given).take_while(|&&count| count == 0).count();
+        self.items.drain(..unwanted);
+        self.counts.drain(..unwanted);
+        self.first += unwanted as u64;
+    }
 }
 
 impl<T: Clone + Send + 'static> Share<T> for Log<T> {
-    fn admit(&mut self, consumer: Outlet<T>) {
-        self.readers.push((consumer, self.given));
+    fn admit(&mut self, slot: usize) {
+        self.readers.resize(self.readers.len().max(slot + 1), Reader::default());
+        self.readers[slot].place = self.given;
+        *self.count(self.given) += 1;
     }
 
-    fn consumers(&mut self) -> impl Iterator<Item = (&mut Outlet<T>, Progress)> {
-        let end = self.items.len();
-        let standing = move |place| if place < end { Progress::Behind } else { Progress::UpToDate };
-        self.readers.iter_mut().map(move |(outlet, place)| (outlet, standing(*place)))
+    fn leave(&mut self, slot: usize) {
+        *self.count(self.readers[slot].place) -= 1;
+        self.trim();
     }
 
     fn held(&self) -> usize {
         self.items.len()
     }
 
-    fn share(&mut self, input: &mut Inlet<T>, cx: &mut Context<'_>) {
-        let Self { items, given, readers } = self;
-        items.extend(input);
-        readers.retain(|(outlet, _)| !outlet.is_closed());
-        for (outlet, place) in readers.iter_mut().filter(|it| it.1 < items.len()) {
-            let mut unread = items.range(*place..).cloned();
-            outlet.emit(cx, &mut unread);
-            *place = items.len() - unread.len();
-            *given = (*given).max(*place);
+    fn take_in(&mut self, input: &mut Inlet<T>, due: &mut Vec<usize>, _: &Scope) {
+        if input.len() > 0 {
+            self.items.extend(input);
+            self.counts.resize(self.items.len() + 1, 0);
+            self.up_to_date.iter().for_each(|&slot| self.readers[slot].is_listed = false);
+            due.append(&mut self.up_to_date);
         }
-        let read_by_all = readers.iter().map(|it| it.1).min().unwrap_or(*given);
-        items.drain(..read_by_all);
-        *given -= read_by_all;
-        readers.iter_mut().for_each(|(_, place)| *place -= read_by_all);
+    }
+
+    fn emit(&mut self, slot: usize, outlet: &mut Outlet<T>, cx: &mut Context<'_>) -> bool {
+        let from = self.readers[slot].place;
+        let mut unread = self.items.range((from - self.first) as usize..).cloned();
+        while unread.len() > 0 && outlet.demand(cx) > 0 && !outlet.is_closed() {
+            outlet.emit(cx, &mut unread);
+        }
+        let left = unread.len();
+        let to = self.first + (self.items.len() - left) as u64;
+        *self.count(from) -= 1;
+        *self.count(to) += 1;
+        (self.readers[slot].place, self.given) = (to, self.given.max(to));
+        self.trim();
+        if left == 0 && !mem::replace(&mut self.readers[slot].is_listed, true) {
+            self.up_to_date.push(slot);
+        }
+        left == 0
     }
 }

@@ -1,14 +1,17 @@
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use rs_api::{Error, Subscriber, Subscription};
 
 use super::registration::{Registrant, Registrar, Registrations};
 use crate::{
     Completion, Sink, Source,
-    blueprint::{Plan, at_least_one},
+    blueprint::{
+        Plan, at_least_one,
+        part::{Chain, Starter, Unscoped},
+    },
     engine::{
-        Context, Ending, Feeder, HookSubscriber, Hooked, Inlet, InletSet, Operator, Scope, Scoped,
-        Stage, Starter, Starting, Step, Stopper, Streams, TerminationHook,
+        Context, Driven, Ending, Feeder, Hooked, Inlet, InletSet, Scope, Stage, Step, Stopper,
+        Streams, TerminationHook,
     },
     running::Promise,
 };
@@ -18,14 +21,14 @@ use crate::{
 ///
 /// It materializes how that stream has ended. The result is the stream's failure, or
 /// [`Cancelled`](rs_api::ErrorKind::Cancelled) if the hub stopped first.
-pub type HubSink<T> = Sink<
-    T,
-    Plan<Registrar<Inlet<T>>, Starting<HookSubscriber<Producer, Feeder<T>>>, Completion<()>>,
->;
+pub type HubSink<T> = Sink<T, Plan<Registrar<Inlet<T>>, Producing<T>, Completion<()>>>;
+
+type Producing<T> = Chain<Chain<Starter, Hooked<Producer>>, Unscoped<Feeder<T>>>;
 
 impl<T: Send + 'static> Source<T> {
-    /// Materializes a [`HubSink`], and merges the streams that run into it. It reads `buffer`
-    /// elements ahead from each. One that fails only leaves, behind its elements.
+    /// Materializes a [`HubSink`], and merges the streams that run into it. It prefetches
+    /// `buffer` elements from each. One that fails only leaves, behind its elements. While
+    /// [256](crate::Attributes::prefetch) have ended and their elements wait, new ones wait too.
     ///
     /// A graceful shutdown refuses new producers, and waits for the others.
     ///
@@ -49,28 +52,30 @@ impl<T: Send + 'static> Source<T> {
     /// If `buffer` is 0.
     #[doc(alias = "MergeHub")]
     #[track_caller]
-    pub fn merge_hub(buffer: usize) -> Source<T, Plan<usize, Scoped<MergeHub<T>>, HubSink<T>>> {
+    pub fn merge_hub(buffer: usize) -> Source<T, Plan<usize, Driven<MergeHub<T>>, HubSink<T>>> {
         let buffer = at_least_one("Source::merge_hub", "buffer", buffer);
-        Source::from_def(Plan::new("merge_hub", buffer, |buffer, scope| {
+        Source::from_def(Plan::new("merge_hub", buffer, |buffer| {
             let (registrar, registrations) = Registrations::new();
-            let hub =
-                MergeHub { registrations, producers: InletSet::of(Streams::Independent(buffer)) };
-            (Scoped(hub, scope.clone()), Sink::from_def(Plan::new("hub", registrar, producer)))
+            let hub = MergeHub {
+                registrations,
+                waiting: VecDeque::new(),
+                producers: InletSet::of(Streams::Independent(buffer)),
+            };
+            (Driven(hub), Sink::from_def(Plan::new("hub", registrar, producer)))
         }))
     }
 }
 
-fn producer<T: Send + 'static>(
-    registrar: Registrar<Inlet<T>>,
-    scope: &Scope,
-) -> (Starting<HookSubscriber<Producer, Feeder<T>>>, Completion<()>) {
+fn producer<T: Send + 'static>(registrar: Registrar<Inlet<T>>) -> (Producing<T>, Completion<()>) {
     let ((feeder, inlet), (promise, completion)) = (Inlet::new(), Promise::new());
-    let subscriber = Scoped(Hooked(Producer(promise)), scope.clone()).wrap(feeder);
-    (Starter::new(move || registrar.enter(inlet)).before(subscriber), completion)
+    let start = Starter::new(move |(), _| registrar.enter(inlet));
+    (Chain(Chain(start, Hooked(Producer(promise))), Unscoped(feeder)), completion)
 }
 
 pub struct MergeHub<T: Send + 'static> {
     registrations: Registrations<Inlet<T>>,
+    /// The producers that have joined, and have not been asked for anything yet.
+    waiting: VecDeque<Inlet<T>>,
     producers: InletSet<T>,
 }
 
@@ -79,13 +84,24 @@ impl<T: Send + 'static> Stage for MergeHub<T> {
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         let (newcomers, is_open) = self.registrations.admit(cx);
-        self.producers.adopt(cx, newcomers);
-        self.producers.emit(cx);
+        self.waiting.extend(newcomers);
+        self.producers.poll_ready_set(cx);
+        let prefetch = cx.scope().prefetch();
+        while self.producers.ended() < prefetch
+            && let Some(producer) = self.waiting.pop_front()
+        {
+            self.producers.adopt(cx, vec![producer]);
+        }
+        self.producers.emit_in_turns(cx, &[]);
+        if !self.waiting.is_empty() {
+            return Ok(if self.producers.ended() < prefetch { Step::Again } else { Step::Wait });
+        }
         Ok(if is_open || self.producers.len() > 0 { Step::Wait } else { Step::Complete })
     }
 
     fn halted(&mut self, cause: &Error) {
         self.registrations.close(Err(cause.clone()));
+        self.waiting.drain(..).for_each(|producer| producer.refuse(Err(cause.clone())));
     }
 
     fn wind_down(&mut self, end: &Result<(), Error>) -> bool {

@@ -2,12 +2,12 @@ use std::{collections::VecDeque, iter};
 
 use super::{
     Hub,
-    serving::{Progress, Served, Share, serve},
+    serving::{Served, Share, serve},
 };
 use crate::{
     Sink,
     blueprint::Plan,
-    engine::{Context, Inlet, Outlet, guarded},
+    engine::{Context, Inlet, Outlet, Scope, guarded},
     operator::fan_out::no_such_output,
 };
 
@@ -41,12 +41,9 @@ impl<T: Send + 'static> Sink<T> {
     where
         F: FnMut(usize, &T) -> usize + Send + 'static,
     {
-        Sink::from_def(Plan::new("partition_hub", (hub.into(), choose), |(hub, choose), scope| {
-            serve(
-                hub,
-                Partitions { choose, returned: VecDeque::new(), backlogs: Vec::new() },
-                scope,
-            )
+        Sink::from_def(Plan::new("partition_hub", (hub.into(), choose), |(hub, choose)| {
+            let (returned, order, backlogs) = Default::default();
+            serve(hub, Partitions { choose, returned, order, backlogs, joined: 0, held: 0 })
         }))
     }
 }
@@ -55,51 +52,66 @@ struct Partitions<T, F> {
     choose: F,
     /// From consumers that have left.
     returned: VecDeque<T>,
-    backlogs: Vec<(Outlet<T>, VecDeque<T>)>,
+    /// The number and the slot of each consumer, in the order in which they joined.
+    order: VecDeque<(u64, usize)>,
+    /// Each slot's number and elements.
+    backlogs: Vec<(u64, VecDeque<T>)>,
+    joined: u64,
+    /// How many elements are in the backlogs.
+    held: usize,
 }
 
 impl<T: Send + 'static, F: FnMut(usize, &T) -> usize + Send + 'static> Share<T>
     for Partitions<T, F>
 {
-    fn admit(&mut self, consumer: Outlet<T>) {
-        consumer.port().mark_as_exact();
-        self.backlogs.push((consumer, VecDeque::new()));
+    fn admit(&mut self, slot: usize) {
+        self.joined += 1;
+        self.backlogs.resize_with(self.backlogs.len().max(slot + 1), Default::default);
+        self.backlogs[slot].0 = self.joined;
+        self.order.push_back((self.joined, slot));
     }
 
-    fn consumers(&mut self) -> impl Iterator<Item = (&mut Outlet<T>, Progress)> {
-        self.backlogs.iter_mut().map(|(outlet, backlog)| {
-            (outlet, if backlog.is_empty() { Progress::UpToDate } else { Progress::Behind })
-        })
+    fn leave(&mut self, slot: usize) {
+        let (number, backlog) = &mut self.backlogs[slot];
+        self.order.remove(self.order.partition_point(|(other, _)| other < number));
+        self.held -= backlog.len();
+        self.returned.append(backlog);
     }
 
     fn held(&self) -> usize {
-        self.returned.len() + self.backlogs.iter().map(|(_, backlog)| backlog.len()).sum::<usize>()
+        self.returned.len() + self.held
     }
 
-    fn share(&mut self, input: &mut Inlet<T>, cx: &mut Context<'_>) {
-        let Self { choose, returned, backlogs } = self;
-        returned
-            .extend(backlogs.extract_if(.., |(outlet, _)| outlet.is_closed()).flat_map(|it| it.1));
-        let count = backlogs.len();
+    fn take_in(&mut self, input: &mut Inlet<T>, due: &mut Vec<usize>, scope: &Scope) {
+        let count = self.order.len();
         while count > 0
-            && let Some(item) = returned.pop_front().or_else(|| input.next())
+            && let Some(item) = self.returned.pop_front().or_else(|| input.next())
         {
-            match guarded(|| choose(count, &item)) {
-                Ok(index) if index < count => backlogs[index].1.push_back(item),
-                wrong => {
-                    let error = wrong.map_or_else(
-                        |panic| panic,
-                        |index| no_such_output("partition_hub", index, count),
-                    );
-                    returned.clear();
-                    input.fail(cx.scope().blame(error));
+            let chosen = guarded(|| (self.choose)(count, &item)).and_then(|index| {
+                self.order.get(index).ok_or_else(|| no_such_output("partition_hub", index, count))
+            });
+            match chosen {
+                Ok(&(_, slot)) => {
+                    let (_, backlog) = &mut self.backlogs[slot];
+                    due.extend(backlog.is_empty().then_some(slot));
+                    backlog.push_back(item);
+                    self.held += 1;
+                }
+                Err(error) => {
+                    self.returned.clear();
+                    input.fail(scope.blame(error));
                 }
             }
         }
-        for (outlet, backlog) in
-            backlogs.iter_mut().filter(|it| !it.1.is_empty() && !it.0.is_closed())
-        {
+    }
+
+    fn emit(&mut self, slot: usize, outlet: &mut Outlet<T>, cx: &mut Context<'_>) -> bool {
+        let (_, backlog) = &mut self.backlogs[slot];
+        self.held -= backlog.len();
+        while !backlog.is_empty() && outlet.demand(cx) > 0 && !outlet.is_closed() {
             outlet.emit(cx, &mut iter::from_fn(|| backlog.pop_front()));
         }
+        self.held += backlog.len();
+        backlog.is_empty()
     }
 }

@@ -6,13 +6,13 @@ use rs_api::Error;
 
 use crate::engine::{Context, sync::Mutex};
 
-/// What comes to a door.
+/// A stream that asks to join.
 pub trait Registrant: Send + 'static {
-    /// The stage has ended so, and will not take it.
+    /// The stage has ended with this result, and will not take it.
     fn refuse(self, end: Result<(), Error>);
 }
 
-/// The stage's side. Dropping it turns everybody away.
+/// The stage's side. Dropping it refuses every stream.
 pub struct Registrations<G: Registrant>(Arc<Mutex<Pending<G>>>);
 
 /// The other side. The stage learns when the last clone is dropped.
@@ -34,12 +34,12 @@ impl<G: Registrant> Registrations<G> {
         (Registrar(Arc::new(Key(pending.clone()))), Self(pending))
     }
 
-    /// Those who have come since the last call, and whether more may come.
+    /// The streams that have come since the last call, and whether more may come.
     pub fn admit<S>(&self, cx: &mut Context<'_, S>) -> (Vec<G>, bool) {
         let mut pending = self.0.lock();
         let is_open = pending.has_registrar && pending.end.is_none();
         if is_open && pending.stage.is_none() {
-            pending.stage = Some(cx.waker().clone());
+            pending.stage = Some(cx.notifier());
         }
         (mem::take(&mut pending.waiting), is_open)
     }

@@ -1,30 +1,36 @@
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Context, Inlet, Logic, Step};
+use crate::engine::{Context, Inlet, Stage, Staged, Step};
 
-#[derive(Clone)]
-pub struct Batch<S, F> {
-    pub max: u64,
-    pub seed: S,
-    pub add: F,
+pub type Batching<T, A, S, F> = Staged<T, (u64, S, F), Batch<T, A, S, F>>;
+
+pub struct Batch<T, A, S, F> {
+    input: Inlet<T>,
+    max: u64,
+    seed: S,
+    add: F,
+    batch: Option<A>,
+    /// How many elements went into it.
+    count: u64,
 }
 
-impl<T: Send + 'static, A: Send + 'static, S, F> Logic<T> for Batch<S, F>
+impl<T, A, S, F> Batch<T, A, S, F> {
+    pub fn new((max, seed, add): (u64, S, F), input: Inlet<T>) -> Self {
+        Self { input, max, seed, add, batch: None, count: 0 }
+    }
+}
+
+impl<T: Send + 'static, A: Send + 'static, S, F> Stage for Batch<T, A, S, F>
 where
     S: FnMut(T) -> A + Send + 'static,
     F: FnMut(A, T) -> A + Send + 'static,
 {
     type Item = A;
-    /// The batch, and how many elements went into it.
-    type State = (Option<A>, u64);
 
-    fn step(
-        &mut self,
-        (batch, count): &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<A>>,
-    ) -> Result<Step, Error> {
-        input.pull(cx);
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<A>>) -> Result<Step, Error> {
+        let Self { input, batch, count, .. } = self;
+        let room = self.max - if batch.is_some() { *count } else { 0 };
+        input.pull_at_most(cx, usize::try_from(room).unwrap_or(usize::MAX).max(cx.demand()));
         if cx.demand() == 0 {
             while (batch.is_none() || *count < self.max)
                 && let Some(item) = input.next()

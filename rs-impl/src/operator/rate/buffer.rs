@@ -4,25 +4,32 @@ use rs_api::{Error, Subscriber};
 
 use crate::{
     Overflow,
-    engine::{Context, Inlet, Logic, Step},
+    engine::{Context, Inlet, Stage, Staged, Step},
 };
 
-#[derive(Clone)]
-pub struct Buffer {
-    pub size: usize,
-    pub overflow: Overflow,
+pub type Buffering<T> = Staged<T, (usize, Overflow), Buffer<T>>;
+
+pub fn buffering<T>(size: usize, overflow: Overflow) -> Buffering<T> {
+    Staged((size, overflow), |(size, overflow), input| Buffer {
+        input,
+        size,
+        overflow,
+        buffer: VecDeque::new(),
+    })
 }
 
-impl<T: Send + 'static> Logic<T> for Buffer {
-    type Item = T;
-    type State = VecDeque<T>;
+pub struct Buffer<T> {
+    input: Inlet<T>,
+    size: usize,
+    overflow: Overflow,
+    buffer: VecDeque<T>,
+}
 
-    fn step(
-        &mut self,
-        buffer: &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
+impl<T: Send + 'static> Stage for Buffer<T> {
+    type Item = T;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        let Self { input, buffer, .. } = self;
         let backpressures = self.overflow == Overflow::Backpressure;
         match backpressures {
             // A graph may need every place that it was promised.

@@ -7,13 +7,17 @@ mod throttle;
 
 use std::{convert::identity, time::Duration};
 
-use batch::Batch;
-pub use buffer::Buffer;
+use batch::{Batch, Batching};
+pub use buffer::{Buffering, buffering};
 use expand::Expand;
 pub use throttle::Rate;
-use throttle::Throttle;
+use throttle::{Throttle, Throttled};
 
-use crate::{Operators, Overflow, blueprint::at_least_one, engine::Staged};
+use crate::{
+    Operators, Overflow,
+    blueprint::at_least_one,
+    engine::{Arbitrated, Staged},
+};
 
 impl<B: Operators> RateOps for B {}
 
@@ -46,8 +50,12 @@ pub trait RateOps: Operators {
     /// If `size` is 0.
     #[doc(alias = "onBackpressureBuffer")]
     #[track_caller]
-    fn buffer(self, size: usize, overflow: Overflow) -> Self::With<Self::Item, Staged<Buffer>> {
-        self.then("buffer", Staged(Buffer { size: at_least_one("buffer", "size", size), overflow }))
+    fn buffer(
+        self,
+        size: usize,
+        overflow: Overflow,
+    ) -> Self::With<Self::Item, Buffering<Self::Item>> {
+        self.then("buffer", buffering(at_least_one("buffer", "size", size), overflow))
     }
 
     /// While downstream has no demand, combines the elements that arrive into one.
@@ -70,11 +78,11 @@ pub trait RateOps: Operators {
     fn conflate<F>(
         self,
         combine: F,
-    ) -> Self::With<Self::Item, Staged<Batch<fn(Self::Item) -> Self::Item, F>>>
+    ) -> Self::With<Self::Item, Batching<Self::Item, Self::Item, fn(Self::Item) -> Self::Item, F>>
     where
         F: FnMut(Self::Item, Self::Item) -> Self::Item + Send + 'static,
     {
-        self.then("conflate", Staged(Batch { max: u64::MAX, seed: identity as _, add: combine }))
+        self.then("conflate", Staged((u64::MAX, identity as _, combine), Batch::new))
     }
 
     /// While downstream has no demand, gathers up to `max` elements into one. `seed` starts a
@@ -101,13 +109,18 @@ pub trait RateOps: Operators {
     /// If `max` is 0.
     #[doc(alias("conflateWithSeed", "ready_chunks"))]
     #[track_caller]
-    fn batch<A, S, F>(self, max: u64, seed: S, add: F) -> Self::With<A, Staged<Batch<S, F>>>
+    fn batch<A, S, F>(
+        self,
+        max: u64,
+        seed: S,
+        add: F,
+    ) -> Self::With<A, Batching<Self::Item, A, S, F>>
     where
         A: Send + 'static,
         S: FnMut(Self::Item) -> A + Send + 'static,
         F: FnMut(A, Self::Item) -> A + Send + 'static,
     {
-        self.then("batch", Staged(Batch { max: at_least_one("batch", "max", max), seed, add }))
+        self.then("batch", Staged((at_least_one("batch", "max", max), seed, add), Batch::new))
     }
 
     /// Turns each element into an iterator, and emits its first element. While upstream has nothing
@@ -126,16 +139,19 @@ pub trait RateOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "extrapolate")]
-    fn expand<C, F>(self, f: F) -> Self::With<C::Item, Staged<Expand<F>>>
+    fn expand<C, F>(
+        self,
+        f: F,
+    ) -> Self::With<C::Item, Staged<Self::Item, F, Expand<Self::Item, F, C::IntoIter>>>
     where
         F: FnMut(Self::Item) -> C + Send + 'static,
         C: IntoIterator<Item: Send + 'static, IntoIter: Send + 'static>,
     {
-        self.then("expand", Staged(Expand(f)))
+        self.then("expand", Staged(f, Expand::new))
     }
 
     /// Slows the stream to `elements` in each `period`, evenly spaced. The first passes at once. It
-    /// runs on a Tokio task.
+    /// needs a Tokio runtime.
     ///
     /// - **Emits** when upstream does and the rate allows.
     /// - **Backpressures** while an element waits.
@@ -161,13 +177,10 @@ pub trait RateOps: Operators {
         self,
         elements: u64,
         period: Duration,
-    ) -> Self::With<Self::Item, Staged<Throttle<fn(&Self::Item) -> u64>>> {
+    ) -> Self::With<Self::Item, Throttled<Self::Item, fn(&Self::Item) -> u64>> {
         assert!(!period.is_zero(), "`throttle` needs a period longer than 0");
         let elements = at_least_one("throttle", "number of elements", elements);
-        self.then(
-            "throttle",
-            Staged(Throttle::new(Rate::new(elements, period), (|_| 1) as fn(&Self::Item) -> u64)),
-        )
+        self.then("throttle", Arbitrated((Rate::new(elements, period), None), Throttle::new))
     }
 
     /// Like [`throttle`](Self::throttle), where each element has a cost, and the [`Rate`] may allow
@@ -183,10 +196,14 @@ pub trait RateOps: Operators {
     /// assert_eq!(words.run_collect::<Vec<_>>().await.unwrap_err().kind(), ErrorKind::LimitExceeded);
     /// # Ok(()) }
     /// ```
-    fn throttle_with<F>(self, rate: Rate, cost: F) -> Self::With<Self::Item, Staged<Throttle<F>>>
+    fn throttle_with<F>(
+        self,
+        rate: Rate,
+        cost: F,
+    ) -> Self::With<Self::Item, Throttled<Self::Item, F>>
     where
         F: FnMut(&Self::Item) -> u64 + Send + 'static,
     {
-        self.then("throttle_with", Staged(Throttle::new(rate, cost)))
+        self.then("throttle_with", Arbitrated((rate, Some(cost)), Throttle::new))
     }
 }

@@ -1,11 +1,12 @@
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use rs_api::{Error, ErrorKind, Subscriber};
+use rs_api::{Error, ErrorKind};
 use tokio::time::Instant;
 
 use crate::{
     blueprint::at_least_one,
-    engine::{Alarm, Context, Home, Inlet, Logic, Step, after},
+    engine::{Arbiter, Arbitrated, Next, Progress, Schedulable, Scope, Transform, Verdict, after},
+    operator::time::Timer,
 };
 
 /// Timers are late by a millisecond or more. Up to this much of that is made up for.
@@ -59,7 +60,7 @@ impl Rate {
         Self { enforcing: true, ..self }
     }
 
-    // Credit is counted in cost times nanoseconds, so that no rate is rounded.
+    // Tokens are counted in cost times nanoseconds, so that no rate is rounded.
 
     fn price(&self, cost: u64) -> u128 {
         self.period.as_nanos().saturating_mul(cost.into())
@@ -69,8 +70,8 @@ impl Rate {
         time.as_nanos().saturating_mul(self.cost.into())
     }
 
-    fn time_to_earn(&self, credit: u128) -> Duration {
-        credit.div_ceil(self.cost.into()).try_into().map_or(Duration::MAX, Duration::from_nanos)
+    fn time_to_earn(&self, tokens: u128) -> Duration {
+        tokens.div_ceil(self.cost.into()).try_into().map_or(Duration::MAX, Duration::from_nanos)
     }
 
     fn capacity(&self) -> u128 {
@@ -82,63 +83,90 @@ impl Rate {
     }
 }
 
-#[derive(Clone)]
-pub struct Throttle<F> {
+pub type Throttled<T, F> = Arbitrated<(Rate, Option<F>), Throttle<T, F>>;
+
+pub struct Throttle<T, F> {
     rate: Rate,
-    cost: F,
-    credit: u128,
+    /// `None` if each element costs 1, which shows how many can be paid for.
+    cost: Option<F>,
+    tokens: u128,
     counted: Option<Instant>,
+    /// Whether the stream may have waited since the tokens were counted.
+    is_stale: bool,
+    /// The element that waits for tokens, with its price.
+    held: Option<(u128, T)>,
+    timer: Timer,
 }
 
-impl<F> Throttle<F> {
-    pub fn new(rate: Rate, cost: F) -> Self {
-        Self { rate, cost, credit: rate.capacity(), counted: None }
+impl<T, F> Throttle<T, F> {
+    pub fn new((rate, cost): (Rate, Option<F>)) -> Self {
+        let (tokens, timer) = (rate.capacity(), Timer::default());
+        Self { rate, cost, tokens, counted: None, is_stale: true, held: None, timer }
     }
 
-    /// `owed` is the price of the element that has been waiting for credit, if one has.
-    fn earn(&mut self, now: Instant, owed: Option<u128>) {
+    fn earn(&mut self) -> Instant {
+        let now = self.timer.now();
         let time = now - self.counted.replace(now).unwrap_or(now);
+        let owed = self.held.as_ref().map(|(price, _)| price);
         let late = owed.map_or(0, |price| price.saturating_add(self.rate.earned_in(LATENESS)));
-        let most = self.rate.capacity().max(late).max(self.credit);
-        self.credit = self.credit.saturating_add(self.rate.earned_in(time)).min(most);
+        let most = self.rate.capacity().max(late).max(self.tokens);
+        self.tokens = self.tokens.saturating_add(self.rate.earned_in(time)).min(most);
+        now
     }
 }
 
-impl<T: Send + 'static, F: FnMut(&T) -> u64 + Send + 'static> Logic<T> for Throttle<F> {
+impl<T: Send + 'static, F: FnMut(&T) -> u64 + Send + 'static> Transform<T> for Throttle<T, F> {
     type Item = T;
-    /// The next element with its price.
-    type State = (Option<(u128, T)>, Alarm);
 
-    fn step(
-        &mut self,
-        (next, alarm): &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
-        let (scope, now) = (cx.scope(), Instant::now());
-        input.pull(cx);
-        self.earn(now, next.as_ref().map(|(price, _)| *price));
-
-        let Self { rate, cost, credit, .. } = self;
-        cx.emit_each(|| {
-            if next.is_none() {
-                *next = input.next_with(scope, |item| (rate.price(cost(&item)), item));
-            }
-            let (price, item) = next.take_if(|(price, _)| price <= credit)?;
-            *credit -= price;
-            Some(item)
-        });
-
-        let Some((price, _)) = next else { return Ok(input.outcome()) };
-        if rate.enforcing {
-            let message = format!("the stream is faster than {} in {:?}", rate.cost, rate.period);
-            return Err(Error::with_kind(ErrorKind::LimitExceeded, message));
+    #[inline]
+    fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {
+        if std::mem::take(&mut self.is_stale) {
+            self.earn();
         }
-        let due = after(now, rate.time_to_earn(price.saturating_sub(*credit)));
-        Ok(if cx.demand() > 0 && alarm.has_reached(cx, due) { Step::Again } else { input.wait() })
+        let price = self.rate.price(self.cost.as_mut().map_or(1, |cost| cost(&item)));
+        let Some(left) = self.tokens.checked_sub(price) else {
+            self.held = Some((price, item));
+            return Ok(Verdict::Swap);
+        };
+        self.tokens = left;
+        Ok(Verdict::Emit(item))
     }
 
-    fn home(&self) -> Home {
-        Home::Task("throttle")
+    #[inline]
+    fn demand(&self, outputs: u64) -> u64 {
+        let paid = if self.cost.is_none() { self.tokens / self.rate.price(1) } else { 1 };
+        paid.clamp(1, outputs.into()) as u64
+    }
+
+    #[inline]
+    fn more(&mut self) -> Result<Option<T>, Error> {
+        let paid = self.held.take_if(|(price, _)| *price <= self.tokens);
+        Ok(paid.map(|(price, item)| {
+            self.tokens -= price;
+            item
+        }))
+    }
+
+    fn swap(&mut self, arbiter: impl Arbiter<T>) -> Result<(), Error> {
+        if self.held.is_some() {
+            arbiter.then(Next::Wait);
+        }
+        Ok(())
+    }
+
+    fn attach(&mut self, scope: &Scope, arbiter: Arc<dyn Schedulable>) -> Result<(), Error> {
+        self.timer.start("throttle", scope, arbiter)
+    }
+
+    fn watch(&mut self, _: Progress) -> Option<Result<(), Error>> {
+        self.is_stale = true;
+        let price = self.held.as_ref()?.0;
+        let (now, Rate { cost, period, enforcing, .. }) = (self.earn(), self.rate);
+        let missing = price.checked_sub(self.tokens).filter(|&missing| missing > 0)?;
+        self.timer.has_reached(now, after(now, self.rate.time_to_earn(missing)));
+        enforcing.then(|| {
+            let message = format!("the stream is faster than {cost} in {period:?}");
+            Err(Error::with_kind(ErrorKind::LimitExceeded, message))
+        })
     }
 }

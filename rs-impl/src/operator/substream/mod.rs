@@ -1,5 +1,6 @@
 //! Operators that turn a stream into a stream of streams, and back.
 
+mod backlog;
 mod group_by;
 mod parent;
 mod prefix_and_tail;
@@ -7,14 +8,18 @@ mod split;
 
 use std::hash::Hash;
 
-use group_by::GroupBy;
+use group_by::group_by;
 use parent::Parent;
 pub use parent::Substream;
-use prefix_and_tail::PrefixAndTail;
+use prefix_and_tail::prefix_and_tail;
 use rs_api::Publisher;
-use split::{Cut, Split};
+use split::{Cut, Split, split};
 
-use crate::{Operators, blueprint::at_least_one, engine::Staged, operator::fan_in::FlatMapMerge};
+use crate::{
+    Operators,
+    blueprint::at_least_one,
+    operator::fan_in::{Flattened, Inner, Merged, flattened, merged},
+};
 
 impl<B: Operators> SubstreamOps for B {}
 
@@ -24,14 +29,18 @@ impl<B: Operators> SubstreamOps for B {}
 /// upstream is cancelled once they all are too. If one fails, so do the rest, with the stream of
 /// substreams.
 /// As on a branch of a graph, a `recover` on the substream comes too late to prevent that.
+///
+/// These operators [prefetch](crate::Attributes::prefetch) up to 256 elements from upstream.
 pub trait SubstreamOps: Operators {
     /// Emits a substream for each key, with that key. Each has the elements for which `key` returns
     /// it.
     ///
     /// Elements for a substream that has been cancelled are dropped, and its key still counts.
+    /// Only the key is kept of it.
     ///
     /// - **Emits** when an element has a new key.
-    /// - **Backpressures** while the substream of an element is full.
+    /// - **Backpressures** while the substream of an element is full, or 256 substreams wait for
+    ///   demand.
     /// - **Completes** when upstream does.
     /// - **Fails** when upstream does, there are more than `max_keys` keys, or a substream is [not
     ///   read](Substream).
@@ -57,13 +66,16 @@ pub trait SubstreamOps: Operators {
         self,
         max_keys: usize,
         key: F,
-    ) -> Self::With<(K, Substream<Self::Item>), Parent<GroupBy<F>>>
+    ) -> Self::With<
+        (K, Substream<Self::Item>),
+        Parent<Self::Item, (usize, F), (K, Substream<Self::Item>)>,
+    >
     where
         K: Clone + Eq + Hash + Send + 'static,
         F: FnMut(&Self::Item) -> K + Send + 'static,
     {
         let max_keys = at_least_one("group_by", "max_keys", max_keys);
-        self.then("group_by", Parent(GroupBy { max_keys, key }))
+        self.then("group_by", group_by(max_keys, key))
     }
 
     /// Cuts the stream into substreams, before each element for which `starts` is true. None is
@@ -84,11 +96,14 @@ pub trait SubstreamOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "splitWhen")]
-    fn split_when<F>(self, starts: F) -> Self::With<Substream<Self::Item>, Parent<Split<F>>>
+    fn split_when<F>(
+        self,
+        starts: F,
+    ) -> Self::With<Substream<Self::Item>, Parent<Self::Item, Split<F>, Substream<Self::Item>>>
     where
         F: FnMut(&Self::Item) -> bool + Send + 'static,
     {
-        self.then("split_when", Parent(Split { cut: Cut::Before, test: starts }))
+        self.then("split_when", split(Cut::Before, starts))
     }
 
     /// Like [`split_when`](Self::split_when), and cuts after each element for which `ends` is true.
@@ -102,11 +117,14 @@ pub trait SubstreamOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "splitAfter")]
-    fn split_after<F>(self, ends: F) -> Self::With<Substream<Self::Item>, Parent<Split<F>>>
+    fn split_after<F>(
+        self,
+        ends: F,
+    ) -> Self::With<Substream<Self::Item>, Parent<Self::Item, Split<F>, Substream<Self::Item>>>
     where
         F: FnMut(&Self::Item) -> bool + Send + 'static,
     {
-        self.then("split_after", Parent(Split { cut: Cut::After, test: ends }))
+        self.then("split_after", split(Cut::After, ends))
     }
 
     /// Emits one pair: the first `n` elements, or all if there are fewer, and a substream of the
@@ -129,34 +147,39 @@ pub trait SubstreamOps: Operators {
     fn prefix_and_tail(
         self,
         n: usize,
-    ) -> Self::With<(Vec<Self::Item>, Substream<Self::Item>), Parent<PrefixAndTail>> {
-        self.then("prefix_and_tail", Parent(PrefixAndTail(n)))
+    ) -> Self::With<
+        (Vec<Self::Item>, Substream<Self::Item>),
+        Parent<Self::Item, usize, (Vec<Self::Item>, Substream<Self::Item>)>,
+    > {
+        self.then("prefix_and_tail", prefix_and_tail(n))
     }
 
     /// Passes each substream through `f`, and merges the results. It is
     /// [`flat_map_merge`](crate::CombineOps::flat_map_merge) with no limit on the breadth, so that
-    /// no substream waits for another to end.
+    /// no open substream waits for another to end.
+    ///
+    /// While [256](crate::Attributes::prefetch) substreams are closed and their streams have not yet
+    /// been emitted whole, no new one starts.
     #[doc(alias = "mergeSubstreams")]
-    fn merge_substreams<F, P>(self, f: F) -> Self::With<P::Item, Staged<FlatMapMerge<F>>>
+    fn merge_substreams<F, P>(self, f: F) -> Self::With<P::Item, Merged<Self::Item, F, P::Item>>
     where
         F: FnMut(Self::Item) -> P + Send + 'static,
         P: Publisher,
     {
-        self.then("merge_substreams", Staged(FlatMapMerge::of_elements(usize::MAX, f)))
+        self.then("merge_substreams", merged(Inner::Substreams, usize::MAX, f))
     }
 
     /// Passes each substream through `f`, and emits the results one after another. It is
-    /// [`flat_map_concat`](crate::CombineOps::flat_map_concat) with no read-ahead, so that the next
-    /// substream does not wait unread, however long the last one takes.
+    /// [`flat_map_concat`](crate::CombineOps::flat_map_concat).
     ///
     /// The groups of a [`group_by`](Self::group_by) all end together. So this suits them only while
-    /// each but the first fits in its buffer.
+    /// each but the first fits in its buffer, and there are at most 256 others.
     #[doc(alias = "concatSubstreams")]
-    fn concat_substreams<F, P>(self, f: F) -> Self::With<P::Item, Staged<FlatMapMerge<F>>>
+    fn concat_substreams<F, P>(self, f: F) -> Self::With<P::Item, Flattened<Self::Item, F>>
     where
         F: FnMut(Self::Item) -> P + Send + 'static,
         P: Publisher,
     {
-        self.then("concat_substreams", Staged(FlatMapMerge::of_elements(1, f).on_demand()))
+        self.then("concat_substreams", flattened(f))
     }
 }

@@ -4,16 +4,17 @@ use std::{sync::Arc, thread};
 
 use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 
+use super::backlog::Backlog;
 use crate::{
     Source,
     blueprint::Plan,
     engine::{
-        Alarm, Context, Emitter, Emitting, Feeder, Inlet, Junction, Operator, Outlet, Port, Ports,
-        Scope, Scoped,
+        Alarm, Context, Emitter, Feeder, Inlet, Junction, Operator, Outlet, Port, Ports, Scope,
+        ScopedPublisher, subscribe_in_its_scope,
     },
 };
 
-/// A part of a stream, as a source that runs once. It holds [up to 64](crate::Materializer::buffer)
+/// A part of a stream, as a source that runs once. It holds [up to 64](crate::Attributes::prefetch)
 /// elements.
 ///
 /// It must be read, or its stream fails:
@@ -24,30 +25,27 @@ use crate::{
 /// - with [`ErrorKind::Abandoned`], if it is dropped while the stream of substreams runs. To discard
 ///   one, run it into [`Sink::cancelled`](crate::Sink::cancelled), or `take(0)` of it.
 #[doc(alias("SubFlow", "SubSource", "GroupedFlux"))]
-pub type Substream<T> = Source<T, Plan<(Emitter<T>, Unread), Emitting<T>>>;
+pub type Substream<T> = Source<T, Plan<(Part<T>, Unread), Part<T>>>;
 
-/// A way to make substreams. `Self` is part of a blueprint, and is cloned with it.
-pub trait Divide<T>: Send + 'static {
-    type Item: Send + 'static;
+/// An operator that makes substreams: its arguments, and the function that makes its junction for
+/// each run. That must fail when a substream does, and complete when all its outputs are closed.
+pub struct Parent<T, A, O>(pub A, pub fn(A, Inlet<T>, Outlet<O>) -> Box<dyn Junction>);
 
-    /// The junction must fail when a substream does, and complete when all its outputs are closed.
-    fn junction(self, input: Inlet<T>, output: Outlet<Self::Item>) -> impl Junction;
+impl<T, A: Clone, O> Clone for Parent<T, A, O> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), self.1)
+    }
 }
 
-/// A [`Divide`] as an operator.
-#[derive(Clone)]
-pub struct Parent<D>(pub D);
+impl<T: Send + 'static, A: Send + 'static, O: Send + 'static> Operator<T> for Parent<T, A, O> {
+    type Item = O;
+    type Input<S: Subscriber<O>> = Feeder<T>;
 
-impl<T: Send + 'static, D: Divide<T>> Operator<T> for Scoped<Parent<D>> {
-    type Item = D::Item;
-    type Input<S: Subscriber<D::Item>> = Feeder<T>;
-
-    fn wrap<S: Subscriber<D::Item>>(self, downstream: S) -> Feeder<T> {
-        let Self(Parent(divide), scope) = self;
-        let mut sockets = Ports { has_further_outlets: true, ..Ports::default() };
-        let ((feeder, input), (output, emitter)) = (sockets.inlet(), sockets.outlet());
-        emitter.within(&scope).subscribe(downstream);
-        sockets.start(Box::new(divide.junction(input, output)), scope);
+    fn wrap<S: Subscriber<O>>(self, downstream: S, scope: &Scope) -> Feeder<T> {
+        let mut ports = Ports { has_further_outlets: true, ..Ports::default() };
+        let ((feeder, input), (output, emitter)) = (ports.inlet(), ports.outlet());
+        emitter.subscribe_in(downstream, scope);
+        ports.start(self.1(self.0, input, output), scope);
         feeder
     }
 }
@@ -55,16 +53,30 @@ impl<T: Send + 'static, D: Divide<T>> Operator<T> for Scoped<Parent<D>> {
 /// A substream, and the outlet that feeds it. To drop it unread fails `parent`.
 pub fn substream<T: Send + 'static>(
     scope: &Scope,
-    parent: Option<&Arc<Port>>,
+    parent: Option<(&Arc<Port>, &Backlog)>,
 ) -> (Outlet<T>, Substream<T>) {
-    let (outlet, emitter) = Outlet::new();
-    let parts = (emitter.buffered(scope.buffer()), Unread(parent.cloned()));
-    let plan =
-        Plan::new("substream", parts, |(emitter, mut unread): (Emitter<T>, Unread), scope| {
-            unread.0 = None;
-            (emitter.within(scope), ())
-        });
+    let ((outlet, emitter), (port, backlog)) = (Outlet::new(), parent.unzip());
+    let parts = (Part(emitter.buffered(scope.buffer()), backlog.cloned()), Unread(port.cloned()));
+    let plan = Plan::new("substream", parts, |(part, mut unread): (Part<T>, Unread)| {
+        unread.0 = None;
+        (part, ())
+    });
     (outlet, Source::from_def(plan))
+}
+
+pub struct Part<T>(Emitter<T>, Option<Backlog>);
+
+impl<T: Send + 'static> ScopedPublisher for Part<T> {
+    fn subscribe_in<S: Subscriber<T>>(self, subscriber: S, scope: &Scope) {
+        if let Some((guards, backlog)) = scope.get().guards.as_ref().zip(self.1) {
+            guards.lock().push(Box::new(backlog.enter()));
+        }
+        self.0.subscribe_in(subscriber, scope);
+    }
+}
+
+impl<T: Send + 'static> Publisher for Part<T> {
+    subscribe_in_its_scope!(T);
 }
 
 pub struct Unread(Option<Arc<Port>>);
@@ -78,6 +90,13 @@ impl Drop for Unread {
     }
 }
 
+/// What has no room for an element.
+pub enum Full {
+    Substream,
+    /// The queue of substreams that downstream has not requested.
+    Parent,
+}
+
 /// Times how long a substream that nothing reads has held up the stream.
 #[derive(Default)]
 pub struct UnreadTimeout(Alarm);
@@ -88,24 +107,26 @@ impl UnreadTimeout {
         self.0.clear();
     }
 
-    /// Call when an element waits for room in `substream`.
-    pub fn wait_for<T: Send + 'static>(
+    /// Call when an element waits until `substream` is read.
+    pub fn wait_for(
         &mut self,
-        substream: &Outlet<T>,
+        substream: &Port,
         operator: &str,
+        full: Full,
         cx: &mut Context<'_>,
     ) -> Result<(), Error> {
         let scope = cx.scope();
-        let (size, limit) = (scope.buffer(), scope.substream_timeout());
-        if substream.port().is_claimed()
-            || scope.runtime().is_none()
-            || !self.0.has_waited(cx, limit)
-        {
+        let limit = scope.get().substream_timeout;
+        if substream.is_claimed() || scope.runtime().is_none() || !self.0.has_waited(cx, limit) {
             return Ok(());
         }
+        let reason = match full {
+            Full::Substream => format!("its buffer of {} is full", scope.buffer()),
+            Full::Parent => format!("{} of them wait, the `prefetch`", scope.prefetch()),
+        };
         let message = format!(
             "nothing has read a substream of `{operator}` in {limit:?}, the `substream_timeout`, \
-             and its buffer of {size} is full; `merge_substreams` reads them all at once"
+             and {reason}; `merge_substreams` reads them all at once"
         );
         Err(Error::with_kind(ErrorKind::TimedOut, message))
     }

@@ -2,25 +2,14 @@ use std::mem;
 
 use rs_api::Error;
 
-use super::parent::{Divide, Substream, UnreadTimeout, substream};
+use super::parent::{Full, Parent, Substream, UnreadTimeout, substream};
 use crate::engine::{Context, Inlet, Junction, Outlet, Step};
 
-#[derive(Clone)]
-pub struct PrefixAndTail(pub usize);
-
-impl<T: Send + 'static> Divide<T> for PrefixAndTail {
-    type Item = (Vec<T>, Substream<T>);
-
-    fn junction(self, input: Inlet<T>, output: Outlet<Self::Item>) -> impl Junction {
-        Parting {
-            size: self.0,
-            input,
-            output,
-            prefix: Vec::new(),
-            tail: None,
-            unread: UnreadTimeout::default(),
-        }
-    }
+pub fn prefix_and_tail<T: Send + 'static>(size: usize) -> Parent<T, usize, (Vec<T>, Substream<T>)> {
+    Parent(size, |size, input, output| {
+        let unread = UnreadTimeout::default();
+        Box::new(Parting { size, input, output, prefix: Vec::new(), tail: None, unread })
+    })
 }
 
 struct Parting<T> {
@@ -64,7 +53,9 @@ impl<T: Send + 'static> Junction for Parting<T> {
         }
         match self.input.end() {
             Some(end) => tail.end(end.clone()),
-            None if self.input.len() > 0 => self.unread.wait_for(tail, "prefix_and_tail", cx)?,
+            None if self.input.len() > 0 => {
+                self.unread.wait_for(tail.port(), "prefix_and_tail", Full::Substream, cx)?
+            }
             None => {}
         }
         Ok(self.input.outcome())

@@ -1,6 +1,9 @@
 use rs_api::Error;
 
-use super::parent::{Divide, Substream, UnreadTimeout, substream};
+use super::{
+    backlog::Backlog,
+    parent::{Full, Parent, Substream, UnreadTimeout, substream},
+};
 use crate::engine::{Context, Inlet, Junction, Outlet, Step};
 
 #[derive(Clone)]
@@ -16,19 +19,14 @@ pub enum Cut {
     After,
 }
 
-impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Divide<T> for Split<F> {
-    type Item = Substream<T>;
-
-    fn junction(self, input: Inlet<T>, output: Outlet<Substream<T>>) -> impl Junction {
-        Splitting {
-            rule: self,
-            input,
-            output,
-            part: None,
-            held: None,
-            unread: UnreadTimeout::default(),
-        }
-    }
+pub fn split<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static>(
+    cut: Cut,
+    test: F,
+) -> Parent<T, Split<F>, Substream<T>> {
+    Parent(Split { cut, test }, |rule, input, output| {
+        let (part, held, unread, backlog) = Default::default();
+        Box::new(Splitting { rule, input, output, part, held, unread, backlog })
+    })
 }
 
 struct Splitting<T, F> {
@@ -39,6 +37,7 @@ struct Splitting<T, F> {
     /// The element that has found no room, and whether its part ends with it.
     held: Option<(T, bool)>,
     unread: UnreadTimeout,
+    backlog: Backlog,
 }
 
 impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Splitting<T, F> {
@@ -76,8 +75,12 @@ impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Splitting<T, F> {
     /// Starts one, if there is none and downstream wants one.
     #[inline]
     fn current_part(&mut self, cx: &mut Context<'_>) -> Option<&mut Outlet<T>> {
-        if self.part.is_none() && self.output.demand(cx) > 0 && !self.output.is_closed() {
-            let (part, source) = substream(cx.scope(), Some(self.output.port()));
+        if self.part.is_none()
+            && self.output.demand(cx) > 0
+            && !self.output.is_closed()
+            && self.backlog.has_room(0, cx)
+        {
+            let (part, source) = substream(cx.scope(), Some((self.output.port(), &self.backlog)));
             self.part = Some(part);
             self.output.emit_held(cx, &mut Some(source));
         }
@@ -112,7 +115,7 @@ impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Junction for Spli
             }
             (_, Some(part), Some(_)) => {
                 let name = if self.rule.cut == Cut::Before { "split_when" } else { "split_after" };
-                self.unread.wait_for(part, name, cx)?;
+                self.unread.wait_for(part.port(), name, Full::Substream, cx)?;
                 self.input.wait()
             }
             (_, None, Some(_)) => self.input.wait(),

@@ -3,25 +3,30 @@ use std::{collections::VecDeque, iter, time::Duration};
 use rs_api::{Error, Subscriber};
 use tokio::time::Instant;
 
-use crate::engine::{Alarm, Context, Home, Inlet, Logic, Step, after};
+use crate::engine::{Alarm, Context, Home, Inlet, Stage, Step, after};
 
-#[derive(Clone)]
-pub struct Delay(pub Duration);
-
-impl<T: Send + 'static> Logic<T> for Delay {
-    type Item = T;
+pub struct Delay<T> {
+    input: Inlet<T>,
+    time: Duration,
     /// Each element with the time that it is due.
-    type State = (VecDeque<(Instant, T)>, Alarm);
+    held: VecDeque<(Instant, T)>,
+    alarm: Alarm,
+}
 
-    fn step(
-        &mut self,
-        (held, alarm): &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
+impl<T> Delay<T> {
+    pub fn new(time: Duration, input: Inlet<T>) -> Self {
+        Self { input, time, held: VecDeque::new(), alarm: Alarm::default() }
+    }
+}
+
+impl<T: Send + 'static> Stage for Delay<T> {
+    type Item = T;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        let Self { input, time, held, alarm } = self;
         input.pull_up_to(cx, cx.scope().buffer().saturating_sub(held.len()));
         let now = Instant::now();
-        held.extend(input.by_ref().map(|item| (after(now, self.0), item)));
+        held.extend(input.by_ref().map(|item| (after(now, *time), item)));
 
         let Some(&(due, _)) = held.front() else { return Ok(input.outcome()) };
         if cx.demand() > 0 && alarm.has_reached(cx, due) {
@@ -33,32 +38,5 @@ impl<T: Send + 'static> Logic<T> for Delay {
 
     fn home(&self) -> Home {
         Home::Task("delay")
-    }
-}
-
-/// The time, until it has passed.
-#[derive(Clone)]
-pub struct InitialDelay(pub Option<Duration>);
-
-impl<T: Send + 'static> Logic<T> for InitialDelay {
-    type Item = T;
-    type State = Alarm;
-
-    fn step(
-        &mut self,
-        alarm: &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
-        self.0.take_if(|time| alarm.has_waited(cx, *time));
-        match self.0 {
-            Some(_) => input.pull_up_to(cx, 0),
-            None => _ = input.relay(cx),
-        }
-        Ok(input.outcome())
-    }
-
-    fn home(&self) -> Home {
-        Home::Task("initial_delay")
     }
 }

@@ -2,27 +2,31 @@ use std::{mem, time::Duration};
 
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Alarm, Context, Home, Inlet, Logic, Step};
+use crate::engine::{Alarm, Context, Home, Inlet, Stage, Step};
 
-#[derive(Clone)]
-pub struct GroupedWithin {
-    pub size: usize,
-    pub wait: Duration,
+pub struct GroupedWithin<T> {
+    input: Inlet<T>,
+    size: usize,
+    wait: Duration,
+    group: Vec<T>,
+    /// A group that waits for demand.
+    closed: Option<Vec<T>>,
+    alarm: Alarm,
 }
 
-impl<T: Send + 'static> Logic<T> for GroupedWithin {
-    type Item = Vec<T>;
-    /// The open group, and a closed one that waits for demand.
-    type State = (Vec<T>, Option<Vec<T>>, Alarm);
+impl<T> GroupedWithin<T> {
+    pub fn new((size, wait): (usize, Duration), input: Inlet<T>) -> Self {
+        Self { input, size, wait, group: Vec::new(), closed: None, alarm: Alarm::default() }
+    }
+}
 
-    fn step(
-        &mut self,
-        (group, closed, alarm): &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<Vec<T>>>,
-    ) -> Result<Step, Error> {
-        input.pull_at_least(cx, if closed.is_none() { self.size - group.len() } else { 0 });
+impl<T: Send + 'static> Stage for GroupedWithin<T> {
+    type Item = Vec<T>;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Vec<T>>>) -> Result<Step, Error> {
+        let Self { input, group, closed, alarm, .. } = self;
         while cx.emit_held(closed) {
+            input.pull_up_to(cx, self.size - group.len());
             input.fill(group, self.size);
             if group.is_empty() {
                 return Ok(input.outcome());

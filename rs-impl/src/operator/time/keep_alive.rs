@@ -2,26 +2,29 @@ use std::time::Duration;
 
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Alarm, Context, Home, Inlet, Logic, Step};
+use crate::engine::{Alarm, Context, Home, Inlet, Stage, Step};
 
-#[derive(Clone)]
-pub struct KeepAlive<F> {
-    pub idle: Duration,
-    pub filler: F,
+pub struct KeepAlive<T, F> {
+    input: Inlet<T>,
+    idle: Duration,
+    filler: F,
+    alarm: Alarm,
 }
 
-impl<T: Send + 'static, F: FnMut() -> T + Send + 'static> Logic<T> for KeepAlive<F> {
-    type Item = T;
-    type State = Alarm;
+impl<T, F> KeepAlive<T, F> {
+    pub fn new((idle, filler): (Duration, F), input: Inlet<T>) -> Self {
+        Self { input, idle, filler, alarm: Alarm::default() }
+    }
+}
 
-    fn step(
-        &mut self,
-        alarm: &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
-        // Reading ahead, so that late demand gets an element and not a filler.
-        input.pull_up_to(cx, cx.demand().max(1));
+impl<T: Send + 'static, F: FnMut() -> T + Send + 'static> Stage for KeepAlive<T, F> {
+    type Item = T;
+
+    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
+        let Self { input, alarm, .. } = self;
+        // A filler may use up any demand, so there is room for only one element. It is asked for even
+        // with no demand, so that late demand gets an element and not a filler.
+        input.pull_up_to(cx, 1);
         if input.pass_on(cx) {
             alarm.clear();
         } else if !input.has_ended() && alarm.has_waited(cx, self.idle) && cx.demand() > 0 {

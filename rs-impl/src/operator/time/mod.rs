@@ -3,29 +3,33 @@
 mod debounce;
 mod delay;
 mod grouped_within;
+mod initial_delay;
 mod keep_alive;
+mod skip_within;
 mod timeout;
-mod within;
+mod timer;
 
 use std::time::Duration;
 
 use debounce::Debounce;
-use delay::{Delay, InitialDelay};
+use delay::Delay;
 use grouped_within::GroupedWithin;
+use initial_delay::InitialDelay;
 use keep_alive::KeepAlive;
-use timeout::{Awaited, Timeout};
-use within::{SkipWithin, TakeWithin};
+use skip_within::SkipWithin;
+use timeout::{Awaited, Timed, timed};
+pub use timer::Timer;
 
 use crate::{
     Operators,
     blueprint::{at_least_one, picture::Label},
-    engine::{Inline, Staged},
+    engine::{Arbitrated, Inline, Staged},
 };
 
 impl<B: Operators> TimeOps for B {}
 
-/// The [`Operators`] that depend on Tokio's clock, paused or not. All but `skip_within` run on a
-/// Tokio task.
+/// The [`Operators`] that depend on Tokio's clock, paused or not. All but `skip_within` need a
+/// runtime.
 ///
 /// A time-out is an [`ErrorKind::TimedOut`](rs_api::ErrorKind::TimedOut).
 pub trait TimeOps: Operators {
@@ -46,8 +50,8 @@ pub trait TimeOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "takeWithin")]
-    fn take_within(self, time: Duration) -> Self::With<Self::Item, Staged<TakeWithin>> {
-        self.then(Label::seeding("take_within"), Staged(TakeWithin(time)))
+    fn take_within(self, time: Duration) -> Self::With<Self::Item, Timed> {
+        self.then(Label::seeding("take_within"), timed("take_within", Awaited::Nothing, time))
     }
 
     /// Drops the elements that arrive within `time` of the start.
@@ -98,15 +102,14 @@ pub trait TimeOps: Operators {
         self,
         size: usize,
         wait: Duration,
-    ) -> Self::With<Vec<Self::Item>, Staged<GroupedWithin>> {
-        self.then(
-            "grouped_within",
-            Staged(GroupedWithin { size: at_least_one("grouped_within", "size", size), wait }),
-        )
+    ) -> Self::With<Vec<Self::Item>, Staged<Self::Item, (usize, Duration), GroupedWithin<Self::Item>>>
+    {
+        let size = at_least_one("grouped_within", "size", size);
+        self.then("grouped_within", Staged((size, wait), GroupedWithin::new))
     }
 
-    /// Holds each element for `time` from its arrival. The delays overlap, for as many elements as
-    /// the [buffer size](crate::Materializer::buffer) allows.
+    /// Holds each element for `time` from its arrival. The delays overlap, for [up to
+    /// 64](crate::Attributes::prefetch) elements.
     ///
     /// - **Emits** when the oldest element's time is up.
     /// - **Backpressures** when the buffer is full.
@@ -124,8 +127,11 @@ pub trait TimeOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "delayElements")]
-    fn delay(self, time: Duration) -> Self::With<Self::Item, Staged<Delay>> {
-        self.then("delay", Staged(Delay(time)))
+    fn delay(
+        self,
+        time: Duration,
+    ) -> Self::With<Self::Item, Staged<Self::Item, Duration, Delay<Self::Item>>> {
+        self.then("delay", Staged(time, Delay::new))
     }
 
     /// Requests nothing from upstream until `time` has passed.
@@ -146,8 +152,11 @@ pub trait TimeOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "initialDelay")]
-    fn initial_delay(self, time: Duration) -> Self::With<Self::Item, Staged<InitialDelay>> {
-        self.then("initial_delay", Staged(InitialDelay(Some(time))))
+    fn initial_delay(
+        self,
+        time: Duration,
+    ) -> Self::With<Self::Item, Arbitrated<Duration, InitialDelay>> {
+        self.then("initial_delay", Arbitrated(time, InitialDelay::new))
     }
 
     /// Keeps only the elements that are followed by `quiet` with no other, or by the end.
@@ -166,11 +175,15 @@ pub trait TimeOps: Operators {
     /// assert_eq!(typed.run_collect::<Vec<_>>().await?, ["rust"]);
     /// # Ok(()) }
     /// ```
-    fn debounce(self, quiet: Duration) -> Self::With<Self::Item, Staged<Debounce>> {
-        self.then("debounce", Staged(Debounce(quiet)))
+    fn debounce(
+        self,
+        quiet: Duration,
+    ) -> Self::With<Self::Item, Staged<Self::Item, Duration, Debounce<Self::Item>>> {
+        self.then("debounce", Staged(quiet, Debounce::new))
     }
 
-    /// Emits an element from `filler` whenever nothing has been emitted for `idle`.
+    /// Emits an element from `filler` whenever nothing has been emitted for `idle`. It holds one
+    /// element from upstream.
     ///
     /// - **Emits** when upstream does, or the time is up.
     /// - **Backpressures** when downstream does.
@@ -196,16 +209,15 @@ pub trait TimeOps: Operators {
         self,
         idle: Duration,
         filler: F,
-    ) -> Self::With<Self::Item, Staged<KeepAlive<F>>>
+    ) -> Self::With<Self::Item, Staged<Self::Item, (Duration, F), KeepAlive<Self::Item, F>>>
     where
         F: FnMut() -> Self::Item + Send + 'static,
     {
         assert!(!idle.is_zero(), "`keep_alive` needs an idle time longer than 0");
-        self.then(Label::seeding("keep_alive"), Staged(KeepAlive { idle, filler }))
+        self.then(Label::seeding("keep_alive"), Staged((idle, filler), KeepAlive::new))
     }
 
-    /// Fails unless upstream emits or ends within `limit` of the start. It asks for one element
-    /// even if downstream has not.
+    /// Fails unless upstream emits or ends within `limit` of the first request.
     ///
     /// - **Emits** when upstream does.
     /// - **Backpressures** when downstream does.
@@ -222,10 +234,10 @@ pub trait TimeOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "initialTimeout")]
-    fn initial_timeout(self, limit: Duration) -> Self::With<Self::Item, Staged<Timeout>> {
+    fn initial_timeout(self, limit: Duration) -> Self::With<Self::Item, Timed> {
         self.then(
             Label::seeding("initial_timeout"),
-            Staged(Timeout { awaited: Some(Awaited::First), limit }),
+            timed("initial_timeout", Awaited::First, limit),
         )
     }
 
@@ -247,11 +259,8 @@ pub trait TimeOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("idleTimeout", "timeout"))]
-    fn idle_timeout(self, limit: Duration) -> Self::With<Self::Item, Staged<Timeout>> {
-        self.then(
-            Label::seeding("idle_timeout"),
-            Staged(Timeout { awaited: Some(Awaited::Next), limit }),
-        )
+    fn idle_timeout(self, limit: Duration) -> Self::With<Self::Item, Timed> {
+        self.then(Label::seeding("idle_timeout"), timed("idle_timeout", Awaited::Next, limit))
     }
 
     /// Fails unless the stream ends within `limit` of the start.
@@ -271,20 +280,19 @@ pub trait TimeOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "completionTimeout")]
-    fn completion_timeout(self, limit: Duration) -> Self::With<Self::Item, Staged<Timeout>> {
+    fn completion_timeout(self, limit: Duration) -> Self::With<Self::Item, Timed> {
         self.then(
             Label::seeding("completion_timeout"),
-            Staged(Timeout { awaited: Some(Awaited::End), limit }),
+            timed("completion_timeout", Awaited::End, limit),
         )
     }
 
-    /// Fails if an element waits `limit` for demand. It reads one element ahead, which the failure
-    /// overtakes.
+    /// Fails if downstream has no demand for `limit`.
     ///
     /// - **Emits** when upstream does.
     /// - **Backpressures** when downstream does.
-    /// - **Completes** after upstream does and that element is out.
-    /// - **Fails** likewise, or when the time is up.
+    /// - **Completes** when upstream does.
+    /// - **Fails** when upstream does, or the time is up.
     ///
     /// ```
     /// # use rs_impl::prelude::*;
@@ -296,7 +304,7 @@ pub trait TimeOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "backpressureTimeout")]
-    fn backpressure_timeout(self, limit: Duration) -> Self::With<Self::Item, Staged<Timeout>> {
-        self.then("backpressure_timeout", Staged(Timeout { awaited: Some(Awaited::Demand), limit }))
+    fn backpressure_timeout(self, limit: Duration) -> Self::With<Self::Item, Timed> {
+        self.then("backpressure_timeout", timed("backpressure_timeout", Awaited::Demand, limit))
     }
 }

@@ -1,8 +1,12 @@
-use std::time::Duration;
+//! Transforms that pass everything on, and end the stream when something is late.
 
-use rs_api::{Error, ErrorKind, Subscriber};
+use std::{sync::Arc, time::Duration};
 
-use crate::engine::{Alarm, Context, Home, Inlet, Logic, Step};
+use rs_api::{Error, ErrorKind};
+use tokio::time::Instant;
+
+use super::Timer;
+use crate::engine::{Arbitrated, Progress, Schedulable, Scope, Transform, Verdict, after};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Awaited {
@@ -10,58 +14,66 @@ pub enum Awaited {
     Next,
     End,
     Demand,
+    /// Nothing is late: the stream completes when the time is up.
+    Nothing,
 }
 
-#[derive(Clone)]
+pub type Timed = Arbitrated<(&'static str, Awaited, Duration), Timeout>;
+
+pub fn timed(name: &'static str, awaited: Awaited, limit: Duration) -> Timed {
+    Arbitrated((name, awaited, limit), |(name, awaited, limit)| Timeout {
+        name,
+        awaited,
+        limit,
+        timer: Timer::default(),
+        deadline: None,
+        emitted: 0,
+    })
+}
+
 pub struct Timeout {
-    /// `None` once it has come for good.
-    pub awaited: Option<Awaited>,
-    pub limit: Duration,
+    name: &'static str,
+    awaited: Awaited,
+    limit: Duration,
+    timer: Timer,
+    /// That of the current wait.
+    deadline: Option<Instant>,
+    emitted: u64,
 }
 
-impl<T: Send + 'static> Logic<T> for Timeout {
+impl<T: Send + 'static> Transform<T> for Timeout {
     type Item = T;
-    type State = Alarm;
 
-    fn step(
-        &mut self,
-        alarm: &mut Self::State,
-        input: &mut Inlet<T>,
-        cx: &mut Context<'_, impl Subscriber<T>>,
-    ) -> Result<Step, Error> {
-        let reads_ahead = matches!(self.awaited, Some(Awaited::First | Awaited::Demand));
-        let wanted = cx.demand();
-        input.pull_up_to(cx, cx.appetite().max(reads_ahead.into()));
-        let has_element = input.len() > 0;
-        input.pass_on(cx);
-        if input.is_drained() {
-            return Ok(input.outcome());
-        }
-
-        self.awaited.take_if(|awaited| *awaited == Awaited::First && has_element);
-        let missing = match self.awaited {
-            Some(Awaited::First) => "no first element",
-            Some(Awaited::Next) if wanted > 0 && !has_element => "no element",
-            Some(Awaited::End) => "no end of the stream",
-            Some(Awaited::Demand) if wanted == 0 && has_element => "no demand",
-            _ => {
-                alarm.clear();
-                return Ok(input.wait());
-            }
-        };
-        if alarm.has_waited(cx, self.limit) {
-            let message = format!("{missing} within {:?}", self.limit);
-            return Err(Error::with_kind(ErrorKind::TimedOut, message));
-        }
-        Ok(input.wait())
+    #[inline]
+    fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {
+        Ok(Verdict::Emit(item))
     }
 
-    fn home(&self) -> Home {
-        Home::Task(match self.awaited {
-            Some(Awaited::Next) => "idle_timeout",
-            Some(Awaited::End) => "completion_timeout",
-            Some(Awaited::Demand) => "backpressure_timeout",
-            _ => "initial_timeout",
+    #[inline]
+    fn demand(&self, outputs: u64) -> u64 {
+        outputs
+    }
+
+    fn attach(&mut self, scope: &Scope, arbiter: Arc<dyn Schedulable>) -> Result<(), Error> {
+        self.timer.start(self.name, scope, arbiter)
+    }
+
+    fn watch(&mut self, progress: Progress) -> Option<Result<(), Error>> {
+        let has_moved = std::mem::replace(&mut self.emitted, progress.emitted) < progress.emitted;
+        let (waits, missing) = match self.awaited {
+            Awaited::First => (progress.has_demand && progress.emitted == 0, Some("first element")),
+            Awaited::Next => (progress.has_demand, Some("element")),
+            Awaited::Demand => (!progress.has_demand, Some("demand")),
+            Awaited::End => (true, Some("end of the stream")),
+            Awaited::Nothing => (true, None),
+        };
+        let restarts = has_moved && matches!(self.awaited, Awaited::Next | Awaited::Demand);
+        self.deadline.take_if(|_| restarts || !waits);
+        let now = (waits && !progress.has_ended).then(|| self.timer.now())?;
+        let deadline = *self.deadline.get_or_insert_with(|| after(now, self.limit));
+        self.timer.has_reached(now, deadline).then(|| {
+            let message = |missing| format!("no {missing} within {:?}", self.limit);
+            missing.map_or(Ok(()), |it| Err(Error::with_kind(ErrorKind::TimedOut, message(it))))
         })
     }
 }

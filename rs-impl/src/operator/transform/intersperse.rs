@@ -1,26 +1,40 @@
-use std::mem;
-
 use rs_api::Error;
 
-use crate::engine::{Adaptor, Inlet};
+use crate::engine::{Transform, Verdict};
 
-#[derive(Clone)]
-pub struct Intersperse<T>(pub T);
+pub struct Intersperse<T> {
+    separator: T,
+    has_started: bool,
+    /// The element that follows the separator just emitted.
+    held: Option<T>,
+}
 
-impl<T: Clone + Send + 'static> Adaptor<T> for Intersperse<T> {
+impl<T> Intersperse<T> {
+    pub fn new(separator: T) -> Self {
+        Self { separator, has_started: false, held: None }
+    }
+}
+
+impl<T: Clone + Send + 'static> Transform<T> for Intersperse<T> {
     type Item = T;
-    type State = bool;
+    const SUPERVISED: bool = false;
 
     #[inline]
-    fn next(
-        &mut self,
-        separator_is_next: &mut Self::State,
-        input: &mut Inlet<T>,
-    ) -> Result<Option<T>, Error> {
-        Ok(match input.len() {
-            0 => None,
-            _ if mem::replace(separator_is_next, !*separator_is_next) => Some(self.0.clone()),
-            _ => input.next(),
-        })
+    fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {
+        if !std::mem::replace(&mut self.has_started, true) {
+            return Ok(Verdict::Emit(item));
+        }
+        self.held = Some(item);
+        Ok(Verdict::Emit(self.separator.clone()))
+    }
+
+    #[inline]
+    fn demand(&self, outputs: u64) -> u64 {
+        (outputs / 2).max(1)
+    }
+
+    #[inline]
+    fn more(&mut self) -> Result<Option<T>, Error> {
+        Ok(self.held.take())
     }
 }

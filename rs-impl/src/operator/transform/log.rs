@@ -8,7 +8,7 @@ use crate::engine::{Ending, Scope, TerminationHook, Transform, Verdict};
 /// `tracing` needs the level of each event to be a constant.
 macro_rules! event {
     ($scope:expr, $($fields:tt)*) => {
-        match ($scope.level(), $scope.span()) {
+        match ($scope.get().level, $scope.span()) {
             (Level::ERROR, span) => tracing::error!(parent: span, $($fields)*),
             (Level::WARN, span) => tracing::warn!(parent: span, $($fields)*),
             (Level::INFO, span) => tracing::info!(parent: span, $($fields)*),
@@ -51,7 +51,7 @@ impl<T: Debug + Send + 'static> Transform<T> for Log {
     }
 
     fn start(&mut self, scope: &Scope) {
-        (self.scope, self.level) = (scope.clone(), scope.level());
+        (self.scope, self.level) = (scope.clone(), scope.get().level);
     }
 }
 

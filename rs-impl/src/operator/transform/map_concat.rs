@@ -1,38 +1,35 @@
 use rs_api::Error;
 
-use crate::engine::{Adaptor, Inlet};
+use crate::engine::{Directive, Transform, Verdict};
 
-#[derive(Clone)]
-pub struct MapConcat<F>(pub F);
+pub struct MapConcat<F, It> {
+    pub f: F,
+    pub current: Option<It>,
+}
 
-impl<T, C, F> Adaptor<T> for MapConcat<F>
+impl<T, C, F> Transform<T> for MapConcat<F, C::IntoIter>
 where
     F: FnMut(T) -> C + Send + 'static,
     C: IntoIterator<Item: Send + 'static, IntoIter: Send + 'static>,
 {
     type Item = C::Item;
-    /// The current iterator, and whether it has panicked and so must not be read again.
-    type State = (Option<C::IntoIter>, bool);
-    const SUPERVISED: bool = true;
+    const EXPANDS: bool = true;
 
     #[inline]
-    fn next(
-        &mut self,
-        (current, is_broken): &mut Self::State,
-        input: &mut Inlet<T>,
-    ) -> Result<Option<C::Item>, Error> {
-        loop {
-            if let Some(items) = current.as_mut().filter(|_| !*is_broken) {
-                *is_broken = true;
-                let item = items.next();
-                *is_broken = false;
-                if item.is_some() {
-                    return Ok(item);
-                }
-            }
-            (*current, *is_broken) = (None, false);
-            let Some(item) = input.next() else { return Ok(None) };
-            *current = Some(self.0(item).into_iter());
-        }
+    fn apply(&mut self, item: T) -> Result<Verdict<C::Item>, Error> {
+        self.current = Some((self.f)(item).into_iter());
+        Ok(Verdict::Skip)
+    }
+
+    #[inline]
+    fn more(&mut self) -> Result<Option<C::Item>, Error> {
+        let output = self.current.as_mut().and_then(Iterator::next);
+        self.current.take_if(|_| output.is_none());
+        Ok(output)
+    }
+
+    fn failed(&mut self, _: Directive) -> Option<C::Item> {
+        self.current = None;
+        None
     }
 }

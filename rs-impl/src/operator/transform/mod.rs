@@ -1,5 +1,6 @@
 //! Operators that change elements.
 
+mod bidi;
 mod enumerate;
 mod intersperse;
 mod log;
@@ -21,8 +22,8 @@ use stateful_map::StatefulMap;
 
 use crate::{
     Operators,
-    blueprint::picture::Label,
-    engine::{Adapted, Chain, Hooked, Inline, Staged},
+    blueprint::{part::Chain, picture::Label},
+    engine::{Arbitrated, Hooked, Inline},
 };
 
 impl<B: Operators> TransformOps for B {}
@@ -130,12 +131,12 @@ pub trait TransformOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias("mapConcat", "flat_map", "flatMapIterable"))]
-    fn map_concat<C, F>(self, f: F) -> Self::With<C::Item, Staged<Adapted<MapConcat<F>>>>
+    fn map_concat<C, F>(self, f: F) -> Self::With<C::Item, Arbitrated<F, MapConcat<F, C::IntoIter>>>
     where
         F: FnMut(Self::Item) -> C + Send + 'static,
         C: IntoIterator<Item: Send + 'static, IntoIter: Send + 'static>,
     {
-        self.then("map_concat", Staged(Adapted(MapConcat(f))))
+        self.then("map_concat", Arbitrated(f, |f| MapConcat { f, current: None }))
     }
 
     /// Emits `initial`, and then the result of folding in each element.
@@ -152,12 +153,12 @@ pub trait TransformOps: Operators {
     /// assert_eq!(sums.run_collect::<Vec<_>>().await?, [0, 1, 3, 6]);
     /// # Ok(()) }
     /// ```
-    fn scan<A, F>(self, initial: A, f: F) -> Self::With<A, Staged<Adapted<Scan<A, F>>>>
+    fn scan<A, F>(self, initial: A, f: F) -> Self::With<A, Arbitrated<Scan<A, F>, Scan<A, F>>>
     where
         A: Clone + Send + 'static,
         F: FnMut(A, Self::Item) -> A + Send + 'static,
     {
-        self.then(Label::seeding("scan"), Staged(Adapted(Scan { initial, f })))
+        self.then(Label::seeding("scan"), Arbitrated::of(Scan::new(initial, f)))
     }
 
     /// Passes each element through `f`, with a state that `create` makes for each run. When
@@ -165,7 +166,7 @@ pub trait TransformOps: Operators {
     ///
     /// - **Emits** when upstream does.
     /// - **Backpressures** when downstream does.
-    /// - **Completes** after upstream does and the last word is out.
+    /// - **Completes** after upstream does and that element is out.
     /// - **Fails** likewise, or when a closure panics.
     ///
     /// ```
@@ -186,7 +187,7 @@ pub trait TransformOps: Operators {
         create: C,
         f: F,
         finish: E,
-    ) -> Self::With<U, Staged<Adapted<StatefulMap<C, F, E>>>>
+    ) -> Self::With<U, Arbitrated<(C, F, E), StatefulMap<S, C, F, E>>>
     where
         S: Send + 'static,
         U: Send + 'static,
@@ -194,7 +195,7 @@ pub trait TransformOps: Operators {
         F: FnMut(&mut S, Self::Item) -> U + Send + 'static,
         E: FnOnce(S) -> Option<U> + Send + 'static,
     {
-        self.then("stateful_map", Staged(Adapted(StatefulMap { create, f, finish: Some(finish) })))
+        self.then("stateful_map", Arbitrated((create, f, finish), StatefulMap::new))
     }
 
     /// Puts `separator` between each two elements. For brackets,
@@ -215,11 +216,11 @@ pub trait TransformOps: Operators {
     fn intersperse(
         self,
         separator: Self::Item,
-    ) -> Self::With<Self::Item, Staged<Adapted<Intersperse<Self::Item>>>>
+    ) -> Self::With<Self::Item, Arbitrated<Self::Item, Intersperse<Self::Item>>>
     where
         Self::Item: Clone,
     {
-        self.then("intersperse", Staged(Adapted(Intersperse(separator))))
+        self.then("intersperse", Arbitrated(separator, Intersperse::new))
     }
 
     /// Logs each element and the end of the stream through `tracing`, with the field `log` set to

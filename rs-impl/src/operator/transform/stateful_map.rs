@@ -1,31 +1,44 @@
 use rs_api::Error;
 
-use crate::engine::{Adaptor, Inlet};
+use crate::engine::{Directive, Transform, Verdict};
 
-#[derive(Clone)]
-pub struct StatefulMap<C, F, E> {
-    pub create: C,
-    pub f: F,
-    pub finish: Option<E>,
+pub struct StatefulMap<S, C, F, E> {
+    state: Option<S>,
+    create: C,
+    f: F,
+    finish: Option<E>,
 }
 
-impl<T: Send + 'static, S: Send + 'static, U: Send + 'static, C, F, E> Adaptor<T>
-    for StatefulMap<C, F, E>
+impl<S, C, F, E> StatefulMap<S, C, F, E> {
+    pub fn new((create, f, finish): (C, F, E)) -> Self {
+        Self { state: None, create, f, finish: Some(finish) }
+    }
+}
+
+impl<T, S: Send + 'static, U: Send + 'static, C, F, E> Transform<T> for StatefulMap<S, C, F, E>
 where
     C: FnMut() -> S + Send + 'static,
     F: FnMut(&mut S, T) -> U + Send + 'static,
     E: FnOnce(S) -> Option<U> + Send + 'static,
 {
     type Item = U;
-    type State = Option<S>;
-    const SUPERVISED: bool = true;
 
     #[inline]
-    fn next(&mut self, state: &mut Self::State, input: &mut Inlet<T>) -> Result<Option<U>, Error> {
-        if let Some(item) = input.next() {
-            return Ok(Some((self.f)(state.get_or_insert_with(&mut self.create), item)));
-        }
-        let finish = self.finish.take_if(|_| input.is_drained());
-        Ok(finish.and_then(|finish| finish(state.take().unwrap_or_else(&mut self.create))))
+    fn apply(&mut self, item: T) -> Result<Verdict<U>, Error> {
+        Ok(Verdict::Emit((self.f)(self.state.get_or_insert_with(&mut self.create), item)))
+    }
+
+    #[inline]
+    fn demand(&self, outputs: u64) -> u64 {
+        outputs
+    }
+
+    fn finish(&mut self, _: &mut Result<(), Error>) -> Option<U> {
+        self.finish.take()?(self.state.take().unwrap_or_else(&mut self.create))
+    }
+
+    fn failed(&mut self, directive: Directive) -> Option<U> {
+        self.state.take_if(|_| directive == Directive::Restart);
+        None
     }
 }

@@ -13,13 +13,13 @@ use rs_api::{BoxPublisher, Error};
 
 use crate::{
     Sink,
-    blueprint::{Plan, at_least_one},
+    blueprint::{Plan, at_least_one, part::Unscoped},
     engine::{Feeder, Inlet},
 };
 
 impl<T: Send + 'static> Sink<T> {
-    /// Materializes a [`QueueReceiver`], from which a task takes the elements. It reads up to
-    /// `size` ahead.
+    /// Materializes a [`QueueReceiver`], from which a task takes the elements. It prefetches up to
+    /// `size` of them.
     ///
     /// - **Backpressures** while `size` elements wait.
     /// - **Cancels** when the receiver is dropped.
@@ -39,10 +39,10 @@ impl<T: Send + 'static> Sink<T> {
     /// If `size` is 0.
     #[doc(alias = "actorRefWithBackpressure")]
     #[track_caller]
-    pub fn queue(size: usize) -> Sink<T, Plan<usize, Feeder<T>, QueueReceiver<T>>> {
-        Sink::from_def(Plan::new("queue", at_least_one("Sink::queue", "size", size), |size, _| {
+    pub fn queue(size: usize) -> Sink<T, Plan<usize, Unscoped<Feeder<T>>, QueueReceiver<T>>> {
+        Sink::from_def(Plan::new("queue", at_least_one("Sink::queue", "size", size), |size| {
             let (feeder, reader) = Reader::new(size);
-            (feeder, QueueReceiver(reader))
+            (Unscoped(feeder), QueueReceiver(reader))
         }))
     }
 
@@ -59,10 +59,10 @@ impl<T: Send + 'static> Sink<T> {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "asPublisher")]
-    pub fn as_publisher() -> Sink<T, Plan<(), Feeder<T>, BoxPublisher<T>>> {
-        Sink::from_def(Plan::new("as_publisher", (), |(), _| {
+    pub fn as_publisher() -> Sink<T, Plan<(), Unscoped<Feeder<T>>, BoxPublisher<T>>> {
+        Sink::from_def(Plan::new("as_publisher", (), |()| {
             let (feeder, inlet) = Inlet::new();
-            (feeder, BoxPublisher::new(inlet))
+            (Unscoped(feeder), BoxPublisher::new(inlet))
         }))
     }
 }

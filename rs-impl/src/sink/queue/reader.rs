@@ -13,7 +13,7 @@ use crate::engine::{Feeder, Inlet};
 
 pub struct Reader<T> {
     inlet: Inlet<T>,
-    window: usize,
+    prefetch: usize,
     task: Arc<Task>,
 }
 
@@ -28,12 +28,12 @@ impl Wake for Task {
 }
 
 impl<T: Send + 'static> Reader<T> {
-    /// It reads `window` elements ahead from the start.
-    pub fn new(window: usize) -> (Feeder<T>, Self) {
+    /// It prefetches from the start.
+    pub fn new(prefetch: usize) -> (Feeder<T>, Self) {
         let ((feeder, mut inlet), task) = (Inlet::new(), Arc::<Task>::default());
         inlet.listen(task.clone().into());
-        inlet.refill(window);
-        (feeder, Self { inlet, window, task })
+        inlet.refill(prefetch);
+        (feeder, Self { inlet, prefetch, task })
     }
 
     #[inline]
@@ -49,7 +49,7 @@ impl<T: Send + 'static> Reader<T> {
         // A synchronous source always has more, and this task would never yield.
         ready!(pin!(tokio::task::coop::consume_budget()).poll(cx));
         self.task.0.register(cx.waker());
-        self.inlet.refill(self.window);
+        self.inlet.refill(self.prefetch);
         match (self.inlet.next(), self.inlet.end()) {
             (Some(item), _) => Poll::Ready(Ok(Some(item))),
             (None, Some(end)) => Poll::Ready(end.clone().map(|()| None)),

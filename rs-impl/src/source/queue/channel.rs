@@ -132,7 +132,7 @@ impl<T> Channel<T> {
         if state.items.is_empty() && taken.is_empty() {
             match &state.end {
                 Some(end) => return end.clone().into(),
-                None => state.waiting = Some(cx.waker().clone()),
+                None => state.waiting = Some(cx.notifier()),
             }
             return Step::Wait;
         }

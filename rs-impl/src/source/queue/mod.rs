@@ -9,7 +9,7 @@ use rs_api::{Error, ErrorKind, Subscriber};
 use crate::{
     Source,
     blueprint::{Plan, at_least_one},
-    engine::{Context, Home, Queue, Scoped, Stage, Step},
+    engine::{Context, Driven, Home, Queue, Stage, Step},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -66,13 +66,13 @@ impl<T: Send + 'static> Source<T> {
     }
 }
 
-type Queued<T> = Source<T, Plan<(usize, Overflow, Home), Scoped<Dequeue<T>>, QueueSender<T>>>;
+type Queued<T> = Source<T, Plan<(usize, Overflow, Home), Driven<Dequeue<T>>, QueueSender<T>>>;
 
 fn queued<T>(name: &'static str, settings: (usize, Overflow, Home)) -> Queued<T> {
-    Source::from_def(Plan::new(name, settings, |(size, overflow, home), scope| {
+    Source::from_def(Plan::new(name, settings, |(size, overflow, home)| {
         let channel = Arc::new(Channel::new(size));
         let stage = Dequeue { channel: channel.clone(), taken: Queue::default(), home };
-        (Scoped(stage, scope.clone()), QueueSender(Arc::new(Senders { channel, size, overflow })))
+        (Driven(stage), QueueSender(Arc::new(Senders { channel, size, overflow })))
     }))
 }
 

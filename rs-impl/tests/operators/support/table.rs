@@ -10,7 +10,9 @@ pub struct Case<T = u64> {
     /// The most elements that it keeps beyond those that downstream has requested.
     pub holds: u64,
     /// It takes elements that downstream has not requested.
-    pub reads_ahead: bool,
+    pub prefetches: bool,
+    /// The most requested elements that may wait in it, on their way from one stage to the next.
+    pub hands_over: u64,
     pub needs_tokio: bool,
     /// It has an element of its own before the first of upstream's, which the row filters out.
     pub leads: bool,
@@ -21,8 +23,9 @@ pub struct Case<T = u64> {
 pub trait Item: Clone + Ord + std::fmt::Debug + Send + 'static {}
 impl<T: Clone + Ord + std::fmt::Debug + Send + 'static> Item for T {}
 
-/// What the crate's documentation allows an operator that waits.
-const READ_AHEAD: u64 = 256;
+/// What the documentation allows an operator that joins or hands over streams.
+const PREFETCH: u64 = 256;
+const BATCH: u64 = 1_024;
 const BUFFER: u64 = 64;
 const NEVER: Duration = Duration::MAX;
 
@@ -53,35 +56,36 @@ fn plain<T: Item>() -> Vec<Case<T>> {
         Case::new("map_error", flow().map_error(identity)),
         Case::new("KillSwitch", KillSwitch::single()),
         Case::new("watch_termination", flow().watch_termination(Keep::none)),
-        Case::new("from_processor", Flow::from_processor(flow())),
+        Case::new("from_processor", Flow::from_processor(flow())).handing_over(BATCH),
         Case::new("recover", flow().recover(|_| None)),
         Case::new("recover_with", flow().recover_with(1, |_| None::<BoxSource<T>>)),
         Case::new("intersperse", flow().map(Some).intersperse(None).filter_map(identity))
-            .holding(READ_AHEAD),
-        Case::new("grouped", flow().grouped(1).map(only)).holding(READ_AHEAD),
-        Case::new("sliding", flow().sliding(1, 1).map(only)).holding(READ_AHEAD),
-        Case::new("buffer", flow().buffer(16, Overflow::Backpressure)).ahead(16),
-        Case::new("batch", flow().batch(1, identity, Keep::left)).ahead(1 + READ_AHEAD),
-        Case::new("async_boundary", flow().async_boundary(16)).ahead(16).on_tokio(),
-        Case::new("on_blocking_pool", flow().on_blocking_pool()).ahead(2 * BUFFER).on_tokio(),
-        Case::new("restart", Flow::restart(once, flow)).ahead(1 + READ_AHEAD).on_tokio(),
+            .holding(1),
+        Case::new("grouped", flow().grouped(1).map(only)),
+        Case::new("sliding", flow().sliding(1, 1).map(only)),
+        Case::new("buffer", flow().buffer(16, Overflow::Backpressure)).prefetching(16),
+        Case::new("batch", flow().batch(1, identity, Keep::left))
+            .prefetching(1)
+            .handing_over(PREFETCH),
+        Case::new("async_boundary", flow().async_boundary(16)).prefetching(16).on_tokio(),
+        Case::new("on_blocking_pool", flow().on_blocking_pool()).prefetching(2 * BUFFER).on_tokio(),
+        Case::new("restart", Flow::restart(once, flow)).handing_over(PREFETCH).on_tokio(),
     ]
 }
 
 fn timed<T: Item>() -> Vec<Case<T>> {
     let flow = Flow::<T>::new;
     let on_tokio = [
-        Case::new("grouped_within", flow().grouped_within(1, NEVER).map(only))
-            .ahead(1 + READ_AHEAD),
-        Case::new("throttle", flow().throttle(u64::MAX, Duration::from_nanos(1))).ahead(READ_AHEAD),
-        Case::new("delay", flow().delay(Duration::ZERO)).ahead(BUFFER),
+        Case::new("grouped_within", flow().grouped_within(1, NEVER).map(only)).prefetching(1),
+        Case::new("throttle", flow().throttle(u64::MAX, Duration::from_nanos(1))),
+        Case::new("delay", flow().delay(Duration::ZERO)).prefetching(BUFFER),
         Case::new("initial_delay", flow().initial_delay(Duration::ZERO)),
         Case::new("take_within", flow().take_within(NEVER)),
-        Case::new("keep_alive", flow().keep_alive(NEVER, || unreachable!())).ahead(1),
-        Case::new("initial_timeout", flow().initial_timeout(NEVER)).ahead(1),
+        Case::new("keep_alive", flow().keep_alive(NEVER, || unreachable!())).prefetching(1),
+        Case::new("initial_timeout", flow().initial_timeout(NEVER)),
         Case::new("idle_timeout", flow().idle_timeout(NEVER)),
         Case::new("completion_timeout", flow().completion_timeout(NEVER)),
-        Case::new("backpressure_timeout", flow().backpressure_timeout(NEVER)).ahead(1),
+        Case::new("backpressure_timeout", flow().backpressure_timeout(NEVER)),
     ];
     let inline = Case::new("skip_within", flow().skip_within(Duration::ZERO));
     on_tokio.map(Case::on_tokio).into_iter().chain([inline]).collect()
@@ -95,11 +99,11 @@ fn joining<T: Item>() -> Vec<Case<T>> {
         Case::new("concat", flow().concat(none())),
         Case::new("prepend", flow().prepend(none())),
         Case::new("or_else", flow().or_else(none())),
-        Case::new("interleave", flow().interleave(none(), 2)).ahead(READ_AHEAD),
-        Case::new("merge", flow().merge(none())).ahead(READ_AHEAD),
-        Case::new("merge_sorted", flow().merge_sorted(none())).ahead(READ_AHEAD),
-        Case::new("zip_all", zip_all).ahead(READ_AHEAD),
-        Case::new("zip_latest", zip_latest).ahead(1 + READ_AHEAD),
+        Case::new("interleave", flow().interleave(none(), 2)).prefetching(PREFETCH),
+        Case::new("merge", flow().merge(none())).prefetching(PREFETCH),
+        Case::new("merge_sorted", flow().merge_sorted(none())).prefetching(PREFETCH),
+        Case::new("zip_all", zip_all).prefetching(PREFETCH),
+        Case::new("zip_latest", zip_latest).prefetching(1 + PREFETCH),
     ]
 }
 
@@ -118,10 +122,10 @@ fn branching<T: Item>() -> Vec<Case<T>> {
         (input, output, ())
     });
     vec![
-        Case::new("also_to", flow().also_to(Sink::ignore())).ahead(READ_AHEAD),
-        Case::new("wire_tap", flow().wire_tap(Sink::ignore())).ahead(READ_AHEAD),
-        Case::new("broadcast and zip", diamond.unwrap()).ahead(2 * READ_AHEAD),
-        Case::new("balance and merge", pool.unwrap()).ahead(2 * READ_AHEAD),
+        Case::new("also_to", flow().also_to(Sink::ignore())).handing_over(PREFETCH),
+        Case::new("wire_tap", flow().wire_tap(Sink::ignore())).handing_over(PREFETCH),
+        Case::new("broadcast and zip", diamond.unwrap()).prefetching(PREFETCH),
+        Case::new("balance and merge", pool.unwrap()).prefetching(PREFETCH),
     ]
 }
 
@@ -160,7 +164,6 @@ fn closures<T: Item>(look: fn(&T)) -> Vec<Case<T>> {
         Case::new("map_async_by_key's key", flow().map_async_by_key(4, keep, ready)),
         Case::new("map_blocking", flow().map_blocking(4, pass)),
         Case::new("scan_async", scan_async.filter_map(identity)).leading(),
-        Case::new("throttle's cost", throttle),
     ];
     let mut cases = vec![
         Case::new("map", flow().map(pass)),
@@ -169,24 +172,23 @@ fn closures<T: Item>(look: fn(&T)) -> Vec<Case<T>> {
         Case::new("filter", flow().filter(keep)),
         Case::new("filter_map", flow().filter_map(move |item| Some(pass(item)))),
         Case::new("take_while", flow().take_while(keep)),
-        Case::new("map_concat", flow().map_concat(move |item| [pass(item)])).holding(READ_AHEAD),
-        Case::new("map_concat's iterator", flow().map_concat(move |it| iter::once(it).map(pass)))
-            .holding(READ_AHEAD),
-        Case::new("scan", scan.filter_map(identity)).holding(1 + READ_AHEAD).leading(),
-        Case::new("stateful_map", stateful).holding(READ_AHEAD),
-        Case::new("grouped_weighted", flow().grouped_weighted(1, weigh).map(only))
-            .holding(READ_AHEAD),
-        Case::new("expand", flow().expand(move |item| [pass(item)])).ahead(2),
-        Case::new("flat_map_merge", outer).ahead(1 + READ_AHEAD),
-        Case::new("flat_map_concat's stream", inner).ahead(1 + READ_AHEAD).unsupervised(),
-        Case::new("zip_with", zip).ahead(READ_AHEAD).unsupervised(),
-        Case::new("divert_to", flow().divert_to(Sink::ignore(), rejects)).ahead(1 + READ_AHEAD),
+        Case::new("map_concat", flow().map_concat(move |item| [pass(item)])),
+        Case::new("map_concat's iterator", flow().map_concat(move |it| iter::once(it).map(pass))),
+        Case::new("scan", scan.filter_map(identity)).holding(1).leading(),
+        Case::new("stateful_map", stateful),
+        Case::new("grouped_weighted", flow().grouped_weighted(1, weigh).map(only)),
+        Case::new("throttle's cost", throttle).on_tokio(),
+        Case::new("expand", flow().expand(move |item| [pass(item)])).prefetching(2),
+        Case::new("flat_map_merge", outer).prefetching(1),
+        Case::new("flat_map_concat's stream", inner).unsupervised(),
+        Case::new("zip_with", zip).prefetching(PREFETCH).unsupervised(),
+        Case::new("divert_to", flow().divert_to(Sink::ignore(), rejects)).prefetching(1 + PREFETCH),
         Case::new("group_by", flow().group_by(1, rejects).merge_substreams(|it| it.1))
-            .ahead(1 + 3 * READ_AHEAD),
+            .prefetching(1 + 3 * PREFETCH),
         Case::new("split_when", flow().split_when(rejects).concat_substreams(identity))
-            .ahead(1 + 3 * READ_AHEAD),
+            .prefetching(1 + 3 * PREFETCH),
     ];
-    cases.extend(calls.map(|case| case.ahead(4 + READ_AHEAD).on_tokio()));
+    cases.extend(calls.map(|case| case.prefetching(4).on_tokio()));
     cases
 }
 
@@ -200,7 +202,8 @@ impl<T: Send + 'static> Case<T> {
             name,
             flow: flow.map_mat(drop).boxed_clone(),
             holds: 0,
-            reads_ahead: false,
+            hands_over: 0,
+            prefetches: false,
             needs_tokio: false,
             leads: false,
             supervised: true,
@@ -211,8 +214,12 @@ impl<T: Send + 'static> Case<T> {
         Self { holds, ..self }
     }
 
-    fn ahead(self, holds: u64) -> Self {
-        Self { holds, reads_ahead: true, ..self }
+    fn prefetching(self, holds: u64) -> Self {
+        Self { holds, prefetches: true, ..self }
+    }
+
+    fn handing_over(self, hands_over: u64) -> Self {
+        Self { hands_over, ..self }
     }
 
     fn on_tokio(self) -> Self {

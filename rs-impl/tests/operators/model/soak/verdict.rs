@@ -75,6 +75,8 @@ impl Judge<'_> {
                 parts.any(|it| matches!(it.role, Role::Link(Link::Loose(Loose::Deadline, _))))
             }
             ErrorKind::Aborted => self.act == Some(Act::Abort),
+            // A shutdown during the start may find a hub whose consumers have not all joined.
+            ErrorKind::Abandoned if message.contains("no consumer") => self.act == Some(Act::Drain),
             ErrorKind::Abandoned => self.act == Some(Act::DropRuntime),
             ErrorKind::LimitExceeded => message.contains("more than its limit"),
             _ => ["broken", "refused", "mapped", "switched"].contains(&message.as_str()),

@@ -1,0 +1,64 @@
+use rs_api::{Publisher, Subscriber};
+
+use super::SinkPart;
+use crate::engine::{Operator, Scope, ScopedPublisher, subscribe_in_its_scope};
+
+/// The operator that does nothing.
+#[derive(Clone)]
+pub struct Identity;
+
+impl<T: Send + 'static> Operator<T> for Identity {
+    type Item = T;
+    type Input<S: Subscriber<T>> = S;
+
+    fn wrap<S: Subscriber<T>>(self, downstream: S, _: &Scope) -> S {
+        downstream
+    }
+}
+
+/// One part after another.
+#[derive(Clone)]
+pub struct Chain<A, B>(pub A, pub B);
+
+impl<I, A: Operator<I>, B: Operator<A::Item>> Operator<I> for Chain<A, B> {
+    type Item = B::Item;
+    type Input<S: Subscriber<B::Item>> = A::Input<B::Input<S>>;
+
+    fn wrap<S: Subscriber<B::Item>>(self, downstream: S, scope: &Scope) -> Self::Input<S> {
+        self.0.wrap(self.1.wrap(downstream, scope), scope)
+    }
+}
+
+/// A sink and a source as the two ends of an operator.
+pub struct Halves<K, P>(pub K, pub P);
+
+impl<I, K: SinkPart<I>, P: ScopedPublisher> Operator<I> for Halves<K, P> {
+    type Item = P::Item;
+    type Input<S: Subscriber<P::Item>> = K::Subscriber;
+
+    fn wrap<S: Subscriber<P::Item>>(self, downstream: S, scope: &Scope) -> K::Subscriber {
+        self.1.subscribe_in(downstream, scope);
+        self.0.into_subscriber(scope)
+    }
+}
+
+impl<P: ScopedPublisher, Op: Operator<P::Item>> ScopedPublisher for Chain<P, Op> {
+    fn subscribe_in<S: Subscriber<Op::Item>>(self, subscriber: S, scope: &Scope) {
+        self.0.subscribe_in(self.1.wrap(subscriber, scope), scope);
+    }
+}
+
+impl<P: ScopedPublisher, Op: Operator<P::Item>> Publisher for Chain<P, Op> {
+    subscribe_in_its_scope!(Op::Item);
+}
+
+/// A whole stream.
+pub trait Start: Send + 'static {
+    fn start(self, scope: &Scope);
+}
+
+impl<P: ScopedPublisher, K: SinkPart<P::Item>> Start for Chain<P, K> {
+    fn start(self, scope: &Scope) {
+        self.0.subscribe_in(self.1.into_subscriber(scope), scope);
+    }
+}

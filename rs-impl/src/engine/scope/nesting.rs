@@ -1,0 +1,126 @@
+//! How a scope reaches a stream that is started through the `Publisher` trait: as its subscriber's
+//! context (R6). A publisher that does not take the scope is stopped from outside, by a cancel.
+
+use std::{any::Any, cell::Cell, sync::Arc};
+
+use rs_api::{Error, ErrorKind, Publisher, Subscriber};
+use tokio::runtime::Handle;
+
+use crate::engine::{
+    Enclosing, Ending, Hooked, Membership, Operator, Scope, Stopper, TerminationHook, guarded,
+    is_recoverable,
+};
+
+/// Each level of nesting takes stack for every signal. In a debug build, this many fit in 2 MiB.
+const MAX_DEPTH: usize = 128;
+
+/// What a nested stream of `T` is told of the stream around it.
+pub struct Parent<T> {
+    scope: Scope,
+    /// The arbiter that the subscriber belongs to, if it does.
+    pub arbiter: Option<Enclosing<T>>,
+    stopping: Cell<Stopping>,
+}
+
+/// Whether a shutdown cancels a publisher, and ends the stream in its place.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stopping {
+    Always,
+    UnlessScoped,
+    Never,
+}
+
+impl<T: Send + 'static> Parent<T> {
+    pub fn new(scope: Scope, arbiter: Option<Enclosing<T>>, stopping: Stopping) -> Self {
+        Self { scope, arbiter, stopping: Cell::new(stopping) }
+    }
+
+    pub fn of(subscriber: &impl Subscriber<T>) -> Option<&Self> {
+        subscriber.context()?.downcast_ref()
+    }
+
+    /// Subscribes on behalf of an operator, which may be running on any thread. An error is a
+    /// panic, or a stream that is nested too deep.
+    pub fn subscribe(
+        mut self,
+        publisher: impl Publisher<Item = T>,
+        subscriber: impl Subscriber<T>,
+    ) -> Result<(), Error> {
+        self.scope.depth += 1;
+        if self.scope.depth > MAX_DEPTH {
+            let message = format!("streams are nested more than {MAX_DEPTH} deep");
+            return Err(Error::with_kind(ErrorKind::LimitExceeded, message));
+        }
+        let runtime = self.scope.get().runtime.clone();
+        let _inside = runtime.as_ref().map(Handle::enter);
+        guarded(|| publisher.subscribe(Hooked(self).wrap(subscriber, &Scope::default())))
+    }
+}
+
+impl<T: 'static> TerminationHook for Parent<T> {
+    type Guard = Option<Membership>;
+
+    fn is_passive(&self) -> bool {
+        self.stopping.get() == Stopping::Never || !self.scope.can_stop()
+    }
+
+    fn start(&mut self, stopper: &Arc<Stopper>, _: &Scope) -> Self::Guard {
+        self.scope.join(|| Arc::downgrade(stopper))
+    }
+
+    fn end(self, ending: &mut Ending, _: &Scope) {
+        if let Ending::Failed(error) = ending
+            && self.stopping.get() == Stopping::Always
+            && is_recoverable(error)
+        {
+            *error = self.scope.blame(error.clone());
+        }
+    }
+
+    fn context(&self) -> Option<&dyn Any> {
+        Some(self)
+    }
+}
+
+impl Scope {
+    /// For a publisher of ours: that of the stream which `subscriber` is part of, or the default.
+    pub fn of<T: Send + 'static>(subscriber: &impl Subscriber<T>) -> Self {
+        let Some(Parent { scope, stopping, .. }) = Parent::of(subscriber) else {
+            return Self::default();
+        };
+        if stopping.get() == Stopping::UnlessScoped {
+            stopping.set(Stopping::Never);
+        }
+        scope.clone()
+    }
+
+    /// See [`Parent::subscribe`].
+    pub fn subscribe<P: Publisher>(
+        &self,
+        publisher: P,
+        subscriber: impl Subscriber<P::Item>,
+    ) -> Result<(), Error> {
+        Parent::new(self.clone(), None, Stopping::UnlessScoped).subscribe(publisher, subscriber)
+    }
+
+    /// For a part of this very stream, whose panic only its subscriber's drop can report (R1).
+    pub fn subscribe_or_log<P: Publisher>(
+        &self,
+        publisher: P,
+        subscriber: impl Subscriber<P::Item>,
+        stopping: Stopping,
+    ) {
+        if let Err(panic) =
+            Parent::new(self.in_place(), None, stopping).subscribe(publisher, subscriber)
+        {
+            tracing::error!(parent: self.span(), error = %panic, "a publisher's `subscribe` panicked");
+        }
+    }
+
+    /// For a stream that takes the place of this one, and so is no deeper.
+    pub fn in_place(&self) -> Self {
+        let mut scope = self.clone();
+        scope.depth = scope.depth.saturating_sub(1);
+        scope
+    }
+}
