@@ -10,8 +10,8 @@ use rs_impl::{prelude::*, stage::*};
 
 pub struct Destination<K> {
     pub sink: K,
-    /// The most elements to read ahead at present.
-    pub window: fn(&K) -> usize,
+    /// The most elements to prefetch at present.
+    pub prefetch: fn(&K) -> usize,
     /// Ready, with the stream's end, once nobody reads from the sink.
     pub gone: Option<BoxFuture<'static, Result<(), Error>>>,
     pub on_failure: Option<Box<dyn FnOnce(Error) + Send>>,
@@ -19,21 +19,21 @@ pub struct Destination<K> {
 
 impl<K> Destination<K> {
     pub fn new(sink: K) -> Self {
-        Self { sink, window: |_| usize::MAX, gone: None, on_failure: None }
+        Self { sink, prefetch: |_| usize::MAX, gone: None, on_failure: None }
     }
 
     /// Emits one `()` once the sink is closed.
     pub fn into_stage<T>(self, input: Inlet<T>) -> Forward<T, K> {
-        let Self { sink, window, gone, on_failure } = self;
+        let Self { sink, prefetch, gone, on_failure } = self;
         let (sink, progress) = (Box::pin(sink), Progress::Flushed);
-        Forward { input, sink, window, gone, on_failure, progress }
+        Forward { input, sink, prefetch, gone, on_failure, progress }
     }
 }
 
 pub struct Forward<T, K> {
     input: Inlet<T>,
     sink: Pin<Box<K>>,
-    window: fn(&K) -> usize,
+    prefetch: fn(&K) -> usize,
     gone: Option<BoxFuture<'static, Result<(), Error>>>,
     on_failure: Option<Box<dyn FnOnce(Error) + Send>>,
     progress: Progress,
@@ -82,7 +82,7 @@ where
         if self.progress == Progress::Closed {
             return Ok(if cx.emit_held(&mut Some(())) { Step::Complete } else { Step::Wait });
         }
-        self.input.pull_at_most(cx, (self.window)(&self.sink));
+        self.input.pull_at_most(cx, (self.prefetch)(&self.sink));
         let task = &mut task::Context::from_waker(cx.waker());
         let step = match self.advance(task)? {
             Poll::Ready(step) => step,

@@ -20,7 +20,7 @@ use crate::{
 /// The most that one read takes.
 const CHUNK: usize = 64 * 1024;
 /// Chunks that wait for a writer take memory, and leave the cache.
-const READ_AHEAD: usize = 4 * CHUNK;
+const PREFETCH: usize = 4 * CHUNK;
 
 /// Emits what `reader` has, in chunks of up to 64 KiB, and reads only while there is demand.
 ///
@@ -83,7 +83,7 @@ where
 {
     let writing = Writing { writer: Box::pin(writer), chunk: Bytes::new(), expected: CHUNK };
     let mut destination = Destination::new(SinkExt::<T>::sink_map_err(writing, Error::new));
-    destination.window = |sink| (READ_AHEAD / sink.get_ref().expected).max(2);
+    destination.prefetch = |sink| (PREFETCH / sink.get_ref().expected).max(2);
     Sink::from_stage(|input| destination.into_stage(input))
 }
 

@@ -31,12 +31,11 @@
 //!
 //! # What every operator does
 //!
-//! 1. Every buffer is bounded, and no element is dropped unless that is the operator's job or the
-//!    chosen [`Overflow`]. An operator that holds elements or waits reads ahead from each input,
-//!    besides those that it has room to work on: by one element while it is the slow part of the
-//!    stream, and by [up to 256](Materializer::buffer) while it keeps up. So may `concat`,
-//!    `recover` and others that only pass elements on, if a fast subscriber keeps requesting inside
-//!    `on_next`. A cancel drops what was read ahead.
+//! 1. Demand is exact: an operator asks upstream only for what downstream's demand, or its own
+//!    arguments, give it room for. `recover` holds nothing, and `map_async(4)` holds four. Only those
+//!    that join or hand over streams [prefetch](Attributes::prefetch), and say how much. A cancel
+//!    drops what they hold. Every buffer is bounded, and no other element is dropped unless that is
+//!    the operator's job or the chosen [`Overflow`].
 //! 2. Completion and failure queue behind the elements already accepted; with none waiting they
 //!    need no demand. So a boundary never changes the output of operators that do not depend on
 //!    timing. Only time-outs, a materializer's abort, invalid demand and a runtime that shuts down
@@ -52,6 +51,9 @@
 //!    and inside Tokio even an endless stream lets other tasks run.
 //! 6. Closures and iterators must not block, except [on the blocking
 //!    pool](Attributes::on_blocking_pool).
+//! 7. Streams may start streams, up to 128 deep; one more fails with
+//!    [`LimitExceeded`](ErrorKind::LimitExceeded). A recursion through `concat`, `lazy`,
+//!    `recover_with(1, ..)` or `flat_map_concat` adds no depth if nothing follows the recursive call.
 
 #![forbid(unsafe_code)]
 #![expect(missing_debug_implementations, reason = "the types of the stages cannot be named")]

@@ -1,4 +1,4 @@
-use std::{marker::PhantomData, sync::Arc};
+use std::{any::Any, marker::PhantomData, sync::Arc};
 
 use rs_api::{Error, Subscriber, Subscription};
 
@@ -40,5 +40,10 @@ where
 
     fn on_complete(self) {
         self.subscriber.on_complete();
+    }
+
+    /// To a subject, the two are one subscriber (R6).
+    fn context(&self) -> Option<&dyn Any> {
+        self.subscriber.context()
     }
 }

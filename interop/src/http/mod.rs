@@ -49,7 +49,7 @@ fn unwrapped(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Erro
     ours.unwrap_or(&error).clone()
 }
 
-/// Makes a body of `publisher`'s chunks, up to 16 of which are read ahead. It subscribes when it is
+/// Makes a body of `publisher`'s chunks, up to 16 of which are prefetched. It subscribes when it is
 /// first polled, and cancels when it is dropped, as it is when the client goes away.
 ///
 /// A failure is the body's error, at which hyper aborts the message.

@@ -88,10 +88,10 @@ where
     from_reader(reader).via(handler).run_with(from_writer(writer))
 }
 
-/// A point that fails with `switch`, and throws it unless its stream completes.
+/// A point that fails with `switch`, and triggers it unless its stream completes.
 fn tied<T: Send + 'static>(switch: &KillSwitch) -> Flow<T, T, impl FlowDef<T, Item = T> + use<T>> {
-    let thrown = switch.clone();
-    switch.flow().via(Flow::from_stage(|input| Connection(input, thrown)))
+    let triggered = switch.clone();
+    switch.flow().via(Flow::from_stage(|input| Connection(input, triggered)))
 }
 
 struct Connection<T: Send + 'static>(Inlet<T>, KillSwitch);

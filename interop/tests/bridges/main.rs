@@ -1,6 +1,7 @@
 //! The bridges as their users see them. One binary, because each would link for seconds.
 
 mod blocking;
+mod bounds;
 mod channels;
 mod conformance;
 mod http;

@@ -1,59 +1,75 @@
-//! Runs the kit on the reference sources, operators and sinks, and prints where each rule stands.
+//! Runs the kit on the reference sources, operators and sinks, and on one that is faulty.
 //!
-//! `cargo run --release --example conformance [PART OF A NAME]`
+//! `cargo run --release --example conformance [-- --all | PART OF A NAME]`
 
+mod faulty;
 mod fixtures;
 mod table;
 
-use std::{env, process::ExitCode};
+use std::{collections::BTreeMap, env, process::ExitCode};
 
 use rs_tck::{Report, Rule, Status};
 
-/// The effort that the chosen rows share.
-const FULL_SEARCHES: f64 = 8.0;
-
 fn main() -> ExitCode {
-    let filter = env::args().nth(1).unwrap_or_default();
-    let mut rows = table::rows();
-    let is_whole_name = rows.iter().any(|row| row.name == filter);
-    rows.retain(|row| if is_whole_name { row.name == filter } else { row.name.contains(&filter) });
+    let (choice, mut rows) = (env::args().nth(1), table::rows());
+    match choice.as_deref() {
+        None => {
+            let all = std::mem::replace(&mut rows, table::representative()).len();
+            println!(
+                "{} of {all} subjects, searched in full. `--all` runs every one.\n",
+                rows.len()
+            );
+        }
+        Some("--all") => {}
+        Some(name) if rows.iter().any(|row| row.name == name) => {
+            rows.retain(|row| row.name == name)
+        }
+        Some(part) => rows.retain(|row| row.name.contains(part)),
+    }
 
     let mut reports = Vec::new();
-    // A few rows are searched in full, and the whole table in less than a minute.
-    let depth = (FULL_SEARCHES / rows.len() as f64).min(1.0);
-    table::run(&rows, depth, |_, report| {
-        let (place, time) = (format!("[{}/{}]", reports.len() + 1, rows.len()), report.elapsed());
-        println!("{place:>9} {:>5.2} s  {}", time.as_secs_f64(), report.summary());
+    table::run(&rows, 1.0, |_, report| {
+        println!("{:>6.1} s  {}", report.elapsed().as_secs_f64(), report.summary());
         reports.push(report);
     });
     println!();
     match &reports[..] {
-        [] => eprintln!("no source, operator or sink has `{filter}` in its name"),
+        [] => eprintln!(
+            "no source, operator or sink has `{}` in its name",
+            choice.as_deref().unwrap_or_default()
+        ),
         [report] => report.print(),
         _ => print_together(&reports),
     }
-    let conformant = !reports.is_empty() && reports.iter().all(Report::is_conformant);
-    if conformant { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let is_conformant = !reports.is_empty() && reports.iter().all(Report::is_conformant);
+    let is_caught = choice.is_some() || faulty::is_caught();
+    if is_conformant && is_caught { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn print_together(reports: &[Report]) {
-    for &rule in Rule::SPEC {
-        println!("  {rule:<5} {:<14} {}", standing(reports, rule), rule.asks());
-    }
     let failed: Vec<_> = reports.iter().filter(|report| !report.is_conformant()).collect();
-    failed.iter().for_each(|report| println!("\n{}", report.findings()));
-    println!("\n{} of {} are conformant", reports.len() - failed.len(), reports.len());
+    failed.iter().for_each(|report| println!("{}\n", report.findings()));
+    println!("{} of {} are conformant. The rules:", reports.len() - failed.len(), reports.len());
+    let mut rules = BTreeMap::<_, Vec<_>>::new();
+    for &rule in Rule::SPEC {
+        rules.entry(standing(reports, rule)).or_default().push(rule.to_string());
+    }
+    for (standing, rules) in rules {
+        for (line, rules) in rules.chunks(16).enumerate() {
+            println!("  {:<12} {}", if line == 0 { standing.1 } else { "" }, rules.join(" "));
+        }
+    }
 }
 
-/// The worst that any report says of a rule that it checked.
-fn standing(reports: &[Report], rule: Rule) -> String {
-    let statuses = || reports.iter().map(|report| report.status(rule));
-    let count = |wanted| statuses().filter(|status| *status == wanted).count();
-    match (count(Status::Broken), count(Status::Passed)) {
-        (0, 0) => statuses()
-            .find(|status| !matches!(status, Status::NotChecked(_)))
-            .map_or("not checked".to_owned(), |status| status.to_string()),
-        (0, passed) => format!("passed by {passed}"),
-        (broken, _) => format!("BROKEN by {broken}"),
-    }
+/// The worst that any report says of a rule that it checked, with its rank.
+fn standing(reports: &[Report], rule: Rule) -> (u8, &'static str) {
+    let standings = reports.iter().map(|report| match report.status(rule) {
+        Status::Broken => (0, "BROKEN"),
+        Status::Passed => (1, "passed"),
+        Status::Proved => (2, "proved"),
+        Status::Permitted => (3, "permitted"),
+        Status::Advice(_) => (4, "advice"),
+        _ => (5, "not checked"),
+    });
+    standings.min().expect("there are reports")
 }

@@ -22,11 +22,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rs_api::Error;
 
 pub use driver::{
-    alarm::{Alarm, after},
-    batch::{Allowed, Bounded, Each, Lent},
+    batch::{Allowed, Bounded, Each, Lent, fold_by_find_map},
     context::{AnyDriver, Context, StepReport},
     control::Control,
-    decoy::{self, Decoys},
+    lifo_slot,
     ready_set::ReadySet,
     reentry,
     run::Driver,
@@ -46,7 +45,6 @@ pub use input::{
     inlet::Inlet,
     inlet_set::{InletSet, Streams},
     mailbox::{AnyMailbox, Feeder, InletHandle, Mailbox},
-    pump,
     queue::{Front, Queue, transfer},
     upstream::{Link, Upstream},
 };

@@ -6,8 +6,9 @@ use tokio::time::Instant;
 use crate::{
     KillSwitch, Source,
     blueprint::{Plan, part::Chain},
-    engine::{Alarm, Context, Driven, Home, Hooked, Stage, Step, after},
+    engine::{Context, Driven, Home, Hooked, Stage, Step},
     running::Switched,
+    stage::{Alarm, after},
 };
 
 type Ticks<T> = Chain<Driven<Tick<T>>, Hooked<Switched>>;

@@ -36,13 +36,15 @@
 //! | sink | [`Sink::from_stage`](crate::Sink::from_stage) |
 //! | stage with any number of ports | a [`Junction`], and [`Graph::junction`](crate::Graph::junction) |
 
+mod alarm;
 mod callback;
 mod custom;
 mod transform;
 
+pub use alarm::Alarm;
+pub(crate) use alarm::after;
+
 pub use crate::{
-    engine::{
-        Alarm, Arbiter, Context, Home, Inlet, Junction, Outlet, Stage, Step, Transform, Verdict,
-    },
+    engine::{Arbiter, Context, Home, Inlet, Junction, Outlet, Stage, Step, Transform, Verdict},
     graph::JunctionPorts,
 };

@@ -88,6 +88,9 @@ impl<'a> PublisherDriver<'a> {
         if races {
             harness.recorder.implicate(Rule::ConcurrentCalls);
         }
+        if steps.contains(&Step::WithContext) {
+            harness.recorder.implicate(Rule::UnknownContext);
+        }
         let spy = Spy::new(driver.controller.clone(), harness.settings.clone(), steps);
         _ = log.guard(Activity::Subscribe, [], || subscribe_fn(spy));
         driver

@@ -1,6 +1,6 @@
 //! The kit's subscriber. It records each signal, and answers as its schedule says.
 
-use std::{panic::resume_unwind, sync::Arc, thread, time::Duration};
+use std::{any::Any, panic::resume_unwind, sync::Arc, thread, time::Duration};
 
 use rs_api::{Error, Subscriber, Subscription};
 
@@ -24,6 +24,7 @@ pub struct Spy {
     on_release: Vec<Step>,
     stops_reading: bool,
     folds: bool,
+    context: Option<KitContext>,
     panics_at_the_end: bool,
     seen: u64,
     /// Elements that came after the stream was told to stop.
@@ -31,6 +32,8 @@ pub struct Spy {
     stack: StackGauge,
     ended: bool,
 }
+
+struct KitContext;
 
 impl Spy {
     pub fn new(controller: Arc<Controller>, settings: Arc<Settings>, steps: &[Step]) -> Self {
@@ -48,6 +51,7 @@ impl Spy {
             on_release: at(|moment| moment == Moment::Release),
             stops_reading: steps.contains(&Step::StopReading),
             folds: steps.contains(&Step::ReadByFold),
+            context: steps.contains(&Step::WithContext).then_some(KitContext),
             panics_at_the_end: steps.contains(&Step::Inside(Moment::End, Action::Panic)),
             seen: 0,
             late_elements: 0,
@@ -196,6 +200,10 @@ impl Subscriber<Mismatch> for Spy {
 
     fn on_complete(self) {
         self.end(Event::Completed);
+    }
+
+    fn context(&self) -> Option<&dyn Any> {
+        self.context.as_ref().map(|context| context as _)
     }
 }
 

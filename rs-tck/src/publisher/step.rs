@@ -34,6 +34,8 @@ pub enum Step {
     StopReading,
     /// Reads batches with `fold`, which an iterator may override, and not with `next`.
     ReadByFold,
+    /// Has a [context](rs_api::Subscriber::context), of a type that only the kit knows.
+    WithContext,
 
     /// Uses the stream that fails after its elements.
     Failing,

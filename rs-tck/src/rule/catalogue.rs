@@ -9,7 +9,7 @@ macro_rules! catalogue {
         /// use rs_tck::Rule;
         ///
         /// assert_eq!(Rule::LargeDemand.to_string(), "3.17");
-        /// assert_eq!(Rule::SPEC.len(), 48);
+        /// assert_eq!(Rule::SPEC.len(), 49);
         /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
@@ -196,6 +196,9 @@ catalogue! {
     ConcurrentCalls "R5" Test
         "`request` and `cancel` may be called from several threads at once"
         "a read and a write that should be one atomic step, or a `try_lock` that gives up";
+    UnknownContext "R6" Test
+        "a publisher ignores a subscriber's context that it does not know"
+        "the result of `downcast_ref` is unwrapped";
 
     WakeUp "P1" Test
         "`Pending` is returned only with a wake-up arranged"

@@ -32,7 +32,7 @@ pub struct Allowed<'a> {
 
 impl Allowed<'_> {
     /// What is left after `emitted`, with what the subscriber has requested inside the step.
-    #[inline(never)]
+    #[inline]
     pub fn after(&self, emitted: usize) -> usize {
         let demand = self.demand.saturating_add(reentry::requested());
         let total = if self.control.is_halted() { 0 } else { demand.min(self.batch_limit as u64) };
@@ -52,18 +52,19 @@ pub struct Bounded<'a, I> {
     pub panic: &'a mut Option<Error>,
 }
 
-impl<I: Iterator> Iterator for Bounded<'_, I> {
-    type Item = I::Item;
+impl<I: Iterator> Bounded<'_, I> {
+    /// Whether an element may follow.
+    #[inline]
+    fn has_room(&mut self) -> bool {
+        if self.left == 0 && !self.ran_out {
+            self.left = self.allowed.after(self.granted);
+            self.granted += self.left;
+        }
+        self.left > 0
+    }
 
     #[inline]
-    fn next(&mut self) -> Option<I::Item> {
-        if self.left == 0 {
-            self.left = if self.ran_out { 0 } else { self.allowed.after(self.granted) };
-            self.granted += self.left;
-            if self.left == 0 {
-                return None;
-            }
-        }
+    fn take_one(&mut self) -> Option<I::Item> {
         match guarded(|| self.items.next()) {
             Ok(Some(item)) => {
                 self.left -= 1;
@@ -78,6 +79,28 @@ impl<I: Iterator> Iterator for Bounded<'_, I> {
                 None
             }
         }
+    }
+}
+
+impl<I: Iterator> Iterator for Bounded<'_, I> {
+    type Item = I::Item;
+
+    #[inline]
+    fn next(&mut self) -> Option<I::Item> {
+        if self.has_room() { self.take_one() } else { None }
+    }
+
+    /// The inner loop does not look for more demand, which keeps it as short as a plain one.
+    #[inline]
+    fn find_map<B, F: FnMut(I::Item) -> Option<B>>(&mut self, mut f: F) -> Option<B> {
+        while self.has_room() {
+            while self.left > 0 {
+                if let Some(found) = f(self.take_one()?) {
+                    return Some(found);
+                }
+            }
+        }
+        None
     }
 
     #[inline]
@@ -97,8 +120,42 @@ impl<I: Iterator> Iterator for Lent<'_, I> {
         self.0.next()
     }
 
+    #[inline(always)]
+    fn find_map<B, F: FnMut(I::Item) -> Option<B>>(&mut self, f: F) -> Option<B> {
+        self.0.find_map(f)
+    }
+
+    #[inline]
+    fn fold<A, F: FnMut(A, I::Item) -> A>(self, initial: A, f: F) -> A {
+        fold_by_find_map(self.0, initial, f)
+    }
+
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.0.size_hint()
+    }
+}
+
+/// Our batches have their loops in `find_map`, the stable stand-in for `try_fold`.
+#[inline]
+pub fn fold_by_find_map<I: Iterator, A>(
+    items: &mut I,
+    initial: A,
+    f: impl FnMut(A, I::Item) -> A,
+) -> A {
+    let mut accumulator = Some(initial);
+    items.find_map(folding(&mut accumulator, f));
+    accumulator.expect("every call puts it back")
+}
+
+/// The closure is made out here, so that its type does not name the iterator's.
+#[inline]
+fn folding<A, T>(
+    accumulator: &mut Option<A>,
+    mut f: impl FnMut(A, T) -> A,
+) -> impl FnMut(T) -> Option<()> {
+    move |item| {
+        *accumulator = accumulator.take().map(|so_far| f(so_far, item));
+        None
     }
 }

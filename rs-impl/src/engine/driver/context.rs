@@ -8,7 +8,7 @@ use std::{
 
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Allowed, Bounded, Decoys, Each, Lent, Queue, Scope, TimeBudget};
+use crate::engine::{Allowed, Bounded, Each, Lent, Queue, Scope, TimeBudget, lifo_slot};
 
 /// The driver, without its type.
 pub trait AnyDriver {
@@ -26,7 +26,6 @@ pub struct Context<'a, S = ()> {
     pub(crate) scope: &'a Scope,
     pub(crate) waker: &'a mut Option<Waker>,
     pub(crate) budget: &'a TimeBudget,
-    pub(crate) decoys: &'a mut Decoys,
     pub(crate) subscriber: &'a mut S,
     pub(crate) limit: usize,
     pub(crate) report: StepReport,
@@ -40,6 +39,8 @@ pub struct StepReport {
     pub redirected: bool,
     /// What fails the stage after the step, such as the panic of an iterator that it emitted.
     pub failure: Option<Error>,
+    /// Whether the other side of a boundary is probably at work on another core.
+    pub has_a_partner: bool,
     /// Left true by a panic of the subscriber.
     pub signalling: bool,
 }
@@ -72,7 +73,7 @@ impl<'a, S> Context<'a, S> {
         let part = size / 4 + 1;
         // Elements that come one by one are no reason to keep two cores awake.
         if waiting >= part.max(2) && self.budget.is_long(size) {
-            self.decoys.work_beside();
+            self.report.has_a_partner = lifo_slot::vacate();
             self.allowed.batch_limit = self.allowed.batch_limit.min(part);
             self.limit = self.limit.min(part);
         }
@@ -87,10 +88,9 @@ impl<'a, S> Context<'a, S> {
         step: impl FnOnce(&mut Context<'_, O>) -> R,
     ) -> (R, usize) {
         let Self { driver, scope, budget, allowed: Allowed { control, .. }, .. } = *self;
-        let (waker, decoys, report) = (&mut *self.waker, &mut *self.decoys, StepReport::default());
+        let (waker, report) = (&mut *self.waker, StepReport::default());
         let allowed = Allowed { control, demand: limit as u64, batch_limit: limit };
-        let mut cx =
-            Context { driver, allowed, scope, waker, budget, decoys, subscriber, limit, report };
+        let mut cx = Context { driver, allowed, scope, waker, budget, subscriber, limit, report };
         let result = step(&mut cx);
         let StepReport { emitted, redirected, failure, .. } = cx.report;
         self.report.redirected |= redirected || emitted > 0;
@@ -150,7 +150,7 @@ impl<'a, S> Context<'a, S> {
         S: Subscriber<I::Item>,
     {
         if self.budget.is_long(at_most.min(self.limit)) {
-            self.decoys.share_woken();
+            lifo_slot::vacate();
         }
         let (mut panic, left) = (None, self.limit);
         let (allowed, granted) = (&self.allowed, self.report.emitted + left);

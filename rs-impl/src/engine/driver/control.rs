@@ -69,7 +69,7 @@ impl Control {
         self.halted.load(Acquire)
     }
 
-    /// Says that sources are to end so: the stream's materializer is shutting down gracefully, or
+    /// Says that sources are to end with this result: the stream's materializer is shutting down gracefully, or
     /// its graph has failed. From then on that failure takes the place of a completion.
     pub fn drain(&self, end: Result<(), Error>) {
         let mut state = self.state.lock();

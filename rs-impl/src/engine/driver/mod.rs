@@ -1,10 +1,9 @@
 //! What runs a stage: its run state, time budget, task and context.
 
-pub mod alarm;
 pub mod batch;
 pub mod context;
 pub mod control;
-pub mod decoy;
+pub mod lifo_slot;
 pub mod ready_set;
 pub mod reentry;
 pub mod run;

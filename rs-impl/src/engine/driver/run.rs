@@ -4,6 +4,7 @@
 //! [`RunState`]. So no call waits for another (3.2, 3.5), and none recurses (3.3).
 
 use std::{
+    mem,
     sync::{Arc, OnceLock, Weak},
     task::{Wake, Waker},
 };
@@ -11,9 +12,9 @@ use std::{
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
 use crate::engine::{
-    Allowed, AnyDriver, Context, Control, Decoys, Dedicated, Ending, Home, InletHandle, Member,
-    Membership, Pause, RunState, Runner, Schedulable, Scope, Stage, Step, StepReport, TimeBudget,
-    decoy, guarded, reentry, sync::Mutex, task,
+    Allowed, AnyDriver, Context, Control, Dedicated, Ending, Home, InletHandle, Member, Membership,
+    Pause, RunState, Runner, Schedulable, Scope, Stage, Step, StepReport, TimeBudget, guarded,
+    lifo_slot, reentry, sync::Mutex, task,
 };
 
 pub struct Driver<G, S> {
@@ -34,10 +35,9 @@ struct Machine<G, S> {
     subscriber: S,
     demand: u64,
     budget: TimeBudget,
-    decoys: Decoys,
+    has_a_partner: bool,
     waker: Option<Waker>,
-    /// Boxed, since most streams have none and a short one spends its time moving this.
-    membership: Option<Box<Membership>>,
+    membership: Option<Membership>,
 }
 
 impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
@@ -81,9 +81,9 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             subscriber,
             demand,
             budget: TimeBudget::of(&self.scope),
-            decoys: Decoys::default(),
+            has_a_partner: false,
             waker: None,
-            membership: self.scope.join(|| self.me.clone()).map(Box::new),
+            membership: self.scope.join(|| self.me.clone()),
         };
         *self.machine.lock() = Some(machine);
     }
@@ -130,7 +130,6 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             scope: &self.scope,
             waker: &mut machine.waker,
             budget: &machine.budget,
-            decoys: &mut machine.decoys,
             subscriber: &mut machine.subscriber,
             limit: machine.demand.min(batch_limit as u64) as usize,
             report: StepReport::default(),
@@ -140,7 +139,8 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             _ => machine.stage.step(&mut cx),
         };
         let (step, requested) = reentry::collect(&self.control, || guarded(step));
-        let StepReport { emitted, redirected, failure, signalling } = cx.report;
+        let StepReport { emitted, redirected, failure, has_a_partner, signalling } = cx.report;
+        machine.has_a_partner |= has_a_partner;
         machine.add_demand(requested);
         machine.demand -= emitted as u64;
         match failure.map_or(step.and_then(|step| step), Err) {
@@ -167,6 +167,15 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         _ = guarded(|| ending.signal(subscriber)).map_err(Ending::of_subscriber_panic);
     }
 
+    #[inline(never)]
+    fn request_from_outside(&self, n: u64) {
+        if n == 0 {
+            return self.halt(Ending::Failed(Error::invalid_demand())); // 3.9
+        }
+        self.control.request(n);
+        self.notify();
+    }
+
     fn halt(&self, halt: Ending) {
         self.control.halt(halt);
         self.notify();
@@ -188,7 +197,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Schedulable for Driver<G, S> {
             let Some(machine) = slot.as_mut() else { return Pause::Ended };
             machine.budget.resume(runner);
             let pause = self.run(machine).inspect(|_| machine.budget.pause());
-            let lingers = machine.decoys.expects_an_answer();
+            let lingers = mem::take(&mut machine.has_a_partner);
             let ended = slot.take_if(|_| pause.is_none());
             drop(slot);
             if let Some(machine) = ended {
@@ -196,7 +205,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Schedulable for Driver<G, S> {
             }
             let Some(Pause::Idle) = pause else { return pause.unwrap_or(Pause::Ended) };
             if lingers {
-                decoy::spin_until(|| self.run_state.is_notified());
+                lifo_slot::spin_until(|| self.run_state.is_notified());
             }
             if self.run_state.release() {
                 return Pause::Idle;
@@ -206,7 +215,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Schedulable for Driver<G, S> {
 
     fn notify(&self) {
         if self.run_state.notify() {
-            self.task.get().map_or_else(|| self.run_here(), decoy::wake);
+            self.task.get().map_or_else(|| self.run_here(), lifo_slot::wake);
         }
     }
 
@@ -228,12 +237,8 @@ impl<G: Stage, S: Subscriber<G::Item>> Dedicated for Driver<G, S> {
 
 impl<G: Stage, S: Subscriber<G::Item>> Subscription for Driver<G, S> {
     fn request(&self, n: u64) {
-        if n == 0 {
-            return self.halt(Ending::Failed(Error::invalid_demand())); // 3.9
-        }
-        if !reentry::request(&self.control, n) {
-            self.control.request(n);
-            self.notify();
+        if n == 0 || !reentry::request(&self.control, n) {
+            self.request_from_outside(n);
         }
     }
 
@@ -290,7 +295,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Wake for Deferring<G, S> {
         let Self(driver) = &**self;
         if driver.run_state.notify() {
             let hand_over = || task::hand_over_always(&driver.scope, driver.clone());
-            driver.task.get().map_or_else(hand_over, decoy::wake);
+            driver.task.get().map_or_else(hand_over, lifo_slot::wake);
         }
     }
 }

@@ -28,7 +28,7 @@ pub trait Stage: Send + 'static {
         Home::Caller
     }
 
-    /// Called before each step once sources are to end so. For a source, true ends the stream.
+    /// Called before each step once sources are to end with this result. True ends a source.
     #[doc(hidden)]
     fn wind_down(&mut self, _end: &Result<(), Error>) -> bool {
         true

@@ -9,7 +9,7 @@ use std::{
 use rs_api::{Error, ErrorKind};
 use tokio::{runtime::Handle, task::spawn_blocking};
 
-use crate::engine::{Executor, Scope, decoy};
+use crate::engine::{Executor, Scope, lifo_slot};
 
 /// A driver or an arbiter, as a task sees it.
 pub trait Schedulable: Send + Sync {
@@ -89,7 +89,7 @@ async fn work(guard: AbortOnDrop, may_block: bool) -> Option<AbortOnDrop> {
         spawn_blocking(move || (work_until_idle(&*running), guard)).await.ok()?
     } else {
         loop {
-            decoy::forget_woken();
+            lifo_slot::forget();
             match running.work(Runner::Task) {
                 Pause::BudgetSpent => tokio::task::yield_now().await,
                 pause => break (pause, guard),
@@ -116,7 +116,7 @@ fn work_until_idle(running: &dyn Schedulable) -> Pause {
 pub struct AbortOnDrop(pub Option<Arc<dyn Schedulable>>);
 
 impl AbortOnDrop {
-    pub fn disarm(mut self) {
+    fn disarm(mut self) {
         self.0 = None;
     }
 }

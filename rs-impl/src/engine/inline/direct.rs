@@ -6,7 +6,7 @@ use std::{mem, sync::Arc};
 use rs_api::{Error, Subscriber, Subscription};
 
 use crate::engine::{
-    Ending, Operator, Scope, Transform, Verdict, guarded,
+    Ending, Operator, Scope, Transform, Verdict, fold_by_find_map, guarded,
     sync::{AtomicU64, Ordering::Relaxed},
 };
 
@@ -172,8 +172,7 @@ impl<It: Iterator, X: Transform<It::Item>> Iterator for Transformed<'_, It, X> {
     }
 
     /// The loop is upstream's, and each operator only adds to its body. With `next` alone, every
-    /// operator that may skip nests one more loop, at twice the time. This method is the
-    /// stable stand-in for `try_fold`: unlike `fold`, it can stop.
+    /// operator that may skip nests one more loop, at twice the time.
     #[inline]
     fn find_map<B, F: FnMut(X::Item) -> Option<B>>(&mut self, f: F) -> Option<B> {
         if self.deferrals.end.is_some() {
@@ -184,9 +183,7 @@ impl<It: Iterator, X: Transform<It::Item>> Iterator for Transformed<'_, It, X> {
 
     #[inline]
     fn fold<A, F: FnMut(A, X::Item) -> A>(mut self, initial: A, f: F) -> A {
-        let mut accumulator = Some(initial);
-        self.find_map(folding(&mut accumulator, f));
-        accumulator.expect("every call puts it back")
+        fold_by_find_map(&mut self, initial, f)
     }
 
     #[inline]
@@ -195,9 +192,8 @@ impl<It: Iterator, X: Transform<It::Item>> Iterator for Transformed<'_, It, X> {
     }
 }
 
-// The closures are made out here, so that their types do not name the iterator's.
-
-/// One pass of a batch's loop. `Some` leaves the loop, with what `f` has found, if anything.
+/// One pass of a batch's loop. `Some` leaves the loop, with what `f` has found, if anything. The
+/// closure is made out here, so that its type does not name the iterator's.
 #[inline]
 fn body<I, X: Transform<I>, B>(
     transform: &mut Scoped<X>,
@@ -207,17 +203,6 @@ fn body<I, X: Transform<I>, B>(
     move |item| {
         let found = deferrals.apply(transform, item).and_then(&mut f);
         (found.is_some() || deferrals.end.is_some()).then_some(found)
-    }
-}
-
-#[inline]
-fn folding<A, T>(
-    accumulator: &mut Option<A>,
-    mut f: impl FnMut(A, T) -> A,
-) -> impl FnMut(T) -> Option<()> {
-    move |item| {
-        *accumulator = accumulator.take().map(|so_far| f(so_far, item));
-        None
     }
 }
 

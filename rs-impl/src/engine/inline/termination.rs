@@ -130,9 +130,7 @@ impl<W: TerminationHook, S> HookSubscriber<W, S> {
 
     /// `None` means that upstream has dropped this subscriber.
     fn finish(&mut self, signalled: Option<Ending>) {
-        let Some((hook, downstream)) = self.hook.take().zip(self.downstream.take()) else {
-            return;
-        };
+        let Some(hook) = self.hook.take() else { return };
         let stopped = self.stopper.as_ref().and_then(|stopper| stopper.stopped.get().cloned());
         if let Some((stopper, ending)) = self.stopper.as_ref().zip(signalled.clone()) {
             // 2.3: the hook may trigger a switch that this point is a member of.
@@ -152,7 +150,7 @@ impl<W: TerminationHook, S> HookSubscriber<W, S> {
         {
             ending = Ending::Failed(self.scope.blame(panic));
         }
-        if !silent {
+        if let Some(downstream) = self.downstream.take().filter(|_| !silent) {
             (self.signal_end)(ending, downstream);
         }
     }
@@ -198,7 +196,9 @@ impl<T, W: TerminationHook, S: Subscriber<T>> Subscriber<T> for HookSubscriber<W
 impl<W: TerminationHook, S> Drop for HookSubscriber<W, S> {
     fn drop(&mut self) {
         // 3.15: this may be inside a `cancel`, which must not unwind.
-        if let Err(panic) = guarded(|| self.finish(None)) {
+        if self.hook.is_some()
+            && let Err(panic) = guarded(|| self.finish(None))
+        {
             tracing::error!(error = %panic, "a subscriber panicked at the end of its stream");
         }
     }

@@ -6,7 +6,6 @@ use rs_api::{Error, Publisher, Subscriber, Subscription};
 
 use crate::engine::{
     Context, Feeder, Front, InletHandle, Link, MAX_BATCH, Mailbox, Queue, Scope, Step, guarded,
-    pump,
 };
 
 /// The most elements that are requested and not yet here. A pump passes requests on in batches,
@@ -83,9 +82,12 @@ impl<T: Send + 'static> Inlet<T> {
         inlet
     }
 
-    /// Makes the requests from a task of `scope`, so that a synchronous upstream runs over there.
-    pub(crate) fn pump_in(&mut self, prefetch: usize, scope: &Scope) {
-        self.pump.get_or_insert_with(|| pump::start(self.mailbox.clone(), prefetch, scope.clone()));
+    /// From now on, requests go through the pump that `start` makes, unless there is one.
+    pub(crate) fn pump_through(
+        &mut self,
+        start: impl FnOnce(Arc<Mailbox<T>>) -> Arc<dyn Subscription>,
+    ) {
+        self.pump.get_or_insert_with(|| start(self.mailbox.clone()));
     }
 
     /// Registers `waker`, ties upstream to the stage's halt, and subscribes if that was left for later.
@@ -287,7 +289,7 @@ impl<T: Send + 'static> Inlet<T> {
         self.end = Some(Err(error));
     }
 
-    /// Cancels upstream. The stream ends so behind the elements that have arrived.
+    /// Cancels upstream. The stream ends with this result, behind the elements that have arrived.
     pub(crate) fn shut(&mut self, end: Result<(), Error>) {
         self.mailbox.shut(end);
         self.refill(0);

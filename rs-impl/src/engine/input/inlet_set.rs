@@ -155,7 +155,7 @@ impl<T: Send + 'static> InletSet<T> {
         }
     }
 
-    /// Cancels every stream. Each ends so behind the elements that have arrived.
+    /// Cancels every stream. Each ends with this result, behind the elements that have arrived.
     pub fn shut(&mut self, end: &Result<(), Error>) {
         for index in 0..self.slots.len() {
             self.slots[index].inlet.shut(end.clone());

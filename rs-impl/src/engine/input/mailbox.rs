@@ -42,7 +42,7 @@ impl<T> Mailbox<T> {
         }))
     }
 
-    /// Cancels upstream, and ends the stream so behind the elements that wait.
+    /// Cancels upstream, and ends the stream with this result, behind the elements that wait.
     pub(crate) fn shut(&self, end: Result<(), Error>) {
         self.close(end.clone().err());
         let waker = self.0.lock().finish(end);

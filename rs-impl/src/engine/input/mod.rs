@@ -3,7 +3,6 @@
 pub mod inlet;
 pub mod inlet_set;
 pub mod mailbox;
-pub mod pump;
 pub mod queue;
 pub mod relay;
 pub mod upstream;

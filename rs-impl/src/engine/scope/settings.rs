@@ -175,9 +175,9 @@ impl Scope {
     #[inline]
     pub fn join<M: Member + 'static>(&self, member: impl Fn() -> Weak<M>) -> Option<Membership> {
         let Settings { shutdown, graph, drains, .. } = self.get();
-        let run = shutdown.as_ref().map(|shutdown| shutdown.join(member(), *drains));
-        let graph = graph.as_ref().map(|graph| graph.join(member()));
-        run.into_iter().chain(graph).reduce(Membership::and)
+        let mut membership = shutdown.as_ref().map(|shutdown| shutdown.join(member(), *drains));
+        graph.as_ref().inspect(|graph| membership.get_or_insert_default().join(graph, member()));
+        membership
     }
 
     pub fn has_materializer_of(&self, other: &Self) -> bool {

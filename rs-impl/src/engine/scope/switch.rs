@@ -36,7 +36,7 @@ impl Switch {
     }
 
     pub fn join(self: &Arc<Self>, member: Weak<dyn Member>) -> Membership {
-        Membership { registrations: vec![self.register(member)], _running: None }
+        Membership(Box::new((vec![self.register(member)], None)))
     }
 
     fn register(self: &Arc<Self>, member: Weak<dyn Member>) -> Registration {
@@ -54,16 +54,14 @@ impl Switch {
     }
 }
 
-/// Dropping it leaves the switches.
-pub struct Membership {
-    registrations: Vec<Registration>,
-    _running: Option<watch::Receiver<()>>,
-}
+/// Dropping it leaves the switches. It is boxed, since most streams have none and a short one spends
+/// its time moving what it has.
+#[derive(Default)]
+pub struct Membership(Box<(Vec<Registration>, Option<watch::Receiver<()>>)>);
 
 impl Membership {
-    pub(crate) fn and(mut self, mut other: Self) -> Self {
-        self.registrations.append(&mut other.registrations);
-        self
+    pub fn join(&mut self, switch: &Arc<Switch>, member: Weak<dyn Member>) {
+        self.0.0.push(switch.register(member));
     }
 }
 
@@ -88,7 +86,7 @@ impl Shutdown {
         let running = Some(self.running.subscribe());
         let mut registrations = vec![self.abort.register(member.clone())];
         registrations.extend(drains.then(|| self.drain.register(member)));
-        Membership { registrations, _running: running }
+        Membership(Box::new((registrations, running)))
     }
 
     /// Waits until no member is left.

@@ -1,5 +1,6 @@
 use rs_api::{Error, Subscriber};
 
+use super::pump;
 use crate::engine::{Context, Home, Inlet, Scope, Stage, Staged, Step};
 
 pub type Boundary<T> = Staged<T, (usize, Option<Scope>), AsyncBoundary<T>>;
@@ -24,7 +25,8 @@ impl<T: Send + 'static> Stage for AsyncBoundary<T> {
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         let Self { input, buffer, upstream } = self;
-        input.pump_in(*buffer, upstream.as_ref().unwrap_or(cx.scope()));
+        let scope = upstream.as_ref().unwrap_or(cx.scope());
+        input.pump_through(|mailbox| pump::start(mailbox, *buffer, scope.clone()));
         input.pull_up_to(cx, *buffer);
         cx.share_buffer(*buffer, input.len().min(cx.demand()));
         input.pass_on(cx);

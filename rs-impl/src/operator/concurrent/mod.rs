@@ -6,6 +6,7 @@ mod fold_async;
 mod future_set;
 mod map_async;
 mod map_async_by_key;
+mod pump;
 mod results;
 
 use std::{hash::Hash, sync::Arc};

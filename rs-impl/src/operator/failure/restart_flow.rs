@@ -7,9 +7,10 @@ use super::backoff::{Attempts, Backoff};
 use crate::{
     Completion, Flow, FlowDef, Operators, Sink, SinkDef,
     blueprint::{Before, Ready, Then, part::Identity, picture::Label},
-    engine::{Alarm, Context, Emitter, Home, Inlet, Scope, Stage, Staged, Step},
+    engine::{Context, Emitter, Home, Inlet, Scope, Stage, Staged, Step},
     operator::nested::{self, Nested},
     sink::{Last, last, required},
+    stage::Alarm,
 };
 
 impl<I: Send + 'static> Flow<I> {

@@ -7,8 +7,9 @@ use super::backoff::{Attempts, Backoff};
 use crate::{
     Source,
     blueprint::{Ready, picture::Label},
-    engine::{Arbiter, Arbitrated, Next, Schedulable, Scope, Transform, Verdict, after, guarded},
+    engine::{Arbiter, Arbitrated, Next, Schedulable, Scope, Transform, Verdict, guarded},
     operator::time::Timer,
+    stage::after,
 };
 
 impl<T: Send + 'static> Source<T> {

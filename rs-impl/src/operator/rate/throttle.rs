@@ -5,8 +5,9 @@ use tokio::time::Instant;
 
 use crate::{
     blueprint::at_least_one,
-    engine::{Arbiter, Arbitrated, Next, Progress, Schedulable, Scope, Transform, Verdict, after},
+    engine::{Arbiter, Arbitrated, Next, Progress, Schedulable, Scope, Transform, Verdict},
     operator::time::Timer,
+    stage::after,
 };
 
 /// Timers are late by a millisecond or more. Up to this much of that is made up for.

@@ -9,9 +9,10 @@ use crate::{
     Source,
     blueprint::Plan,
     engine::{
-        Alarm, Context, Emitter, Feeder, Inlet, Junction, Operator, Outlet, Port, Ports, Scope,
+        Context, Emitter, Feeder, Inlet, Junction, Operator, Outlet, Port, Ports, Scope,
         ScopedPublisher, subscribe_in_its_scope,
     },
+    stage::Alarm,
 };
 
 /// A part of a stream, as a source that runs once. It holds [up to 64](crate::Attributes::prefetch)

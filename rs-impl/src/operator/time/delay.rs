@@ -3,7 +3,10 @@ use std::{collections::VecDeque, iter, time::Duration};
 use rs_api::{Error, Subscriber};
 use tokio::time::Instant;
 
-use crate::engine::{Alarm, Context, Home, Inlet, Stage, Step, after};
+use crate::{
+    engine::{Context, Home, Inlet, Stage, Step},
+    stage::{Alarm, after},
+};
 
 pub struct Delay<T> {
     input: Inlet<T>,

@@ -2,7 +2,10 @@ use std::{mem, time::Duration};
 
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Alarm, Context, Home, Inlet, Stage, Step};
+use crate::{
+    engine::{Context, Home, Inlet, Stage, Step},
+    stage::Alarm,
+};
 
 pub struct GroupedWithin<T> {
     input: Inlet<T>,

@@ -4,7 +4,10 @@ use rs_api::Error;
 use tokio::time::Instant;
 
 use super::Timer;
-use crate::engine::{Progress, Schedulable, Scope, Transform, Verdict, after};
+use crate::{
+    engine::{Progress, Schedulable, Scope, Transform, Verdict},
+    stage::after,
+};
 
 pub struct InitialDelay {
     time: Duration,

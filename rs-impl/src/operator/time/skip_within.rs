@@ -3,7 +3,10 @@ use std::time::Duration;
 use rs_api::Error;
 use tokio::time::Instant;
 
-use crate::engine::{Scope, Transform, Verdict, after};
+use crate::{
+    engine::{Scope, Transform, Verdict},
+    stage::after,
+};
 
 #[derive(Clone)]
 pub struct SkipWithin {

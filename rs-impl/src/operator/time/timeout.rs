@@ -6,7 +6,10 @@ use rs_api::{Error, ErrorKind};
 use tokio::time::Instant;
 
 use super::Timer;
-use crate::engine::{Arbitrated, Progress, Schedulable, Scope, Transform, Verdict, after};
+use crate::{
+    engine::{Arbitrated, Progress, Schedulable, Scope, Transform, Verdict},
+    stage::after,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Awaited {

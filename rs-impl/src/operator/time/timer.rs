@@ -6,18 +6,25 @@ use std::sync::Arc;
 use rs_api::Error;
 use tokio::{
     runtime::Handle,
-    sync::watch,
+    sync::Notify,
+    task::AbortHandle,
     time::{Instant, timeout_at},
 };
 
-use crate::engine::{AbortOnDrop, Schedulable, Scope, no_runtime};
+use crate::engine::{AbortOnDrop, Schedulable, Scope, no_runtime, sync::Mutex};
 
-/// Dropping it ends its task.
 #[derive(Default)]
 pub struct Timer {
-    started: Option<(Handle, watch::Sender<Option<Instant>>)>,
+    task: Option<(Handle, AbortHandle)>,
+    next: Arc<NextDeadline>,
     /// When the task will next notify the arbiter.
     due: Option<Instant>,
+}
+
+#[derive(Default)]
+struct NextDeadline {
+    deadline: Mutex<Option<Instant>>,
+    is_set: Notify,
 }
 
 impl Timer {
@@ -29,27 +36,29 @@ impl Timer {
         arbiter: Arc<dyn Schedulable>,
     ) -> Result<(), Error> {
         let runtime = scope.runtime().ok_or_else(|| no_runtime(name))?;
-        let (sender, mut due) = watch::channel(None);
-        let guard = AbortOnDrop(Some(arbiter.clone()));
-        runtime.spawn(async move {
-            while due.changed().await.is_ok() {
-                let Some(deadline) = *due.borrow_and_update() else { continue };
-                match timeout_at(deadline, due.changed()).await {
-                    Ok(Ok(())) => due.mark_changed(),
-                    Ok(Err(_dropped)) => break,
+        let (next, guard) = (self.next.clone(), AbortOnDrop(Some(arbiter.clone())));
+        let task = runtime.spawn(async move {
+            let _guard = guard;
+            loop {
+                let Some(deadline) = next.deadline.lock().take() else {
+                    next.is_set.notified().await;
+                    continue;
+                };
+                match timeout_at(deadline, next.is_set.notified()).await {
+                    // The notification may be an old one.
+                    Ok(()) => _ = next.deadline.lock().get_or_insert(deadline),
                     Err(_elapsed) => arbiter.notify(),
                 }
             }
-            guard.disarm();
         });
-        self.started = Some((runtime, sender));
+        self.task = Some((runtime, task.abort_handle()));
         Ok(())
     }
 
     /// The time on the runtime's clock, from any thread.
     #[inline]
     pub fn now(&self) -> Instant {
-        let _inside = self.started.as_ref().map(|(runtime, _)| runtime.enter());
+        let _inside = self.task.as_ref().map(|(runtime, _)| runtime.enter());
         Instant::now()
     }
 
@@ -58,8 +67,15 @@ impl Timer {
     pub fn has_reached(&mut self, now: Instant, deadline: Instant) -> bool {
         if now < deadline && self.due.is_none_or(|due| due <= now || deadline < due) {
             self.due = Some(deadline);
-            self.started.as_ref().inspect(|(_, sender)| _ = sender.send(self.due));
+            *self.next.deadline.lock() = self.due;
+            self.next.is_set.notify_one();
         }
         now >= deadline
+    }
+}
+
+impl Drop for Timer {
+    fn drop(&mut self) {
+        self.task.as_ref().inspect(|(_, task)| task.abort());
     }
 }

@@ -18,6 +18,12 @@ pub fn checks(builder: &Builder) -> Vec<Check> {
     vec![
         first.in_phase(Phase::First),
         builder.if_it_can_fail(failed),
+        builder.script(
+            "subscribe::with_a_context",
+            &[UnknownContext],
+            0..=3,
+            |n| cases![n; [WithContext, Do(Request(n + 1))]],
+        ),
         // Long enough for a timer of some tens of milliseconds to fire.
         builder.script("subscribe::then_no_request", &[WithinDemand], 0..=5, |n| {
             vec![Case::new(n, [Quiet; 8])]

@@ -1,7 +1,7 @@
 //! The batch that an arbiter passes down. It requests from inside upstream's batch, so that one
 //! batch can serve many small requests (R2).
 
-use std::mem;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
@@ -76,13 +76,18 @@ pub struct Surroundings<'a> {
 
 struct Answers<'a, It, X> {
     items: It,
+    answering: Answering<'a, X>,
+}
+
+/// All of a batch but its iterator, whose type must not go into the name of a closure.
+struct Answering<'a, X> {
     transform: &'a mut X,
     around: &'a Surroundings<'a>,
     ledger: &'a mut Ledger,
     // Taken out of the ledger, so that the compiler can keep them in registers.
     demand: u64,
     awaited: u64,
-    emitted: u64,
+    /// How many more outputs may come before the next element.
     left: usize,
     is_closed: bool,
 }
@@ -96,18 +101,12 @@ pub fn emit<It: Iterator, X: Transform<It::Item>, const AS_BATCH: bool>(
     ledger: &mut Ledger,
     around: &Surroundings<'_>,
 ) {
-    let (demand, awaited, left) = (mem::take(&mut ledger.demand), ledger.awaited, around.limit);
-    let mut answers = Answers {
-        items,
-        transform,
-        around,
-        ledger,
-        demand,
-        awaited,
-        emitted: 0,
-        left,
-        is_closed: false,
-    };
+    let (demand, awaited, left) = (ledger.demand, ledger.awaited, around.limit);
+    // All demand counts as emitted, until what is left of it is put back.
+    ledger.emitted = ledger.emitted.wrapping_add(demand);
+    let answering =
+        Answering { transform, around, ledger, demand, awaited, left, is_closed: false };
+    let mut answers = Answers { items, answering };
     // Each kind of batch that starts here is compiled anew for every operator downstream.
     if const { AS_BATCH || X::EXPANDS } {
         subscriber.on_next_batch(Lent(&mut answers));
@@ -116,43 +115,93 @@ pub fn emit<It: Iterator, X: Transform<It::Item>, const AS_BATCH: bool>(
             subscriber.on_next(output);
         }
     }
-    let Answers { ledger, demand, awaited, emitted, .. } = answers;
-    (ledger.demand, ledger.awaited) = (ledger.demand + demand, awaited);
-    ledger.emitted += emitted;
+    let Answering { ledger, demand, awaited, .. } = answers.answering;
+    (ledger.demand, ledger.awaited) = (demand, awaited);
+    ledger.emitted = ledger.emitted.wrapping_sub(demand);
 }
 
-impl<It: Iterator, X: Transform<It::Item>> Answers<'_, It, X> {
-    /// `None` at the end of the batch. Upstream's `next` is called in one place only: in a chain,
-    /// each further call would multiply the code that is inlined.
-    #[inline]
-    fn answer(&mut self) -> Result<Option<Verdict<X::Item>>, Error> {
-        if self.demand > 0 && (self.awaited > 0 || self.left > 0) {
-            if let Some(output) = self.transform.more()? {
-                self.left = self.left.saturating_sub(1);
-                return Ok(Some(Verdict::Emit(output)));
-            }
-            if self.awaited == 0
-                && let Some(upstream) = self.around.upstream
-            {
-                (self.awaited, self.left) = (self.transform.demand(self.demand), self.around.limit);
-                if self.awaited > 0 {
-                    upstream.request(self.awaited);
-                }
-            }
-        }
-        // R2: upstream's batch is read to its end, even if nothing is awaited.
-        let Some(item) = self.items.next() else { return Ok(None) };
-        if self.awaited == 0 || self.demand == 0 {
-            return Ok(Some(Verdict::End(Err(flooded()))));
-        }
-        self.awaited -= 1;
-        self.transform.apply(item).map(Some)
+impl<X> Answering<'_, X> {
+    #[inline(always)]
+    fn settle<I>(&mut self, answer: Result<Verdict<X::Item>, Error>) -> Option<X::Item>
+    where
+        X: Transform<I>,
+    {
+        let output = self.ledger.take(answer, self.transform, &self.around.shared.scope);
+        self.is_closed = self.ledger.is_finished;
+        output
     }
 
-    #[inline]
-    fn close(&mut self) {
-        self.ledger.demand += mem::take(&mut self.demand);
-        self.is_closed = true;
+    /// An output that needs no element. If there is none, it sees that one has been requested.
+    #[inline(always)]
+    fn more<I>(&mut self) -> Option<X::Item>
+    where
+        X: Transform<I>,
+    {
+        if self.demand == 0 {
+            self.demand = self.around.shared.take_requested();
+            self.ledger.emitted = self.ledger.emitted.wrapping_add(self.demand);
+        }
+        while self.demand > 0 && (self.awaited > 0 || self.left > 0) && !self.is_closed {
+            let answer = match guarded(|| self.transform.more()) {
+                Ok(Ok(Some(output))) => {
+                    self.left = self.left.saturating_sub(1);
+                    return Some(output);
+                }
+                Ok(Ok(None)) => {
+                    let upstream = self.around.upstream.filter(|_| self.awaited == 0)?;
+                    let requested = guarded(|| {
+                        self.awaited = self.transform.demand(self.demand);
+                        (self.awaited > 0).then(|| upstream.request(self.awaited));
+                    });
+                    self.left = self.around.limit;
+                    Ok(Verdict::End(Err(requested.err()?)))
+                }
+                Ok(Err(error)) | Err(error) => Err(error),
+            };
+            self.left = self.left.saturating_sub(1);
+            if let Some(output) = self.settle(answer) {
+                return Some(output);
+            }
+        }
+        None
+    }
+
+    /// One pass of the loop over upstream's batch. It stops with what `f` has found, or else with an
+    /// output for `f` or with nothing, whenever the next element is not a matter of course.
+    #[inline(always)]
+    fn body<I, B>(
+        &mut self,
+        f: &mut impl FnMut(X::Item) -> Option<B>,
+    ) -> impl FnMut(I) -> Option<ControlFlow<B, Option<X::Item>>>
+    where
+        X: Transform<I>,
+    {
+        let is_expected = self.awaited > 0 && self.demand > 0;
+        move |item| {
+            if !is_expected {
+                return Some(Continue(self.settle(Ok(Verdict::End(Err(flooded()))))));
+            }
+            self.awaited -= 1;
+            match guarded(|| self.transform.apply(item)) {
+                Ok(Ok(Verdict::Emit(output))) => {
+                    self.demand -= 1;
+                    if let Some(found) = f(output) {
+                        return Some(Break(found));
+                    }
+                }
+                Ok(Ok(Verdict::Skip)) => {}
+                Ok(Ok(Verdict::Swap)) if self.awaited == 0 => self.left = 0,
+                Ok(answer) => return Some(Continue(self.settle(answer))),
+                Err(panic) => return Some(Continue(self.settle(Err(panic)))),
+            }
+            if X::EXPANDS || self.awaited == 0 || self.demand == 0 {
+                return Some(Continue(None));
+            }
+            match guarded(|| self.transform.more()) {
+                Ok(Ok(output)) => output.map(|output| Continue(Some(output))),
+                Ok(Err(error)) | Err(error) => Some(Continue(self.settle(Err(error)))),
+            }
+        }
     }
 }
 
@@ -161,44 +210,40 @@ impl<It: Iterator, X: Transform<It::Item>> Iterator for Answers<'_, It, X> {
 
     #[inline]
     fn next(&mut self) -> Option<X::Item> {
-        loop {
-            if self.demand == 0 {
-                if self.is_closed {
-                    return None;
+        self.find_map(Some)
+    }
+
+    /// Upstream's batch is read in one place only: in a chain, each further one would multiply the
+    /// code. It is read to its end even if nothing is awaited (R2).
+    #[inline]
+    fn find_map<B, F: FnMut(X::Item) -> Option<B>>(&mut self, mut f: F) -> Option<B> {
+        let Self { items, answering } = self;
+        while !answering.is_closed {
+            let mut output = answering.more();
+            if output.is_none() && !answering.is_closed {
+                let body = answering.body(&mut f);
+                match if const { X::EXPANDS } {
+                    items.next().and_then(body)
+                } else {
+                    items.find_map(body)
+                } {
+                    Some(Break(found)) => return Some(found),
+                    Some(Continue(answer)) => output = answer,
+                    None => answering.is_closed = true,
                 }
-                self.demand = self.around.shared.take_requested();
             }
-            let answer = match guarded(|| self.answer()) {
-                Ok(Ok(Some(Verdict::Emit(output)))) => {
-                    (self.demand, self.emitted) = (self.demand - 1, self.emitted + 1);
-                    return Some(output);
+            if let Some(output) = output {
+                answering.demand -= 1;
+                if let Some(found) = f(output) {
+                    return Some(found);
                 }
-                Ok(Ok(Some(Verdict::Skip))) => continue,
-                Ok(Ok(Some(Verdict::Swap))) if self.awaited == 0 => {
-                    self.left = 0;
-                    continue;
-                }
-                Ok(Ok(None)) => {
-                    self.close();
-                    return None;
-                }
-                Ok(Ok(Some(end))) => Ok(end),
-                Ok(Err(error)) | Err(error) => Err(error),
-            };
-            let output = self.ledger.take(answer, self.transform, &self.around.shared.scope);
-            let count = u64::from(output.is_some());
-            (self.demand, self.emitted) = (self.demand - count, self.emitted + count);
-            if self.ledger.is_finished {
-                self.close();
-            }
-            if output.is_some() {
-                return output;
             }
         }
+        None
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (0, self.demand.try_into().ok())
+        (0, self.answering.demand.try_into().ok())
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::{Ending, Membership, Scope, Transform, Verdict, guarded};
 pub struct Machine {
     pub ledger: Ledger,
     pub typed: Box<dyn AnyTyped>,
-    pub membership: Option<Box<Membership>>,
+    pub membership: Option<Membership>,
 }
 
 pub struct Typed<I, X: Transform<I>, S> {

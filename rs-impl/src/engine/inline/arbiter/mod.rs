@@ -104,7 +104,7 @@ impl Shared {
                 upcoming: None,
                 inner_scope: None,
             }),
-            membership: scope.join(|| shared.me.clone()).map(Box::new),
+            membership: scope.join(|| shared.me.clone()),
         };
         let state = shared.put_back(machine, greeted.err());
         match parent {

@@ -160,6 +160,7 @@ fn wrapping() -> Vec<PublisherSpecimen> {
     use wrapper::Fault::*;
     let bad = in_layer(LayerFault::Wrapper);
     vec![
+        bad("unknown_context_panics", &["R6"], SYNC, UnwrapsContext),
         bad("request_in_on_subscribe_deadlocks", &["3.2"], SYNC, OnSubscribeLocksRequest),
         bad("request_in_on_next_deadlocks", &["3.2", "3.3"], THREAD, OnNextLocksRequest),
         bad("cancel_waits_for_on_next", &["3.5", "3.12"], SYNC, OnNextLocksCancel),

@@ -33,6 +33,8 @@ pub enum Fault {
     CancelBlocksInTask,
     /// `cancel_with` records the cause and forgets to cancel.
     CancelWithOnlyRecords,
+    /// It takes any context for its own library's.
+    UnwrapsContext,
 }
 
 struct Meter {
@@ -65,6 +67,9 @@ pub fn wrap(
     stream: Arc<Shared>,
     fault: Fault,
 ) -> BoxSubscriber<Element> {
+    if let Some(context) = inner.context().filter(|_| fault == Fault::UnwrapsContext) {
+        context.downcast_ref::<Meter>().expect("only a meter has a context").count();
+    }
     let (calls, delivering, cancels) = Default::default();
     let meter = Arc::new(Meter { calls, delivering, cancels, stream, fault });
     BoxSubscriber::new(Metered { inner, meter })

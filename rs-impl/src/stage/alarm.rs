@@ -42,7 +42,7 @@ impl Alarm {
         })
     }
 
-    /// Has the next [`has_waited`](Self::has_waited) start a new wait.
+    /// Makes the next [`has_waited`](Self::has_waited) start a new wait.
     pub fn clear(&mut self) {
         // A timer that is left running costs one idle step at most.
         self.deadline = None;
