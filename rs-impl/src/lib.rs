@@ -51,9 +51,10 @@
 //!    and inside Tokio even an endless stream lets other tasks run.
 //! 6. Closures and iterators must not block, except [on the blocking
 //!    pool](Attributes::on_blocking_pool).
-//! 7. Streams may start streams, up to 128 deep; one more fails with
-//!    [`LimitExceeded`](ErrorKind::LimitExceeded). A recursion through `concat`, `lazy`,
-//!    `recover_with(1, ..)` or `flat_map_concat` adds no depth if nothing follows the recursive call.
+//! 7. Streams may start streams, up to 256 deep, or 128 through merges and zips. Then the stream
+//!    fails with [`LimitExceeded`](ErrorKind::LimitExceeded). A recursion adds no depth if it is
+//!    known that nothing follows the recursive call: in `concat`, `or_else`, `lazy`, the last attempt
+//!    of `recover_with`, and a `flat_map_concat` whose upstream has already completed.
 
 #![forbid(unsafe_code)]
 #![expect(missing_debug_implementations, reason = "the types of the stages cannot be named")]

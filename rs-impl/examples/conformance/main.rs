@@ -5,6 +5,8 @@
 mod faulty;
 mod fixtures;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::{collections::BTreeMap, env, process::ExitCode};
 

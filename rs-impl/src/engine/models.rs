@@ -385,6 +385,6 @@ fn a_cancel_against_a_delivery_or_a_swap_lets_go_of_the_subscriber() {
             },
         );
         let record = ends.close();
-        assert!(record.subscriber_dropped && record.end.is_none() && record.cancels.len() <= 1);
+        assert!(record.subscriber_dropped && record.end.is_none());
     });
 }

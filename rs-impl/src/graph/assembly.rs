@@ -1,6 +1,6 @@
 //! A graph that is wired, and how it starts.
 
-use std::{ops::Range, sync::Arc};
+use std::{mem, ops::Range, sync::Arc};
 
 use tokio::sync::oneshot;
 
@@ -137,6 +137,7 @@ impl<S: Shape> Assembly<S> {
         let (picture, in_loops) = (self.picture(), self.lines_in_loops());
         let (loops, Graph { junctions, lines }) = (Loops::of(&picture), self.graph);
         prepare_loops(&junctions, &picture, &loops);
+        prepare_diamonds(&junctions, &picture);
         let mut junctions = Vec::from_iter(junctions.into_iter().enumerate());
         // Downstream first, so that each finds all its demand in place.
         junctions.sort_by_key(|(node, _)| loops.component(*node));
@@ -174,7 +175,29 @@ fn prepare_loops(junctions: &[Placed], picture: &Picture, loops: &Loops) {
         }
     }
     for [inner, exits] in ports.iter().filter(|[inner, _]| !inner.is_empty()) {
-        inner.iter().for_each(|port| port.mark_as_in_loop());
+        inner.iter().for_each(|port| port.mark_as_buffered());
         Port::follow(inner, exits);
+    }
+}
+
+/// A zip takes no more from one branch while it waits for the other. So where branches that move in
+/// lockstep lead to zips, each gets room to fall behind.
+fn prepare_diamonds(junctions: &[Placed], picture: &Picture) {
+    let Picture { nodes, edges, .. } = picture;
+    let mut inputs = vec![Vec::new(); nodes.len()];
+    edges.iter().for_each(|edge| inputs[edge.to.node].push(&edge.from));
+    let mut reached = Vec::from_iter(nodes.iter().map(|node| node.role == Role::Zips));
+    let mut unvisited = Vec::from_iter((0..nodes.len()).filter(|&node| reached[node]));
+    let mut zipped = vec![Vec::new(); nodes.len()];
+    while let Some(node) = unvisited.pop() {
+        for from in &inputs[node] {
+            zipped[from.node].push(from.index);
+            unvisited.extend((!mem::replace(&mut reached[from.node], true)).then_some(from.node));
+        }
+    }
+    for (Placed { ports, .. }, outputs) in junctions.iter().zip(zipped) {
+        if ports.is_lockstep && outputs.len() > 1 {
+            outputs.into_iter().for_each(|index| ports.wiring.outlets[index].mark_as_buffered());
+        }
     }
 }

@@ -58,11 +58,18 @@ pub struct JunctionPorts {
     pub(super) inputs: Vec<PortName>,
     pub(super) outputs: Vec<PortName>,
     pub(super) wiring: Ports,
+    /// Whether it emits only when all its outputs have demand.
+    pub(crate) is_lockstep: bool,
 }
 
 impl JunctionPorts {
     pub(super) fn new() -> Self {
-        Self { inputs: Vec::new(), outputs: Vec::new(), wiring: Ports::default() }
+        Self {
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            wiring: Ports::default(),
+            is_lockstep: false,
+        }
     }
 
     /// An input: the graph's end of it, and the junction's.

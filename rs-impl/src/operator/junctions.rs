@@ -14,7 +14,8 @@ use crate::{
 /// every output as its input ends. If a branch fails, all fail.
 ///
 /// Each takes [up to 256](crate::Attributes::prefetch) elements from its input at a time, and all but
-/// `partition` only what its outputs have requested.
+/// `partition` only what its outputs have requested. An output in a loop has room for 64 more, and so
+/// have those of a broadcast or an unzip that lead to zips.
 impl Graph {
     /// Gives every output a clone of each element.
     ///
@@ -39,7 +40,7 @@ impl Graph {
         T: Clone + Send + 'static,
         N: PortNames,
     {
-        self.fan_out("broadcast", outputs, broadcast())
+        self.fan_out("broadcast", outputs, broadcast(), true)
     }
 
     /// Gives each element to one output that has demand. Those that have demand get equal shares.
@@ -69,7 +70,7 @@ impl Graph {
         T: Send + 'static,
         N: PortNames,
     {
-        self.fan_out("balance", outputs, balance())
+        self.fan_out("balance", outputs, balance(), false)
     }
 
     /// Gives each element to the output whose index `choose` returns. One for an output that has
@@ -99,7 +100,7 @@ impl Graph {
         N: PortNames,
         F: FnMut(&T) -> usize + Send + 'static,
     {
-        self.fan_out("partition", outputs, partition(choose))
+        self.fan_out("partition", outputs, partition(choose), false)
     }
 
     /// Sends the two halves of each pair their own ways.
@@ -147,9 +148,11 @@ impl Graph {
         name: &'static str,
         outputs: N,
         fan_out: FanOut<T, A>,
+        is_lockstep: bool,
     ) -> (Input<T>, N::Of<Output<T>>) {
         at_least_one(name, "number of outputs", outputs.count());
         self.place(name, Role::Passes, |ports| {
+            ports.is_lockstep = is_lockstep;
             let ((input, inlet), mut outlets) = (ports.input("in"), Vec::new());
             let outputs = outputs.each(|name| {
                 let (outlet, output) = ports.output(name);
@@ -167,6 +170,7 @@ impl Graph {
         split: impl FnMut(T) -> (L, R) + Send + 'static,
     ) -> (Input<T>, (Output<L>, Output<R>)) {
         self.place(name, Role::Passes, |ports| {
+            ports.is_lockstep = true;
             let (port, input) = ports.input("in");
             let ((left, first), (right, second)) = (ports.output("left"), ports.output("right"));
             (Box::new(Unzip { input, left, right, split }), (port, (first, second)))

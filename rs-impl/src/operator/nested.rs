@@ -22,10 +22,18 @@ impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
         cx: &mut Context<'_, S>,
         start: impl FnOnce(Emitter<I>, &Scope) -> BoxPublisher<O>,
     ) -> Self {
-        let ((feed, fed), scope) = (Outlet::new(), cx.scope().inner());
-        let output = guarded(|| start(fed, &scope))
+        Self::start_in(&cx.scope().inner(), cx, start)
+    }
+
+    fn start_in<S>(
+        scope: &Scope,
+        cx: &mut Context<'_, S>,
+        start: impl FnOnce(Emitter<I>, &Scope) -> BoxPublisher<O>,
+    ) -> Self {
+        let (feed, fed) = Outlet::new();
+        let output = guarded(|| start(fed, scope))
             .unwrap_or_else(|panic| BoxPublisher::new(Source::failed(panic)));
-        Self { feed: Some(feed), output: Inlet::open(&scope, cx, output), unanswered: None }
+        Self { feed: Some(feed), output: Inlet::open(scope, cx, output), unanswered: None }
     }
 
     /// It is fed one element at a time, so that a failure takes no others with it. And it is not
@@ -34,7 +42,9 @@ impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
         cx: &mut Context<'_, S>,
         start: impl FnOnce(Emitter<I>, &Scope) -> BoxPublisher<O>,
     ) -> Self {
-        Self { unanswered: Some(0), ..Self::start(cx, |fed, scope| start(fed.one_by_one(), scope)) }
+        let scope = cx.scope().inner().with(|settings| settings.is_restarted = true);
+        let nested = Self::start_in(&scope, cx, |fed, scope| start(fed.one_by_one(), scope));
+        Self { unanswered: Some(0), ..nested }
     }
 
     pub fn was_told_of_the_end(&self) -> bool {

@@ -124,7 +124,7 @@ pub trait Attributes: Sized {
     }
 
     /// Runs the section on another Tokio runtime, with an asynchronous boundary at each of its open
-    /// ends.
+    /// ends. Each holds [up to 64](Self::prefetch) elements, or one inside a restarted flow or sink.
     ///
     /// ```
     /// # use rs_impl::prelude::*;
@@ -144,7 +144,8 @@ pub trait Attributes: Sized {
     }
 
     /// Runs the section on Tokio's blocking pool, with an asynchronous boundary at each of its open
-    /// ends. Its closures and iterators may block, and its elements travel one by one.
+    /// ends, as for [`on_runtime`](Self::on_runtime). Its closures and iterators may block, and within
+    /// it elements travel one by one.
     ///
     /// ```
     /// # use rs_impl::prelude::*;

@@ -13,7 +13,8 @@ pub struct Relocation<P>(pub P, pub Change);
 /// The boundary between two scopes, and the scope that it runs in.
 fn between<T>(upstream: &Scope, downstream: &Scope) -> (Boundary<T>, Scope) {
     // One side may have no runtime. Both lack one only if the section did not bring its own.
-    let boundary = boundary(downstream.buffer(), Some(upstream.or_runtime_of(downstream)));
+    let buffer = if downstream.get().is_restarted { 1 } else { downstream.buffer() };
+    let boundary = boundary(buffer, Some(upstream.or_runtime_of(downstream)));
     (boundary, downstream.or_runtime_of(upstream))
 }
 

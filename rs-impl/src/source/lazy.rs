@@ -7,8 +7,8 @@ use crate::{
 };
 
 impl<T: Send + 'static> Source<T> {
-    /// Emits the stream that `make` gives, which is called at the first request. Without one, it is
-    /// never called.
+    /// Emits the stream that `make` gives, which is called at the first request. Without one, or
+    /// after a [graceful shutdown](crate::Materializer::shutdown), it is never called.
     ///
     /// With [`concat`](crate::CombineOps::concat), it defines a stream by recursion. That takes no
     /// stack, however deep it goes, as long as no other operator follows the recursive call.
@@ -43,7 +43,8 @@ impl<P: Publisher, F: FnOnce() -> P + Send + 'static> Transform<()> for Lazy<F> 
 
     fn swap(&mut self, arbiter: impl Arbiter<P::Item>) -> Result<(), Error> {
         let progress = arbiter.progress();
-        match self.0.take_if(|_| progress.has_demand) {
+        // A shutdown starts nothing new, or an endless recursion would outlast it.
+        match self.0.take_if(|_| progress.has_demand && !progress.is_draining) {
             Some(make) => arbiter.leaving().subscribe(make()),
             None if !progress.is_draining => arbiter.then(Next::Wait),
             None => {}

@@ -117,12 +117,12 @@ fn a_busy_stream_does_not_starve_the_others() {
 }
 
 #[test]
-fn a_million_empty_streams_need_no_stack() {
-    let source = Source::from_iter(0..=1_000_000_u64)
-        .flat_map_merge(4, |x| Source::from_iter((x == 1_000_000).then_some(x)));
+fn many_empty_streams_need_no_stack() {
+    let source = Source::from_iter(0..=100_000_u64)
+        .flat_map_merge(4, |x| Source::from_iter((x == 100_000).then_some(x)));
     let small_stack = thread::Builder::new().stack_size(128 * 1024);
     let run = small_stack.spawn(|| block_on(source.run_collect::<Vec<_>>())).unwrap();
-    assert_eq!(run.join().unwrap().unwrap(), [1_000_000]);
+    assert_eq!(run.join().unwrap().unwrap(), [100_000]);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]

@@ -294,3 +294,23 @@ async fn a_buffer_of_the_difference_lets_one_branch_get_ahead() {
         }
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn one_branch_before_a_zip_may_get_ahead_of_the_other() {
+    let flow = Flow::<u64>::new;
+    let branches = [
+        (flow().scan(0, |sum, x| sum + x).boxed(), 500),
+        (flow().prepend(Source::from_iter(0..60)).boxed(), 500),
+        (flow().skip(60).boxed(), 440),
+        (flow().sliding(60, 1).map(|window| window[0]).boxed(), 441),
+        (flow().grouped(60).map_concat(|group| group).boxed(), 500),
+    ];
+    for (branch, pairs) in branches {
+        let diamond = Graph::build_once(|g| {
+            let (input, [changed, plain]) = g.broadcast(["changed", "plain"]);
+            (input, changed.via(branch).zip(plain), ())
+        });
+        let count = Source::from_iter(0..500).via(diamond.unwrap()).run_with(Sink::count());
+        assert_eq!(in_time(count).await.unwrap(), pairs);
+    }
+}

@@ -7,7 +7,6 @@ mod boxed;
 mod buffers;
 mod cancel;
 mod chunks;
-mod conformance;
 mod conversions;
 mod driver;
 mod edge_numbers;

@@ -65,3 +65,17 @@ async fn wake_ups_from_other_tasks_are_not_lost() {
     let results = crate::support::in_time(results.map(Result::unwrap).run_collect::<Vec<_>>());
     assert_eq!(results.await.unwrap(), Vec::from_iter(0..5_000));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_wake_up_of_a_future_that_has_finished_hides_no_later_one() {
+    let restless = async |x| {
+        if x == 0 {
+            let waker = std::future::poll_fn(|cx| std::task::Poll::Ready(cx.waker().clone())).await;
+            waker.wake();
+        } else {
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        }
+    };
+    let count = Source::from_iter(0..2).map_async(1, restless).run_with(Sink::count());
+    assert_eq!(crate::support::in_time(count).await.unwrap(), 2);
+}

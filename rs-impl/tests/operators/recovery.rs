@@ -187,7 +187,7 @@ async fn a_flow_that_gives_up_tells_both_sides_and_upstreams_failure_is_not_rest
 #[tokio::test(start_paused = true)]
 async fn a_restart_loses_only_the_element_that_failed_whatever_works_on_it() {
     fn refuse_thirds(x: &u64) {
-        if x % 3 == 0 {
+        if x.is_multiple_of(3) {
             std::panic::resume_unwind(Box::new("a third"));
         }
     }
@@ -195,9 +195,11 @@ async fn a_restart_loses_only_the_element_that_failed_whatever_works_on_it() {
         tokio::task::yield_now().await;
         if x % 3 == 0 { Err("a third") } else { Ok(x) }
     });
+    let blocking = Flow::<u64>::new().inspect(refuse_thirds).on_blocking_pool().boxed_clone();
     let exact = every_closure(refuse_thirds).into_iter().filter(|it| !it.prefetches);
-    let flows =
-        exact.map(|it| (it.name, it.flow)).chain([("try_map_async", one_at_a_time.boxed_clone())]);
+    let flows = exact
+        .map(|it| (it.name, it.flow))
+        .chain([("try_map_async", one_at_a_time.boxed_clone()), ("on_blocking_pool", blocking)]);
     for (name, flow) in flows {
         for last in [6, 7, 1_000] {
             let (flow, expected) =

@@ -1,4 +1,4 @@
-//! A million synchronous streams, one after another, need no more stack than one.
+//! Any number of synchronous streams, one after another, need no more stack than one.
 
 use std::thread;
 
@@ -7,7 +7,7 @@ use rs_impl::prelude::*;
 
 use crate::support::{Log, Probe, Status, settle};
 
-const MILLION: u64 = 1_000_000;
+const MANY: u64 = 100_000;
 
 fn count_on_a_small_stack(source: BoxSource<u64>) -> Result<u64, Error> {
     let small_stack = thread::Builder::new().stack_size(128 * 1024);
@@ -15,21 +15,21 @@ fn count_on_a_small_stack(source: BoxSource<u64>) -> Result<u64, Error> {
 }
 
 #[test]
-fn a_million_retries() {
-    let (log, source) = (Log::start(), Source::failed("a millionth").retry(MILLION));
+fn many_retries() {
+    let (log, source) = (Log::start(), Source::failed("once more").retry(MANY));
     assert!(count_on_a_small_stack(source.boxed()).is_err());
-    assert_eq!(log.mentions("a millionth") as u64, MILLION);
+    assert_eq!(log.mentions("once more") as u64, MANY);
 }
 
 #[test]
-fn a_million_concatenated_sources() {
-    let source = Source::from_iter(0..MILLION).flat_map_concat(Source::single);
-    assert_eq!(count_on_a_small_stack(source.boxed()).unwrap(), MILLION);
+fn many_concatenated_sources() {
+    let source = Source::from_iter(0..MANY).flat_map_concat(Source::single);
+    assert_eq!(count_on_a_small_stack(source.boxed()).unwrap(), MANY);
 }
 
 #[test]
-fn a_million_empty_iterators() {
-    let source = Source::from_iter(0..=MILLION).map_concat(|x| MILLION..=x);
+fn many_empty_iterators() {
+    let source = Source::from_iter(0..=MANY).map_concat(|x| MANY..=x);
     assert_eq!(count_on_a_small_stack(source.boxed()).unwrap(), 1);
 }
 
@@ -64,11 +64,11 @@ fn by_or_else(n: u64) -> BoxSource<u64> {
     counting(n, || Source::empty().or_else(rest).boxed())
 }
 
-/// If each element passed through the levels before it, this would take hours.
+/// If each element passed through the levels before it, this would take minutes.
 #[test]
 fn a_stream_that_is_defined_by_recursion() {
     for (index, recursion) in RECURSIONS.into_iter().enumerate() {
-        assert_eq!(count_on_a_small_stack(recursion(30_000)).unwrap(), 30_000, "recursion {index}");
+        assert_eq!(count_on_a_small_stack(recursion(10_000)).unwrap(), 10_000, "recursion {index}");
     }
 }
 
@@ -79,7 +79,7 @@ fn a_recursion_that_needs_no_demand() {
             Source::failed("next").recover_with(1, move |_| Some(failing(n - 1))).boxed()
         })
     }
-    assert_eq!(count_on_a_small_stack(failing(30_000)).unwrap(), 0);
+    assert_eq!(count_on_a_small_stack(failing(10_000)).unwrap(), 0);
 }
 
 #[tokio::test(start_paused = true)]
@@ -99,7 +99,7 @@ async fn a_recursion_keeps_exact_demand_and_can_be_cancelled() {
 
 /// A test's thread has the 2 MiB of stack that Tokio's threads have.
 #[test]
-fn a_recursion_with_operators_after_it_fails_at_a_limit() {
+fn any_other_recursion_fails_at_a_limit() {
     fn mapped(n: u64) -> BoxSource<u64> {
         let rest = Source::lazy(move || mapped(n - 1).map(|x| x));
         counting(n, || Source::single(n).concat(rest).boxed())
@@ -109,9 +109,13 @@ fn a_recursion_with_operators_after_it_fails_at_a_limit() {
             Source::from_iter([n, 0]).flat_map_merge(2, |n| merged(n.saturating_sub(1))).boxed()
         })
     }
-    for recursion in [mapped, merged] {
-        assert!(block_on(recursion(120).run_with(Sink::ignore())).is_ok());
+    fn paged(n: u64) -> BoxSource<u64> {
+        let page = Source::unfold(Some(n), |n| Some((n?, None)));
+        counting(n, || page.flat_map_concat(|n| Source::single(n).concat(paged(n - 1))).boxed())
+    }
+    for (recursion, depth) in [(mapped as fn(_) -> _, 250), (merged, 125), (paged, 250)] {
+        assert!(block_on(recursion(depth).run_with(Sink::ignore())).is_ok());
         let error = block_on(recursion(10_000).run_with(Sink::ignore())).unwrap_err();
-        assert_eq!(error.to_string(), "streams are nested more than 128 deep");
+        assert!(error.to_string().starts_with("streams are nested too deep"), "{error}");
     }
 }

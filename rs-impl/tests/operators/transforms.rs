@@ -100,3 +100,32 @@ fn an_upstream_that_floods_an_arbiter_is_cut_off() {
         assert_eq!(tap.cause().map(|cause| cause.kind()), Some(ErrorKind::Protocol));
     }
 }
+
+/// Hides every failure, and asks for too little.
+struct Careless;
+
+impl Transform<u64> for Careless {
+    type Item = u64;
+
+    fn apply(&mut self, item: u64) -> Result<Verdict<u64>, Error> {
+        Ok(Verdict::Emit(item))
+    }
+
+    fn demand(&self, outputs: u64) -> u64 {
+        outputs / 2
+    }
+
+    fn finish(&mut self, end: &mut Result<(), Error>) -> Option<u64> {
+        *end = Ok(());
+        None
+    }
+}
+
+#[test]
+fn a_demand_of_nothing_does_not_stall_and_an_abort_is_not_hidden() {
+    let aborted = Source::failed(Error::with_kind(ErrorKind::Aborted, "aborted"));
+    let probe =
+        Probe::on(Source::from_iter(0..3).concat(aborted).via(Flow::from_transform(Careless)));
+    (0..3).for_each(|_| probe.request(1));
+    assert_eq!((probe.take(), probe.status().kind()), (vec![0, 1, 2], Some(ErrorKind::Aborted)));
+}

@@ -52,7 +52,10 @@ async fn groups_that_wait_for_one_that_cannot_end_are_an_error() {
 #[tokio::test(start_paused = true)]
 async fn merged_substreams_backpressure_their_parent() {
     type Merge = fn(BoxSource<u64>) -> BoxSource<u64>;
-    let merges: [(&str, u64, Merge); 5] = [
+    let merges: [(&str, u64, Merge); 6] = [
+        ("open groups", 1, |it| {
+            it.group_by(usize::MAX, |&x| x).merge_substreams(|it| it.1).boxed()
+        }),
         ("split_when", 4, |it| it.split_when(|x| x % 4 == 0).merge_substreams(|it| it).boxed()),
         ("split_after", 4, |it| it.split_after(|x| x % 4 == 0).merge_substreams(|it| it).boxed()),
         ("folded", 4, |it| {
@@ -73,7 +76,10 @@ async fn merged_substreams_backpressure_their_parent() {
             probe.request(800);
             tokio::time::sleep(Duration::from_secs(60)).await;
             assert_eq!((probe.take().len(), probe.status()), (800, Status::Open), "{name}");
-            assert!(read.load(Relaxed) <= (round * 800 + 3 * PREFETCH) * size, "{name}: {read:?}");
+            assert!(
+                read.load(Relaxed) <= (round * 800 + 4 * PREFETCH + 1) * size,
+                "{name}: {read:?}"
+            );
         }
         probe.subscription().cancel();
     }

@@ -32,7 +32,8 @@ impl ReadySet {
         Arc::new(waker).into()
     }
 
-    /// Takes the slots that have been woken. Read them all before the step ends.
+    /// Takes the slots that have been woken. Call it in every step, and read them all: only the first
+    /// slot that is woken after this call wakes the stage.
     pub fn collect(&mut self) {
         let Woken { slots, listed } = &mut *self.woken.lock();
         slots.iter().for_each(|&index| listed[index] = false);

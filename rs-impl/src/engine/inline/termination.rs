@@ -76,10 +76,9 @@ impl Stopper {
         Arc::new(Handle(self.clone(), cause))
     }
 
-    fn halt(&self, ending: Ending) {
-        if self.stopped.set(ending.clone()).is_ok() {
-            ending.cancel(&*self.upstream);
-        }
+    /// Always passed on: a batch may be left unread once this has returned (R2).
+    fn cancel_as(&self, ending: Ending) {
+        self.stopped.get_or_init(|| ending).cancel(&*self.upstream);
     }
 }
 
@@ -87,7 +86,9 @@ impl Member for Stopper {
     /// Upstream answers by dropping its subscriber (3.13), and the end is signalled from there.
     /// That way no signal can overlap it, and elements pay nothing.
     fn stop(&self, end: Result<(), Error>) {
-        self.halt(end.into());
+        if self.stopped.get().is_none() {
+            self.cancel_as(end.into());
+        }
     }
 }
 
@@ -97,11 +98,11 @@ impl Subscription for Stopper {
     }
 
     fn cancel(&self) {
-        self.halt(Ending::Cancelled(None));
+        self.cancel_as(Ending::Cancelled(None));
     }
 
     fn cancel_with(&self, cause: Error) {
-        self.halt(Ending::Cancelled(Some(cause)));
+        self.cancel_as(Ending::Cancelled(Some(cause)));
     }
 }
 

@@ -25,16 +25,18 @@ pub trait Transform<I>: Send + 'static {
     /// Takes an element. It is called only when an output is wanted.
     fn apply(&mut self, item: I) -> Result<Verdict<Self::Item>, Error>;
 
-    /// How many elements to request when `outputs` are wanted, which is at least 1: so many that it has room for all
+    /// How many elements to request when `outputs` are wanted: so many that there is room for all
     /// that they give. One at a time is always right. If each gives at most one, return `outputs`,
-    /// which is faster. Return 0 to have [`swap`](Self::swap) asked first. It must do nothing but calculate.
+    /// which is faster. It must do nothing but calculate.
+    ///
+    /// `outputs` is at least 1. A result of 0 asks [`swap`](Self::swap) first, and then counts as 1.
     #[inline]
     fn demand(&self, _outputs: u64) -> u64 {
         1
     }
 
     /// An output that needs no further element. It is asked until it has none: at the start, after
-    /// each element, and at upstream's end.
+    /// each element, and at upstream's end. If it fails and is resumed, it is asked again.
     #[inline]
     fn more(&mut self) -> Result<Option<Self::Item>, Error> {
         Ok(None)
@@ -48,13 +50,13 @@ pub trait Transform<I>: Send + 'static {
     }
 
     /// The last output, once upstream has ended and all else is out. It may change how the stream
-    /// ends. It is not called if the transform has ended the stream itself.
+    /// ends, but for an abort. It is not called if the transform has ended the stream itself.
     fn finish(&mut self, _end: &mut Result<(), Error>) -> Option<Self::Item> {
         None
     }
 
-    /// Called after a call has failed, with what is to happen now. It may give an output in place of
-    /// the element that was lost.
+    /// Called after a call has failed, with what is to happen now. What it gives is emitted:
+    /// in place of the element that was lost, or before the failure.
     fn failed(&mut self, _: Directive) -> Option<Self::Item> {
         None
     }

@@ -63,6 +63,11 @@ impl<T: Send + 'static> InletSet<T> {
         self.slots.len() - self.free.len()
     }
 
+    /// The number of streams that have elements here.
+    pub fn waiting(&self) -> usize {
+        self.line.len()
+    }
+
     /// The number of streams that have ended, and still have elements here.
     pub fn ended(&self) -> usize {
         self.ended

@@ -2,7 +2,6 @@
 
 use std::{
     convert::Infallible,
-    mem,
     pin::pin,
     sync::Arc,
     task::{self, Poll},
@@ -61,7 +60,7 @@ impl Ports {
     pub fn start(self, junction: Box<dyn Junction>, scope: &Scope) {
         let driver = Driver::new(scope.pinned(), &self.inlets);
         let running =
-            Running { junction, ports: self, is_attached: false, is_done: false, settled: 0 };
+            Running { junction, ports: self, attached_as: None, is_done: false, settled: 0 };
         driver.start(running, Nobody);
     }
 
@@ -93,7 +92,8 @@ impl Ports {
 struct Running {
     junction: Box<dyn Junction>,
     ports: Ports,
-    is_attached: bool,
+    /// What `is_done` was when the outputs were last listened to.
+    attached_as: Option<bool>,
     /// It only waits for its outputs to pass their elements on.
     is_done: bool,
     /// So many of the first outputs have done that.
@@ -105,7 +105,9 @@ impl Stage for Running {
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Infallible>>) -> Result<Step, Error> {
         let Ports { inlets, outlets, .. } = &self.ports;
-        if !mem::replace(&mut self.is_attached, true) {
+        let is_done = self.is_done;
+        if self.attached_as.replace(is_done) != Some(is_done) {
+            // At the start, and again once the junction no longer looks at wakers of its own.
             outlets.iter().for_each(|port| port.listen(cx.notifier()));
         }
         let Closed { count, cause } = self.ports.closed.lock().clone();
@@ -122,7 +124,7 @@ impl Stage for Running {
             return Ok(cause.map_or_else(|| self.ports.complete(cx), Step::Fail));
         }
         if self.is_done {
-            return Ok(Step::Wait);
+            return Ok(if is_done { Step::Wait } else { Step::Again });
         }
         let step = cx.redirect(&mut (), 0, |cx| self.junction.step(cx)).0?;
         self.is_done = matches!(step, Step::Complete);

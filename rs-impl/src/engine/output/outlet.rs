@@ -178,8 +178,8 @@ impl<T: Send + 'static> Stage for Emitter<T> {
     type Item = T;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
-        if self.port.is_in_loop() {
-            // A loop may need every place that it was promised.
+        if self.port.is_buffered() {
+            // A graph may need every place that it was promised.
             self.inlet.top_up(cx, cx.demand().max(cx.scope().buffer()));
         } else {
             self.inlet.pull_up_to(cx, cx.demand().max(self.ahead).min(self.most));

@@ -18,7 +18,7 @@ pub struct Port {
     mailbox: Weak<dyn AnyMailbox>,
     /// Only the junction reads and writes this.
     sent: AtomicU64,
-    is_in_loop: AtomicBool,
+    is_buffered: AtomicBool,
     state: Mutex<PortState>,
 }
 
@@ -46,8 +46,8 @@ struct Followers(Vec<Weak<Port>>);
 
 impl Port {
     pub(crate) fn new(inlet: &InletHandle) -> Self {
-        let (control, sent, is_in_loop, state) = Default::default();
-        Self { control, mailbox: Arc::downgrade(inlet), sent, is_in_loop, state }
+        let (control, sent, is_buffered, state) = Default::default();
+        Self { control, mailbox: Arc::downgrade(inlet), sent, is_buffered, state }
     }
 
     /// Ends `followers` once all the `leaders` are closed, unless there are none.
@@ -60,13 +60,13 @@ impl Port {
         leaders.iter().filter(|it| it.is_closed()).for_each(|it| it.release(Ok(())));
     }
 
-    /// Makes the emitter prefetch, which gives a loop room for its first elements.
-    pub fn mark_as_in_loop(&self) {
-        self.is_in_loop.store(true, Relaxed);
+    /// Makes the emitter prefetch, which gives a loop or a diamond room to move.
+    pub fn mark_as_buffered(&self) {
+        self.is_buffered.store(true, Relaxed);
     }
 
-    pub fn is_in_loop(&self) -> bool {
-        self.is_in_loop.load(Relaxed)
+    pub fn is_buffered(&self) -> bool {
+        self.is_buffered.load(Relaxed)
     }
 
     pub fn is_closed(&self) -> bool {
@@ -84,11 +84,12 @@ impl Port {
     }
 
     /// Whether the subscriber has been given all that was sent. Until then, the junction is woken
-    /// at each delivery.
+    /// at each delivery. A buffered port is not waited for: its reader may be waiting for the end of
+    /// another.
     pub fn is_settled(&self) -> bool {
         let mut state = self.state.lock();
         state.is_watched = true;
-        state.delivered == self.sent.load(Relaxed) || self.is_closed()
+        state.delivered == self.sent.load(Relaxed) || self.is_closed() || self.is_buffered()
     }
 
     pub fn end(&self, end: Result<(), Error>) {

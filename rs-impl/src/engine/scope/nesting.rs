@@ -11,8 +11,9 @@ use crate::engine::{
     is_recoverable,
 };
 
-/// Each level of nesting takes stack for every signal. In a debug build, this many fit in 2 MiB.
-const MAX_DEPTH: usize = 128;
+/// Each level of nesting takes stack for every signal. In a debug build, this many fit in 2 MiB. A
+/// level that is read through an inlet takes twice as much, and counts double.
+const MAX_DEPTH: usize = 256;
 
 /// What a nested stream of `T` is told of the stream around it.
 pub struct Parent<T> {
@@ -42,13 +43,12 @@ impl<T: Send + 'static> Parent<T> {
     /// Subscribes on behalf of an operator, which may be running on any thread. An error is a
     /// panic, or a stream that is nested too deep.
     pub fn subscribe(
-        mut self,
+        self,
         publisher: impl Publisher<Item = T>,
         subscriber: impl Subscriber<T>,
     ) -> Result<(), Error> {
-        self.scope.depth += 1;
         if self.scope.depth > MAX_DEPTH {
-            let message = format!("streams are nested more than {MAX_DEPTH} deep");
+            let message = "streams are nested too deep; write the recursion as a loop, for instance with `unfold` or `paginate`";
             return Err(Error::with_kind(ErrorKind::LimitExceeded, message));
         }
         let runtime = self.scope.get().runtime.clone();
@@ -100,7 +100,8 @@ impl Scope {
         publisher: P,
         subscriber: impl Subscriber<P::Item>,
     ) -> Result<(), Error> {
-        Parent::new(self.clone(), None, Stopping::UnlessScoped).subscribe(publisher, subscriber)
+        Parent::new(self.clone().deeper(2), None, Stopping::UnlessScoped)
+            .subscribe(publisher, subscriber)
     }
 
     /// For a part of this very stream, whose panic only its subscriber's drop can report (R1).
@@ -111,16 +112,14 @@ impl Scope {
         stopping: Stopping,
     ) {
         if let Err(panic) =
-            Parent::new(self.in_place(), None, stopping).subscribe(publisher, subscriber)
+            Parent::new(self.clone(), None, stopping).subscribe(publisher, subscriber)
         {
             tracing::error!(parent: self.span(), error = %panic, "a publisher's `subscribe` panicked");
         }
     }
 
-    /// For a stream that takes the place of this one, and so is no deeper.
-    pub fn in_place(&self) -> Self {
-        let mut scope = self.clone();
-        scope.depth = scope.depth.saturating_sub(1);
-        scope
+    pub fn deeper(mut self, levels: usize) -> Self {
+        self.depth += levels;
+        self
     }
 }

@@ -58,6 +58,8 @@ pub struct Settings {
     pub graph: Option<Arc<Switch>>,
     /// Whether the stream is part of a loop of its graph.
     pub is_in_loop: bool,
+    /// Whether it is part of a flow or a sink that is restarted, and would lose what it holds.
+    pub is_restarted: bool,
     /// Each sink keeps one of these until it has finished, and sends its failure.
     pub sinks: Option<WeakUnboundedSender<Error>>,
     /// How long a substream may hold up its stream before something subscribes to it.
@@ -79,6 +81,7 @@ static DEFAULT: Settings = Settings {
     shutdown: None,
     graph: None,
     is_in_loop: false,
+    is_restarted: false,
     sinks: None,
     substream_timeout: Duration::from_secs(5),
     guards: None,
@@ -126,7 +129,7 @@ impl Scope {
     pub fn inner(&self) -> Self {
         self.with(|settings| {
             (settings.drains, settings.graph, settings.sinks) = (false, None, None);
-            (settings.is_in_loop, settings.guards) = (false, None);
+            (settings.is_in_loop, settings.is_restarted, settings.guards) = (false, false, None);
             if settings.executor == Executor::Runtime {
                 settings.executor = Executor::Caller;
             }

@@ -69,9 +69,7 @@ impl<F: Future> FutureSet<F> {
 
     /// Call once in each step, and then [`next_finished`](Self::next_finished) until it is `None`.
     pub fn collect_wake_ups(&mut self) {
-        if self.len() > 0 {
-            self.ready.collect();
-        }
+        self.ready.collect();
     }
 
     #[inline]

@@ -45,8 +45,13 @@ impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Stage
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<P::Item>>) -> Result<Step, Error> {
         let Self { input, streams, scope, .. } = self;
-        let room = self.breadth - streams.len();
-        input.pull_up_to(cx, room.min(cx.scope().prefetch()));
+        let prefetch = cx.scope().prefetch();
+        let room = match self.inner {
+            // While many wait for downstream, a new one starts only as elements go out.
+            Inner::Substreams => prefetch.saturating_sub(streams.waiting()).max(cx.demand().min(1)),
+            Inner::Sources | Inner::Elements => self.breadth - streams.len(),
+        };
+        input.pull_up_to(cx, room.min(prefetch));
         for _ in 0..room {
             let Some(publisher) = input.next_with(cx.scope(), &mut self.f) else { break };
             let scope = scope.get_or_insert_with(|| match self.inner {

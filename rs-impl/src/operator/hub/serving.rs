@@ -114,6 +114,13 @@ impl<T: Send + 'static, R: Share<T>> Serving<T, R> {
         }
     }
 
+    /// Fails the consumers that come later.
+    fn refuse(&self, when: &str, cx: &Context<'_>) {
+        let own =
+            || Error::with_kind(ErrorKind::Abandoned, format!("the hub was shut down {when}"));
+        self.registrations.close(Err(cx.graph_failure().unwrap_or_else(own)));
+    }
+
     fn end(&mut self, end: &Result<(), Error>) {
         self.registrations.close(end.clone());
         self.slots
@@ -131,15 +138,17 @@ impl<T: Send + 'static, R: Share<T>> Junction for Serving<T, R> {
         newcomers.into_iter().for_each(|outlet| self.admit(outlet, cx));
 
         let (held, may_grow) = (self.share.held() + self.input.len(), is_open && !cx.is_draining());
+        if self.hub.start_after > 0 && cx.is_draining() && !self.slots.is_empty() {
+            // Those that `start_after` waited for would miss the first elements.
+            self.refuse("before this consumer joined", cx);
+        }
         if self.hub.start_after == 0 || !may_grow {
             self.share(cx);
         }
         let end = match self.input.end() {
             Some(end) if self.share.held() == 0 => end.clone(),
             _ if self.free.len() == self.slots.len() && !may_grow => {
-                let message = "the hub was shut down while it had no consumer for its elements";
-                let unserved = || Error::with_kind(ErrorKind::Abandoned, message);
-                self.registrations.close(Err(cx.graph_failure().unwrap_or_else(unserved)));
+                self.refuse("while it had no consumer for its elements", cx);
                 Ok(())
             }
             _ if self.share.held() + self.input.len() < held => return Ok(Step::Again),

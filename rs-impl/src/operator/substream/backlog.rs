@@ -24,6 +24,11 @@ impl Backlog {
         Entry(self)
     }
 
+    /// Whether `merge_substreams` reads the substreams, which leaves none unread for good.
+    pub fn is_merged(&self) -> bool {
+        self.0.lock().count > 0
+    }
+
     /// Whether a parent with `open` substreams may start another. If not, it is stepped again.
     pub fn has_room(&self, open: usize, cx: &Context<'_>) -> bool {
         let mut merged = self.0.lock();

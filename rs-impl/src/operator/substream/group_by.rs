@@ -146,6 +146,9 @@ where
 
     /// Times the substream that the held element waits for, if nothing reads that.
     fn wait_for_room(&mut self, cx: &mut Context<'_>) -> Result<(), Error> {
+        if self.held.is_none() || self.backlog.is_merged() {
+            return Ok(());
+        }
         // With no group at work, downstream has merely paused.
         let Some((key, _)) =
             self.held.as_ref().filter(|_| self.open_groups() > self.unannounced.len())

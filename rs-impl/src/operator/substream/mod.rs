@@ -158,8 +158,8 @@ pub trait SubstreamOps: Operators {
     /// [`flat_map_merge`](crate::CombineOps::flat_map_merge) with no limit on the breadth, so that
     /// no open substream waits for another to end.
     ///
-    /// While [256](crate::Attributes::prefetch) substreams are closed and their streams have not yet
-    /// been emitted whole, no new one starts.
+    /// No new one starts while [256](crate::Attributes::prefetch) have elements that wait for demand,
+    /// or as many are closed and their streams have not yet been emitted whole.
     #[doc(alias = "mergeSubstreams")]
     fn merge_substreams<F, P>(self, f: F) -> Self::With<P::Item, Merged<Self::Item, F, P::Item>>
     where

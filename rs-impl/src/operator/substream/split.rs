@@ -113,12 +113,12 @@ impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Junction for Spli
             _ if self.output.is_closed() && self.part.iter().all(Outlet::is_closed) => {
                 Step::Complete
             }
-            (_, Some(part), Some(_)) => {
+            (_, Some(part), Some(_)) if !self.backlog.is_merged() => {
                 let name = if self.rule.cut == Cut::Before { "split_when" } else { "split_after" };
                 self.unread.wait_for(part.port(), name, Full::Substream, cx)?;
                 self.input.wait()
             }
-            (_, None, Some(_)) => self.input.wait(),
+            (.., Some(_)) => self.input.wait(),
             (.., None) => self.input.outcome(),
         })
     }

@@ -5,7 +5,7 @@ use tokio::time::Instant;
 
 use super::Timer;
 use crate::{
-    engine::{Progress, Schedulable, Scope, Transform, Verdict},
+    engine::{Arbiter, Next, Progress, Schedulable, Scope, Transform, Verdict},
     stage::after,
 };
 
@@ -32,7 +32,14 @@ impl<T: Send + 'static> Transform<T> for InitialDelay {
 
     #[inline]
     fn demand(&self, outputs: u64) -> u64 {
-        if self.until.is_some() { 0 } else { outputs }
+        outputs
+    }
+
+    fn swap(&mut self, arbiter: impl Arbiter<T>) -> Result<(), Error> {
+        if self.until.is_some() && !arbiter.progress().has_ended {
+            arbiter.then(Next::Wait);
+        }
+        Ok(())
     }
 
     fn attach(&mut self, scope: &Scope, arbiter: Arc<dyn Schedulable>) -> Result<(), Error> {

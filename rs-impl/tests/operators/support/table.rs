@@ -124,7 +124,7 @@ fn branching<T: Item>() -> Vec<Case<T>> {
     vec![
         Case::new("also_to", flow().also_to(Sink::ignore())).handing_over(PREFETCH),
         Case::new("wire_tap", flow().wire_tap(Sink::ignore())).handing_over(PREFETCH),
-        Case::new("broadcast and zip", diamond.unwrap()).prefetching(PREFETCH),
+        Case::new("broadcast and zip", diamond.unwrap()).prefetching(2 * BUFFER + PREFETCH),
         Case::new("balance and merge", pool.unwrap()).prefetching(PREFETCH),
     ]
 }

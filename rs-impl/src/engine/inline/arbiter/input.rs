@@ -49,6 +49,28 @@ impl Connection {
         if is_open && items.next().is_some() {
             self.shared.halt(Ending::Failed(flooded()));
         }
+        self.confirm_cancel();
+    }
+
+    fn put_back(&self, machine: Machine, panic: Option<Error>) {
+        let has_ended = machine.ledger.end.is_some();
+        let state = self.shared.put_back(machine, panic);
+        let is_stopping = has_ended || state.halt.is_some();
+        self.shared.react(state, Runner::Caller);
+        if is_stopping {
+            self.confirm_cancel();
+        }
+    }
+
+    /// R2: a batch may be left unread only after a cancel, which another thread may not have made yet.
+    #[cold]
+    fn confirm_cancel(&self) {
+        let mut state = self.shared.state.lock();
+        let is_due = state.cancelling > 0 && state.side(self.generation).is_none();
+        let own_end = || state.machine.as_ref()?.ledger.end.clone().map(Ending::from);
+        let ending = state.halt.clone().or_else(own_end).unwrap_or(Ending::Cancelled(None));
+        drop(state);
+        self.subscription.as_deref().filter(|_| is_due).inspect(|it| ending.cancel(*it));
     }
 
     fn end(&mut self, end: Result<(), Error>) {
@@ -95,7 +117,7 @@ macro_rules! subscriber {
                 let emitted = guarded(|| {
                     emit::<_, _, AS_BATCH>(items, $transform, subscriber, ledger, &around)
                 });
-                around.shared.react(around.shared.put_back(machine, emitted.err()), Runner::Caller);
+                self.0.put_back(machine, emitted.err());
             }
         }
 

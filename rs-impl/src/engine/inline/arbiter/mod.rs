@@ -192,8 +192,10 @@ impl Shared {
         pause
     }
 
-    fn perform<'a>(&'a self, state: Locked<'a>, action: Action) -> (Locked<'a>, Next) {
+    fn perform<'a>(&'a self, mut state: Locked<'a>, action: Action) -> (Locked<'a>, Next) {
         let (limit, is_draining) = (state.budget.batch(), state.drained.is_some());
+        let cancels = u8::from(matches!(action, Action::Cancel(..)));
+        state.cancelling += cancels;
         drop(state);
         let span = self.scope.span();
         let done = match action {
@@ -226,6 +228,7 @@ impl Shared {
             }
         };
         let mut state = self.state.lock();
+        state.cancelling -= cancels;
         if let Err(panic) = done {
             state.halt.get_or_insert(Ending::Failed(panic));
         }

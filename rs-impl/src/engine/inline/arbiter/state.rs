@@ -5,7 +5,7 @@ use std::{mem, sync::Arc};
 use rs_api::{Error, Subscription};
 
 use super::{Machine, Next, Shared};
-use crate::engine::{Ending, Link, Scope, TimeBudget, guarded};
+use crate::engine::{Ending, Link, Scope, TimeBudget, guarded, is_recoverable};
 
 /// 3.17: this much demand is never used up.
 const UNBOUNDED: u64 = i64::MAX as u64;
@@ -28,6 +28,8 @@ pub struct State {
     pub is_running: bool,
     /// Whether anything has changed since the transform was last asked.
     pub is_notified: bool,
+    /// How many cancels have been taken on, and have not yet returned.
+    pub cancelling: u8,
     pub budget: TimeBudget,
 }
 
@@ -94,6 +96,12 @@ impl State {
             ledger.awaited = 0;
             ledger.end.get_or_insert(end);
         }
+        if let Some(Err(error)) = &ledger.end
+            && !is_recoverable(error)
+        {
+            // Whatever the transform makes of it, the stream will not complete.
+            self.drained = ledger.end.clone();
+        }
         let progress = ledger.progress(self.drained.is_some());
         if let Some(end) = (!ledger.is_finished).then(|| typed.watch(progress)).flatten() {
             self.end(end.map_err(|error| scope.blame(error)));
@@ -118,7 +126,7 @@ impl State {
         {
             match guarded(|| typed.demand(ledger.demand)) {
                 Ok(wanted) => {
-                    let request = self.upstream.request(wanted, &mut ledger.awaited);
+                    let request = self.upstream.request(wanted.max(1), &mut ledger.awaited);
                     if ledger.awaited > 0 {
                         return request;
                     }

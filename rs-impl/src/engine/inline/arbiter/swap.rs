@@ -26,6 +26,7 @@ pub trait Arbiter<T>: Sized {
 
     /// Says that the transform has nothing to add after the stream that it subscribes to now, if the
     /// [`end`](Self::end) is `Ok`. A stream that is defined by recursion then takes no stack.
+    /// Before upstream has ended, it has no effect.
     #[must_use]
     fn leaving(self) -> Self;
 
@@ -71,11 +72,11 @@ impl<I: 'static, X: Transform<I>, S: Subscriber<X::Item>> Swapping<'_, I, X, S> 
         // A last stream takes this arbiter's place as the inner stream of the enclosing one.
         if let Some((shared, input)) = enclosing.filter(|_| self.ledger.is_finished) {
             *self.next = Some(Next::Leave);
-            return open((shared, input), scope.in_place(), stream, input);
+            return open((shared, input), scope, stream, input);
         }
         *self.next = Some(Next::Again);
         let boxed = |it| BoxSubscriber::new(Input::<I, X, S, true>::new(it));
-        open((self.shared.arc(), boxed), scope, stream, Input::<I, X, S, true>::new);
+        open((self.shared.arc(), boxed), scope.deeper(1), stream, Input::<I, X, S, true>::new);
     }
 }
 

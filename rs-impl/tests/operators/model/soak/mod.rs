@@ -51,19 +51,21 @@ fn fail(seed: u64, fault: &str) -> ! {
 fn random_graphs_survive_random_faults() {
     let (runs, first, step) =
         (setting("SOAK_RUNS", 2_000), setting("SOAK_SEED", 0), setting("SOAK_STEP", 1));
-    let (started, (news, inbox)) = (Arc::new(AtomicU64::new(0)), mpsc::channel());
+    let (started, (reports, inbox)) = (Arc::new(AtomicU64::new(0)), mpsc::channel());
     for worker in 0..WORKERS {
-        let (started, news) = (started.clone(), news.clone());
+        let (started, reports) = (started.clone(), reports.clone());
         // Not joined, because one that is stuck never returns.
         thread::spawn(move || {
             let cases = case();
-            let turns = std::iter::repeat_with(|| started.fetch_add(1, Relaxed));
-            for seed in turns.take_while(|&turn| turn < runs).map(|turn| first + turn * step) {
+            let numbers = std::iter::repeat_with(|| started.fetch_add(1, Relaxed));
+            for seed in
+                numbers.take_while(|&number| number < runs).map(|number| first + number * step)
+            {
                 let case = Case::of(seed, &cases);
-                news.send((worker, seed, None))?;
+                reports.send((worker, seed, None))?;
                 let verdict = panic::catch_unwind(|| run::run(&case))
                     .unwrap_or_else(|panic| Err(Error::from_panic(panic).to_string()));
-                news.send((worker, seed, Some(verdict)))?;
+                reports.send((worker, seed, Some(verdict)))?;
             }
             Ok::<_, mpsc::SendError<_>>(())
         });

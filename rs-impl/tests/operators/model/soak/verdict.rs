@@ -76,7 +76,9 @@ impl Judge<'_> {
             }
             ErrorKind::Aborted => self.act == Some(Act::Abort),
             // A shutdown during the start may find a hub whose consumers have not all joined.
-            ErrorKind::Abandoned if message.contains("no consumer") => self.act == Some(Act::Drain),
+            ErrorKind::Abandoned if message.contains("the hub was shut down") => {
+                self.act == Some(Act::Drain)
+            }
             ErrorKind::Abandoned => self.act == Some(Act::DropRuntime),
             ErrorKind::LimitExceeded => message.contains("more than its limit"),
             _ => ["broken", "refused", "mapped", "switched"].contains(&message.as_str()),

@@ -1,24 +1,26 @@
-//! The table of the `conformance` example, as a test.
-
-#[path = "../../examples/conformance/fixtures.rs"]
-mod fixtures;
-#[path = "../../examples/conformance/table/mod.rs"]
-mod table;
+//! A quick look at the table. `.ci/run` runs all of it, in full.
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-/// The example searches in full, in a release build. With `--all`, `.ci/run` has it run every row.
+use super::{faulty, table};
+
 const DEPTH: f64 = 0.05;
 
 #[test]
-fn the_representative_rows_pass_the_kit() {
+fn some_rows_pass_the_kit() {
     let mut findings = Vec::new();
-    table::run(&table::representative(), DEPTH, |row, report| {
+    let rows = Vec::from_iter(table::representative().into_iter().step_by(3));
+    table::run(&rows, DEPTH, |row, report| {
         if !report.is_conformant() {
             findings.push(format!("{}:\n{}", row.name, report.findings()));
         }
     });
     assert!(findings.is_empty(), "{}", findings.join("\n\n"));
+}
+
+#[test]
+fn the_faulty_publisher_is_caught() {
+    assert!(faulty::is_caught());
 }
 
 /// The methods that join, run or control the parts of a stream, and make none.
