@@ -121,10 +121,20 @@ fn rows() -> Vec<Row> {
 }
 
 #[test]
+fn some_bridges_pass_the_kit() {
+    check(rows().into_iter().step_by(5));
+}
+
+#[test]
+#[ignore = "it takes a minute, so `.ci/run` runs it"]
 fn every_bridge_passes_the_kit() {
+    check(rows().into_iter());
+}
+
+fn check(rows: impl Iterator<Item = Row> + Send) {
     // A row spends much of its time waiting for what must not happen.
     const LANES: usize = 3;
-    let (queue, findings) = (Mutex::new(rows().into_iter()), Mutex::new(Vec::new()));
+    let (queue, findings) = (Mutex::new(rows), Mutex::new(Vec::new()));
     let work = || {
         for report in iter::from_fn(|| queue.lock().unwrap().next()).map(|row| row()) {
             println!("{}", report.summary());

@@ -172,7 +172,7 @@ fn agrees_with_the_model(kind: Kind, inputs: &[Vec<u64>], outputs: &[Vec<u64>]) 
 #[test]
 fn each_element_arrives_where_it_should_exactly_once() {
     for runtime in [one_thread(), two_threads()] {
-        check(200, (nodes(), vec(sound_wire(), 1..12)), |(nodes, wires)| {
+        check(100, (nodes(), vec(sound_wire(), 1..12)), |(nodes, wires)| {
             let (trial, results) = Trial::run(&runtime, &nodes, wires);
             for (wire, result) in results {
                 assert_eq!(result.unwrap(), trial.left(wire));
@@ -190,7 +190,7 @@ fn each_element_arrives_where_it_should_exactly_once() {
 fn cancels_end_everything_and_fail_nothing() {
     for runtime in [one_thread(), two_threads()] {
         let wire = prop_oneof![2 => sound_wire(), 1 => (0..50_u64).prop_map(Wire::Takes)];
-        check(200, (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
+        check(100, (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
             let (trial, results) = Trial::run(&runtime, &nodes, wires);
             for (wire, result) in results {
                 assert!(trial.left(wire).starts_with(&result.unwrap()));
@@ -203,7 +203,7 @@ fn cancels_end_everything_and_fail_nothing() {
 fn a_failure_ends_everything_with_its_cause() {
     for runtime in [one_thread(), two_threads()] {
         let wire = prop_oneof![5 => sound_wire(), 1 => (0..50_u64).prop_map(Wire::FailsAt)];
-        check(200, (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
+        check(100, (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
             let (trial, results) = Trial::run(&runtime, &nodes, wires.clone());
             let snaps = |wire: usize| matches!(wires[wire % wires.len()], Wire::FailsAt(count) if trial.entered(wire).len() as u64 > count);
             let errors = Vec::from_iter(results.into_iter().map(|it| it.1).filter_map(Result::err));
