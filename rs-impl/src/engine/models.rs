@@ -319,6 +319,23 @@ fn the_failure_of_one_output_reaches_the_other() {
     });
 }
 
+#[test]
+fn a_cancel_that_races_a_request_reaches_the_input_of_a_balance() {
+    model_up_to(2, || {
+        let (mut ports, ends) = (Ports::default(), Ends::default());
+        let ((mut feeder, inlet), (outlet, emitter)) = (ports.inlet(), ports.outlet());
+        feeder.on_subscribe(Arc::new(ends.clone()));
+        emitter.subscribe(Downstream(ends.clone()));
+        ports.start(
+            crate::operator::fan_out::balance().junction(inlet, vec![outlet]),
+            &Scope::default(),
+        );
+        let (one, other) = (ends.subscription(), ends.subscription());
+        race(move || one.request(1), || other.cancel());
+        assert_eq!(ends.close().cancels, [None]);
+    });
+}
+
 /// Passes upstream on, and then the numbers from 5 to 7.
 struct Then(Option<Range<u8>>);
 

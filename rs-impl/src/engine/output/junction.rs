@@ -128,7 +128,9 @@ impl Stage for Running {
         }
         let step = cx.redirect(&mut (), 0, |cx| self.junction.step(cx)).0?;
         self.is_done = matches!(step, Step::Complete);
-        Ok(if self.is_done { Step::Again } else { step })
+        // A junction with wakers of its own may have used up the wake-up of a port that just closed.
+        let has_news = matches!(step, Step::Wait) && self.ports.closed.lock().count != count;
+        Ok(if self.is_done || has_news { Step::Again } else { step })
     }
 
     /// The step does it, because the outputs must pass their elements on first.
