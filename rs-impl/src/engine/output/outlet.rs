@@ -10,7 +10,7 @@ use crate::engine::{
     subscribe_in_its_scope,
 };
 
-/// One output of a [`Junction`](super::Junction). It passes on only what was requested.
+/// One output of a [`Junction`](crate::engine::Junction). It passes on only what was requested.
 ///
 /// Once it is closed, it takes any number of elements and drops them, so that it holds up no other
 /// output. Dropping an outlet that is open fails its stream.

@@ -14,9 +14,9 @@ use crate::{
 };
 
 impl<I: Send + 'static> Flow<I> {
-    /// Like [`Source::restart`], for a flow. Elements wait while there is none. Those that are
-    /// inside it when it fails are lost: for a flow that works on one at a time, that is the one
-    /// that failed.
+    /// Like [`Source::restart`](crate::Source::restart), for a flow. Elements wait while there is
+    /// none. Those that are inside it when it fails are lost: for a flow that works on one at a
+    /// time, that is the one that failed.
     ///
     /// A failure of upstream is not restarted, nor is one that comes after the flow has been told
     /// of upstream's end. It is told when it asks for another element, or has answered the last.
