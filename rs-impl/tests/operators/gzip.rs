@@ -102,6 +102,23 @@ fn what_comes_before_garbage_is_emitted() {
 }
 
 #[test]
+fn zeros_may_follow_the_last_member_and_nothing_may_follow_them() {
+    let (member, invalid) = (packed(b"good"), Err(Some(io::ErrorKind::InvalidData)));
+    for (zeros, size) in [1, 9, 20_000].into_iter().flat_map(|n| [1, 7, 30_000].map(|it| (n, it))) {
+        let unpack = |before: &[u8], after: &[u8]| {
+            let wire = [before, &vec![0; zeros], after].concat();
+            let (chunks, end) = drain(cut(&wire, &[size]).gunzip(), 1);
+            (chunks.concat(), end.map_err(|error| io_kind(&error)))
+        };
+        assert_eq!(unpack(&member, b""), (b"good".into(), Ok(())));
+        assert_eq!(unpack(&member, b"x"), (b"good".into(), invalid));
+        assert_eq!(unpack(&member, &member), (b"good".into(), invalid));
+        assert!(unpack(b"", b"").1.is_err());
+        assert!(unpack(&member[..member.len() - 8], b"").1.is_err());
+    }
+}
+
+#[test]
 fn a_failure_upstream_never_looks_like_a_clean_end() {
     let (chunks, end) = drain(Source::single("so far").concat(Source::failed("lost")).gzip(), 1);
     assert_eq!(end.unwrap_err().to_string(), "lost");

@@ -1,9 +1,12 @@
-use std::{io::Write, mem};
+use std::{
+    io::{self, Write},
+    mem,
+};
 
 use bytes::{Buf, Bytes};
 use flate2::{
     Compression,
-    write::{GzEncoder, MultiGzDecoder},
+    write::{GzDecoder, GzEncoder},
 };
 use rs_api::Error;
 
@@ -91,9 +94,36 @@ impl Codec for Compressor {
 }
 
 pub struct Decompressor {
-    decoder: MultiGzDecoder<Vec<u8>>,
+    /// That of the current member.
+    decoder: GzDecoder<Vec<u8>>,
+    /// Whether a zero has followed a member. Tapes and block devices pad a file so.
+    is_padding: bool,
     /// It waits behind the bytes that came before it.
     failure: Option<Error>,
+}
+
+impl Decompressor {
+    /// Takes bytes from the front of `input`, which is not empty, and returns their count.
+    fn write(&mut self, input: &[u8]) -> io::Result<usize> {
+        if !self.is_padding {
+            // Not `write_all`: one `write` stops when the decoder's own small buffer is full.
+            let taken = self.decoder.write(input)?;
+            if taken > 0 {
+                return Ok(taken);
+            }
+            // The member has ended.
+            self.decoder.try_finish()?;
+            if input[0] != 0 {
+                self.decoder = GzDecoder::new(mem::take(self.decoder.get_mut()));
+                return self.decoder.write(input);
+            }
+            self.is_padding = true;
+        }
+        if input.iter().any(|&byte| byte != 0) {
+            return Err(io::Error::other("data follows the trailing zeros"));
+        }
+        Ok(input.len())
+    }
 }
 
 impl Codec for Decompressor {
@@ -101,13 +131,12 @@ impl Codec for Decompressor {
     type Item = Bytes;
 
     fn new((): &()) -> Self {
-        Self { decoder: MultiGzDecoder::new(Vec::new()), failure: None }
+        Self { decoder: GzDecoder::new(Vec::new()), is_padding: false, failure: None }
     }
 
     fn next(&mut self, chunk: &mut Bytes) -> Result<Option<Bytes>, Error> {
         if self.failure.is_none() && !chunk.is_empty() {
-            // Not `write_all`: one `write` stops when the decoder's own small buffer is full.
-            let written = self.decoder.write(&chunk[..chunk.len().min(SLICE)]);
+            let written = self.write(&chunk[..chunk.len().min(SLICE)]);
             let flushed = self.decoder.flush();
             match written.and_then(|taken| flushed.map(|()| taken)) {
                 Ok(taken) => chunk.advance(taken),
