@@ -4,22 +4,18 @@
 
 mod cli;
 
-use std::{path::Path, process::ExitCode};
+use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rs_impl::prelude::*;
 
 async fn run() -> Result<(), Error> {
     let [from, to] = cli::paths("copy FROM TO")?;
-    if is_same_file(&from, &to) {
-        let message = format!("{} and {} are the same file", from.display(), to.display());
-        return Err(Error::new(message));
-    }
     let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}");
     let size = from.metadata().map_or(0, |metadata| metadata.len());
     let bar = ProgressBar::new(size).with_style(style.map_err(Error::new)?);
 
-    // The sink opens TO at the first byte, so a FROM that cannot be read leaves it as it was.
+    // The sink replaces TO only on success, so FROM may be unreadable, or the same file.
     let progress = bar.clone();
     let copied = Source::file(from)
         .inspect(move |chunk| progress.inc(chunk.len() as u64))
@@ -27,11 +23,6 @@ async fn run() -> Result<(), Error> {
         .await;
     bar.finish_and_clear();
     Ok(cli::print(format!("{} bytes copied", copied?))?)
-}
-
-/// Also under another name or through a link. It opens both, which a pipe would notice.
-fn is_same_file(from: &Path, to: &Path) -> bool {
-    from.is_file() && to.is_file() && same_file::is_same_file(from, to).unwrap_or(false)
 }
 
 #[tokio::main]

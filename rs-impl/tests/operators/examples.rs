@@ -106,7 +106,7 @@ fn copy_destroys_nothing() {
     let folder = Folder::with(&[("to", b"precious")]);
     fs::hard_link(folder.path("to"), folder.path("link")).unwrap();
     for line in ["copy to to", "copy ./to to", "copy link to"] {
-        assert!(folder.error(line).contains("the same file"));
+        assert_eq!(folder.output(line), "8 bytes copied\n");
     }
     for line in ["copy missing to", "copy . to", "copy missing new"] {
         assert!(folder.error(line).starts_with("error: cannot "));

@@ -109,6 +109,51 @@ async fn the_target_is_untouched_until_there_is_something_to_write() -> Result<(
     Ok(())
 }
 
+fn entries(folder: &TempDir) -> usize {
+    fs::read_dir(folder).unwrap().count()
+}
+
+#[tokio::test]
+async fn a_file_is_replaced_only_on_success() {
+    for kind in [ErrorKind::Abandoned, ErrorKind::Cancelled, ErrorKind::Aborted] {
+        let ((folder, path), materializer) = (scratch(), Materializer::new());
+        fs::write(&path, "precious").unwrap();
+        let (mut upstream, publisher) = TestPublisher::new();
+        let stream = Source::from_publisher(publisher).to_mat(Sink::file(&path), Keep::right);
+        let written = materializer.run(stream);
+        upstream.within(PATIENCE).send("new").await;
+        let has_the_bytes = |it: fs::DirEntry| fs::read(it.path()).unwrap() == b"new";
+        until(|| fs::read_dir(&folder).unwrap().flatten().any(has_the_bytes)).await;
+        match kind {
+            ErrorKind::Abandoned => upstream.vanish().await,
+            ErrorKind::Cancelled => written.cancel(),
+            _ => drop(materializer.abort()),
+        }
+        assert_eq!(in_time(written).await.unwrap_err().kind(), kind);
+        assert_eq!((fs::read_to_string(&path).unwrap(), entries(&folder)), ("precious".into(), 1));
+    }
+}
+
+#[tokio::test]
+async fn a_shutdown_before_the_first_byte_replaces_nothing() {
+    let ((folder, path), materializer) = (scratch(), Materializer::new());
+    fs::write(&path, "precious").unwrap();
+    let written = materializer.run(Source::<Bytes>::never().to_mat(Sink::file(&path), Keep::right));
+    in_time(materializer.shutdown()).await;
+    assert!(written.await.unwrap_err().to_string().contains("stopped before its first byte"));
+    assert_eq!((fs::read_to_string(&path).unwrap(), entries(&folder)), ("precious".into(), 1));
+}
+
+#[tokio::test]
+async fn a_file_can_be_rewritten_from_itself() -> Result<(), Error> {
+    let ((folder, path), content) = (scratch(), pattern(3_000_000));
+    fs::write(&path, &content)?;
+    Source::file(&path).gzip().run_with(Sink::file(&path)).await?;
+    assert_eq!(Source::file(&path).gunzip().run_with(Sink::file(&path)).await?, 3_000_000);
+    assert!(fs::read(&path)? == content && entries(&folder) == 1);
+    Ok(())
+}
+
 #[tokio::test]
 async fn a_failure_comes_after_the_bytes_before_it() {
     let (_folder, path) = scratch();
@@ -173,7 +218,16 @@ fn with_no_runtime_both_say_so() {
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::{path::Path, process::Command};
+    use std::{
+        fs::{File, Permissions},
+        io::Write,
+        os::{
+            fd::AsRawFd,
+            unix::fs::{MetadataExt, PermissionsExt, chown, symlink},
+        },
+        path::Path,
+        process::Command,
+    };
 
     use super::*;
 
@@ -191,6 +245,71 @@ mod linux {
         let info =
             fs::read_to_string(Path::new("/proc/self/fdinfo").join(entry.file_name())).ok()?;
         info.split_whitespace().nth(1)?.parse().ok()
+    }
+
+    #[tokio::test]
+    async fn a_replaced_file_keeps_its_access_and_the_links_to_it() -> Result<(), Error> {
+        let ((_folder, path), (_elsewhere, link)) = (scratch(), scratch());
+        fs::write(&path, "old")?;
+        fs::set_permissions(&path, Permissions::from_mode(0o764))?;
+        // Only root may.
+        _ = chown(&path, Some(12), Some(34));
+        symlink(&path, &link)?;
+        let access = || path.metadata().map(|it| (it.mode(), it.uid(), it.gid()));
+        let before = access()?;
+        Source::single("new").run_with(Sink::file(&link)).await?;
+        assert_eq!((fs::read_to_string(&path)?, access()?), ("new".into(), before));
+        assert!(link.is_symlink());
+        Ok(())
+    }
+
+    #[tokio::test]
+    async fn a_file_or_folder_that_may_not_be_written_is_named_and_kept() -> Result<(), Error> {
+        let (folder, path) = scratch();
+        fs::write(&path, "precious")?;
+        if path.metadata()?.uid() == 0 {
+            // Nothing is denied to root.
+            return Ok(());
+        }
+        for (locked, action) in [(&*path, "open"), (folder.path(), "create a temporary file")] {
+            fs::set_permissions(locked, Permissions::from_mode(0o500))?;
+            let error = Source::single("new").run_with(Sink::file(&path)).await.unwrap_err();
+            fs::set_permissions(locked, Permissions::from_mode(0o700))?;
+            assert_eq!(io_kind(&error), Some(io::ErrorKind::PermissionDenied));
+            assert!(error.to_string().starts_with(&format!("cannot {action} ")), "{error}");
+            assert_eq!((fs::read_to_string(&path)?, entries(&folder)), ("precious".into(), 1));
+        }
+        Ok(())
+    }
+
+    /// As `/dev/stdout` is, when the shell has redirected it.
+    #[tokio::test]
+    async fn a_link_to_an_open_descriptor_is_written_in_place() -> Result<(), Error> {
+        let ((_folder, path), (_elsewhere, link)) = (scratch(), scratch());
+        let mut open = File::options().create(true).append(true).open(&path)?;
+        symlink(format!("/dev/fd/{}", open.as_raw_fd()), &link)?;
+        Source::single("one ").run_with(Sink::file(&link)).await?;
+        open.write_all(b"two")?;
+        assert_eq!(fs::read_to_string(&path)?, "one two");
+        Ok(())
+    }
+
+    #[test]
+    fn an_idle_pipe_does_not_keep_the_runtime_from_shutting_down() {
+        let ((_folder, pipe), runtime) = (fifo(), two_threads());
+        let mut writer = File::options().read(true).write(true).open(&pipe).unwrap();
+        let mut chunks = runtime.block_on(async { Source::file(&pipe).run_with(Sink::queue(1)) });
+        writer.write_all(b"x").unwrap();
+        assert_eq!(runtime.block_on(chunks.next()).unwrap().unwrap(), "x");
+        // The pool starts its work in order, so the next read is under way after this.
+        runtime.block_on(runtime.spawn_blocking(|| {})).unwrap();
+        drop(chunks);
+        let (done, has_shut_down) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            drop(runtime);
+            done.send(())
+        });
+        has_shut_down.recv_timeout(PATIENCE).expect("the runtime waits for the pipe");
     }
 
     #[tokio::test]

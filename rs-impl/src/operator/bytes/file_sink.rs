@@ -10,9 +10,13 @@ use std::{
 };
 
 use bytes::Bytes;
-use rs_api::{Error, Subscriber};
+use rs_api::{Error, ErrorKind, Subscriber};
 
-use super::{CHUNK, file_error::cannot};
+use super::{
+    CHUNK,
+    file_error::cannot,
+    file_replacement::{Replacement, is_replaceable},
+};
 use crate::{
     Completion, Sink, SinkDef,
     blueprint::{
@@ -31,16 +35,24 @@ type Stages<T> = Chain<
 
 impl<T: Into<Bytes> + Send + 'static> Sink<T> {
     /// Writes the bytes to a file, which it creates or replaces. Materializes a [`Completion`] of
-    /// their count, which comes once the operating system has them all and the file is closed. It
-    /// does not wait for the disk, as [`File::sync_all`] does.
+    /// their count, which comes once the operating system has them all and the file is closed.
+    /// Nothing is opened before the first byte, or the completion of an empty stream. Writes are
+    /// made on Tokio's blocking pool, as soon as there is something to write.
     ///
-    /// The file is opened at the first byte, or when an empty stream completes. So a stream that
-    /// fails before that leaves it as it was. After a later failure it has all the bytes so far.
-    /// Writes are made on Tokio's blocking pool, as soon as there is something to write.
+    /// **An existing file is replaced only when the stream completes**, so a stream may read the
+    /// file that it writes. Until then the bytes go to a temporary file in the same folder, which
+    /// must be writable. That is synced to the disk and renamed, or deleted if the stream fails or
+    /// is cancelled. A graceful shutdown before the first byte replaces nothing, and fails the
+    /// result. Symbolic links are followed, and the permissions are kept, as are the owner and group
+    /// where the system allows it. Extended attributes are not, and other hard links keep the old
+    /// content.
+    ///
+    /// A new file, a pipe, a device and `/dev/stdout` are written directly, and not synced. After a
+    /// failure they have all the bytes so far.
     ///
     /// - **Backpressures** while a write is under way and 64 KiB wait for the next.
-    /// - **Cancels** if the file cannot be opened or written, which fails the result with an
-    ///   [`io::Error`](std::io::Error) that names the path, as for
+    /// - **Cancels** if the file cannot be opened, written or replaced, which fails the result with
+    ///   an [`io::Error`](std::io::Error) that names the path, as for
     ///   [`Source::file`](crate::Source::file).
     ///
     /// ```
@@ -57,7 +69,8 @@ impl<T: Into<Bytes> + Send + 'static> Sink<T> {
         Sink::from_def(Plan::new("file", Target { path: path.into(), append: false }, build))
     }
 
-    /// Like [`file`](Self::file), and keeps what the file has. The result counts the new bytes.
+    /// Like [`file`](Self::file), and writes directly, after what the file has. The result counts
+    /// the new bytes.
     ///
     /// ```
     /// # use rs_impl::prelude::*;
@@ -77,7 +90,13 @@ impl<T: Into<Bytes> + Send + 'static> Sink<T> {
 fn build<T: Into<Bytes> + Send + 'static>(target: Target) -> (Stages<T>, Completion<u64>) {
     let joiner =
         Staged((), |(), input| Joiner { input, expected: CHUNK, small: Vec::new(), large: None });
-    let writer = Staged(target, |target, input| Writer { input, target, file: None, count: 0 });
+    let writer = Staged(target, |target, input| Writer {
+        input,
+        target,
+        file: None,
+        replacement: None,
+        count: 0,
+    });
     let writer = Section(writer, Arc::new(|settings| settings.executor = Executor::BlockingPool));
     let (last, count) = Sink::<u64>::last().def.build();
     (Chain(Chain(joiner, writer), last), count)
@@ -90,10 +109,21 @@ pub struct Target {
 }
 
 impl Target {
-    fn open(&self) -> Result<File, Error> {
+    fn open(&self) -> Result<(File, Option<Replacement>), Error> {
+        if !self.append && is_replaceable(&self.path) {
+            let (file, replacement) = Replacement::begin(&self.path)?;
+            return Ok((file, Some(replacement)));
+        }
         let mut options = OpenOptions::new();
         options.create(true).write(true).append(self.append).truncate(!self.append);
-        options.open(&self.path).map_err(|error| cannot("open", &self.path, error))
+        let file = options.open(&self.path).map_err(|error| cannot("open", &self.path, error))?;
+        Ok((file, None))
+    }
+
+    fn not_replaced(&self) -> Error {
+        let path = self.path.display();
+        let message = format!("{path} is unchanged: the stream was stopped before its first byte");
+        Error::with_kind(ErrorKind::Aborted, message)
     }
 }
 
@@ -141,6 +171,7 @@ pub struct Writer {
     input: Inlet<Bytes>,
     target: Target,
     file: Option<File>,
+    replacement: Option<Replacement>,
     count: u64,
 }
 
@@ -148,15 +179,23 @@ impl Stage for Writer {
     type Item = u64;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<u64>>) -> Result<Step, Error> {
-        let Self { input, target, file, count } = self;
+        let Self { input, target, file, replacement, count } = self;
         input.pull_up_to(cx, 2);
         let chunk = input.next();
         if file.is_none() && (chunk.is_some() || input.is_complete()) {
-            *file = Some(target.open()?);
+            (*file, *replacement) = target.open().map(|(file, it)| (Some(file), it))?;
         }
         if let Some((file, chunk)) = file.as_mut().zip(chunk) {
             file.write_all(&chunk).map_err(|error| cannot("write", &target.path, error))?;
             *count += chunk.len() as u64;
+        }
+        if let Some((file, replacement)) =
+            file.as_ref().zip(replacement.take_if(|_| input.is_complete()))
+        {
+            if *count == 0 && cx.is_draining() {
+                return Err(target.not_replaced());
+            }
+            replacement.commit(file)?;
         }
         if input.is_complete() && !cx.emit_held(&mut Some(*count)) {
             return Ok(Step::Wait);

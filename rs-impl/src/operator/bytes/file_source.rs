@@ -7,11 +7,12 @@ use std::{
     path::{Path, PathBuf},
     pin::Pin,
     sync::Arc,
+    thread,
 };
 
 use bytes::Bytes;
 use rs_api::{Error, Subscriber};
-use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::{sync::oneshot, task::spawn_blocking};
 
 use super::{CHUNK, file_error::cannot};
 use crate::{
@@ -26,6 +27,9 @@ const BLOCK: usize = 2 * CHUNK;
 impl Source<Bytes> {
     /// Emits a file in chunks of up to 64 KiB. Each run opens it anew, reads it on Tokio's blocking
     /// pool, up to 256 KiB ahead, and closes it however the stream ends.
+    ///
+    /// A pipe or a terminal is read on a thread that does not keep the program from exiting. A read
+    /// that is waiting at a cancel drops the next bytes to arrive, and closes the file then.
     ///
     /// - **Emits** when a chunk has been read. No chunk is empty.
     /// - **Completes** at the end of the file, or wherever a [graceful
@@ -52,7 +56,7 @@ impl Source<Bytes> {
 }
 
 /// The file and its next block, or `None` once it has ended and is closed.
-type Reading = JoinHandle<Result<Option<(File, Bytes)>, Error>>;
+type Reading = oneshot::Receiver<Result<Option<(File, Bytes)>, Error>>;
 
 pub struct FileReader {
     path: Arc<Path>,
@@ -85,12 +89,21 @@ impl Stage for FileReader {
 }
 
 fn start_reading(path: Arc<Path>, file: Option<File>) -> Reading {
+    let (result, reading) = oneshot::channel();
     spawn_blocking(move || {
-        let opened = file.map_or_else(|| File::open(&path), Ok);
-        let mut file = opened.map_err(|error| cannot("open", &path, error))?;
-        let block = read_block(&mut file).map_err(|error| cannot("read", &path, error))?;
-        Ok((!block.is_empty()).then_some((file, block)))
-    })
+        let metadata = file.as_ref().map_or_else(|| path.metadata(), File::metadata);
+        let read = move || _ = result.send(read_next(&path, file));
+        // A pipe may stay silent for ever, and a runtime that shuts down waits for its pool.
+        if metadata.is_ok_and(|it| !it.is_file()) { drop(thread::spawn(read)) } else { read() }
+    });
+    reading
+}
+
+fn read_next(path: &Path, file: Option<File>) -> Result<Option<(File, Bytes)>, Error> {
+    let opened = file.map_or_else(|| File::open(path), Ok);
+    let mut file = opened.map_err(|error| cannot("open", path, error))?;
+    let block = read_block(&mut file).map_err(|error| cannot("read", path, error))?;
+    Ok((!block.is_empty()).then_some((file, block)))
 }
 
 /// One read, so that what a pipe has is emitted without waiting for more.

@@ -3,6 +3,7 @@
 mod codec;
 mod delimiter;
 mod file_error;
+mod file_replacement;
 mod file_sink;
 mod file_source;
 mod framing;
@@ -151,7 +152,8 @@ pub trait ByteOps: Operators<Item: Into<Bytes>> {
     }
 
     /// Decompresses one or more gzip members. It works only on demand, in small chunks, so its
-    /// memory does not depend on how much the input expands.
+    /// memory does not depend on how much the input expands. As for the `gzip` program, zeros may
+    /// follow the last member, and anything after those is an error.
     ///
     /// - **Emits** when the input so far gives more bytes. A member's checksum comes after them.
     /// - **Backpressures** when downstream does.
