@@ -7,10 +7,10 @@ use tokio::{
 
 use crate::engine::{Context, no_runtime, shut_down};
 
-/// `start + time`, where a time too long for the clock is one that never passes.
+/// `start + time`, at most 30 years on. That is Tokio's limit too: more overflows some systems' clocks.
 pub fn after(start: Instant, time: Duration) -> Instant {
-    const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3_600);
-    start + time.min(CENTURY)
+    const LONGEST: Duration = Duration::from_secs(30 * 365 * 24 * 3_600);
+    start + time.min(LONGEST)
 }
 
 /// A stage's timer, on Tokio's clock. The stage asks it in each step, and is stepped again when the

@@ -145,6 +145,17 @@ async fn the_longest_time_never_passes() {
     }
 }
 
+/// A later instant overflows the clock of some systems.
+#[tokio::test(start_paused = true)]
+async fn no_timer_is_set_further_ahead_than_30_years() {
+    let one = || Source::single(1);
+    for late in [one().delay(Duration::MAX).boxed(), one().initial_delay(Duration::MAX).boxed()] {
+        let start = Instant::now();
+        late.run_with(Sink::ignore()).await.unwrap();
+        assert_eq!(start.elapsed().as_secs(), (DAY * 365 * 30).as_secs());
+    }
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_million_a_second_and_one_a_day_are_the_rates_asked_for() {
     let start = Instant::now();
