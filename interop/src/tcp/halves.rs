@@ -3,7 +3,7 @@
 use std::{
     io,
     pin::{Pin, pin},
-    task::{Context, Poll},
+    task::{Context, Poll, ready},
     time::Duration,
 };
 
@@ -25,14 +25,47 @@ const LINGER: (Duration, u64) = (Duration::from_secs(30), 1 << 20);
 
 const THERE: &str = "only the drop takes it";
 
-pub fn split(connection: TcpStream) -> (Lingering, Resetting) {
+/// What a shutdown of the write half waits for.
+#[derive(PartialEq)]
+pub enum Shutdown {
+    OwnHalf,
+    /// Also for the read half to be dropped, and to finish lingering.
+    BothHalves,
+}
+
+pub fn split(connection: TcpStream, shutdown: Shutdown) -> (Lingering, Resetting) {
     let ((reader, writer), (shut_down, sent)) = (connection.into_split(), oneshot::channel());
-    (Lingering(Some((reader, sent))), Resetting { half: Some(writer), shut_down: Some(shut_down) })
+    let (is_open, closed) = oneshot::channel();
+    let writer = Resetting {
+        half: Some(writer),
+        shut_down: Some(shut_down),
+        reader_closed: (shutdown == Shutdown::BothHalves).then_some(closed),
+    };
+    (Lingering(Some(Reader { half: reader, sent, is_open })), writer)
 }
 
 /// A read half that goes on reading after its drop. To close a socket that has bytes unread resets
 /// it, which would destroy what the peer has yet to read of ours.
-pub struct Lingering(Option<(OwnedReadHalf, oneshot::Receiver<()>)>);
+pub struct Lingering(Option<Reader>);
+
+struct Reader {
+    half: OwnedReadHalf,
+    sent: oneshot::Receiver<()>,
+    /// Its drop tells the write half.
+    is_open: oneshot::Sender<()>,
+}
+
+impl Reader {
+    async fn linger(self) {
+        let (Self { mut half, sent, is_open: _is_open }, mut nowhere) = (self, sink());
+        if matches!(
+            select(pin!(copy(&mut half, &mut nowhere)), sent).await,
+            Either::Right((Ok(()), _))
+        ) {
+            _ = timeout(LINGER.0, copy(&mut half.take(LINGER.1), &mut nowhere)).await;
+        }
+    }
+}
 
 impl AsyncRead for Lingering {
     fn poll_read(
@@ -40,24 +73,15 @@ impl AsyncRead for Lingering {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0.as_mut().expect(THERE).0).poll_read(cx, buffer)
+        Pin::new(&mut self.0.as_mut().expect(THERE).half).poll_read(cx, buffer)
     }
 }
 
 impl Drop for Lingering {
     fn drop(&mut self) {
-        let (Some((mut half, sent)), Ok(runtime)) = (self.0.take(), Handle::try_current()) else {
-            return;
-        };
-        runtime.spawn(async move {
-            let mut nowhere = sink();
-            if matches!(
-                select(pin!(copy(&mut half, &mut nowhere)), sent).await,
-                Either::Right((Ok(()), _))
-            ) {
-                _ = timeout(LINGER.0, copy(&mut half.take(LINGER.1), &mut nowhere)).await;
-            }
-        });
+        if let (Some(reader), Ok(runtime)) = (self.0.take(), Handle::try_current()) {
+            runtime.spawn(reader.linger());
+        }
     }
 }
 
@@ -66,6 +90,7 @@ pub struct Resetting {
     half: Option<OwnedWriteHalf>,
     /// Used up by the shutdown.
     shut_down: Option<oneshot::Sender<()>>,
+    reader_closed: Option<oneshot::Receiver<()>>,
 }
 
 impl Resetting {
@@ -88,7 +113,15 @@ impl AsyncWrite for Resetting {
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.half().poll_shutdown(cx).map_ok(|()| _ = self.shut_down.take().map(|it| it.send(())))
+        if self.shut_down.is_some() {
+            ready!(self.half().poll_shutdown(cx))?;
+            _ = self.shut_down.take().map(|it| it.send(()));
+        }
+        if let Some(closed) = &mut self.reader_closed {
+            _ = ready!(Pin::new(closed).poll(cx));
+            self.reader_closed = None;
+        }
+        Poll::Ready(Ok(()))
     }
 }
 

@@ -1,13 +1,13 @@
 //! Tokio's TCP connections and listeners.
 
+mod accept;
 mod halves;
-
-use std::io;
 
 use futures_util::stream::try_unfold;
 use rs_impl::{prelude::*, stage::*};
 use tokio::net::{TcpListener, TcpStream};
 
+use self::{accept::accept, halves::Shutdown};
 use crate::{
     io::{from_reader, from_writer},
     stream::from_try_stream,
@@ -16,22 +16,14 @@ use crate::{
 /// Emits each connection that `listener` accepts, and accepts only while there is demand. A cancel
 /// closes the listener, and leaves the connections open.
 ///
-/// A connection that is lost before it is accepted is skipped. Any other error fails the stream.
+/// A connection that is lost before it is accepted is skipped. An error that may pass, such as
+/// "too many open files", is logged through `tracing`, and the next try comes a second later. The
+/// stream fails only if the socket no longer listens, or its runtime has shut down.
 pub fn from_listener(
     listener: TcpListener,
 ) -> Source<TcpStream, impl SourceDef<Item = TcpStream, Mat = ()>> {
-    use io::ErrorKind::{ConnectionAborted, ConnectionRefused, ConnectionReset};
     from_try_stream(try_unfold(listener, |listener| async {
-        loop {
-            match listener.accept().await {
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        ConnectionAborted | ConnectionRefused | ConnectionReset
-                    ) => {}
-                accepted => return accepted.map(|(connection, _)| Some((connection, listener))),
-            }
-        }
+        accept(&listener).await.map(|connection| Some((connection, listener)))
     }))
 }
 
@@ -50,16 +42,19 @@ pub fn from_connection<T>(
 where
     T: Into<Bytes> + Send + 'static,
 {
-    let ((reader, writer), switch) = (halves::split(connection), KillSwitch::new());
+    let ((reader, writer), switch) =
+        (halves::split(connection, Shutdown::OwnHalf), KillSwitch::new());
     let sending = tied(&switch).to_mat(from_writer(writer), Keep::right);
     Flow::from_sink_and_source(sending, from_reader(reader).via(tied(&switch)))
         .map_mat(|(sent, ())| sent)
 }
 
 /// Passes what the peer sends through `handler`, and sends back what comes out. The result is ready
-/// once that has been sent and has ended.
+/// once that has been sent and both directions have ended, so the program may then exit.
 ///
-/// The handler may stop reading, and still answer. If it fails, the connection is reset.
+/// The handler may stop reading, and still answer. What the peer sends is then dropped until it
+/// closes its side, for at most 30 seconds and 1 MiB after the answer, and the result waits for
+/// that. If the handler fails, the connection is reset.
 ///
 /// ```
 /// # use rs_impl::prelude::*;
@@ -84,7 +79,7 @@ pub fn serve<T>(
 where
     T: Into<Bytes> + Send + 'static,
 {
-    let (reader, writer) = halves::split(connection);
+    let (reader, writer) = halves::split(connection, Shutdown::BothHalves);
     from_reader(reader).via(handler).run_with(from_writer(writer))
 }
 

@@ -65,6 +65,25 @@ async fn outcome<T: Send + 'static>(
     }
 }
 
+/// For a test that changes its whole process. True in a process of its own, which this starts
+/// after the shell command `setup`. False in the first process, once the other has passed.
+#[cfg(unix)]
+fn is_in_its_own_process(setup: &str) -> bool {
+    use std::{env, process::Command, thread};
+
+    const MARK: &str = "RS_INTEROP_TEST_IS_ALONE";
+    if env::var_os(MARK).is_some() {
+        return true;
+    }
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!(r#"{setup} && exec "$0" --exact "$1""#)]).env(MARK, "1");
+    shell.arg(env::current_exe().unwrap()).arg(thread::current().name().unwrap());
+    let output = shell.output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(printed.contains("ok. 1 passed"), "{}: {printed}", output.status);
+    false
+}
+
 fn one_thread() -> Runtime {
     Builder::new_current_thread().enable_all().build().unwrap()
 }

@@ -1,3 +1,6 @@
+use std::time::Duration;
+
+use futures::FutureExt;
 use rs_impl::prelude::*;
 use rs_interop::tcp::{from_connection, from_listener, serve};
 use tokio::{
@@ -92,13 +95,14 @@ async fn an_echo_server_carries_more_than_the_buffers_hold_and_leaves_nothing() 
 async fn an_answer_arrives_whole_though_the_question_was_not_read_to_its_end() {
     let (ours, mut peer) = connected().await;
     let answer = Flow::<Bytes>::new().take(1).map(|_| "x".repeat(1 << 20));
-    let sent = serve(ours, answer);
+    let mut sent = serve(ours, answer);
     peer.write_all(b"first").await.unwrap();
     in_time(peer.read_u8()).await.unwrap();
     peer.write_all(b"more").await.unwrap();
     assert_eq!(read_all(&mut peer).await.unwrap().len(), (1 << 20) - 1);
-    in_time(sent).await.unwrap();
+    assert!((&mut sent).now_or_never().is_none(), "the program could end, and reset the peer");
     drop(peer);
+    in_time(sent).await.unwrap();
     eventually(|| Handle::current().metrics().num_alive_tasks() == 0).await;
 }
 
@@ -111,4 +115,41 @@ async fn a_cancel_of_the_output_stops_the_input_and_leaves_nothing() {
     assert_eq!(in_time(input).await.unwrap_err().kind(), ErrorKind::Cancelled);
     assert!(read_all(&mut peer).await.is_err());
     eventually(|| Handle::current().metrics().num_alive_tasks() == 0).await;
+}
+
+#[tokio::test]
+async fn a_peer_that_never_closes_is_given_30_seconds() {
+    let ((ours, mut peer), start) = (connected().await, tokio::time::Instant::now());
+    let sent = serve(ours, Flow::<Bytes>::new().take(1));
+    peer.write_all(b"x").await.unwrap();
+    assert_eq!(read_all(&mut peer).await.unwrap(), "x");
+    tokio::time::pause();
+    in_time(sent).await.unwrap();
+    assert!(start.elapsed() >= Duration::from_secs(30));
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test(start_paused = true)]
+async fn a_listener_outlives_a_lack_of_file_descriptors() {
+    if !crate::is_in_its_own_process("ulimit -n 64") {
+        return;
+    }
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let _client = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    let every_descriptor = Vec::from_iter(std::iter::from_fn(|| std::fs::File::open("/").ok()));
+    let mut accepted = from_listener(listener).run_with(Sink::first());
+    assert!(tokio::time::timeout(Duration::from_secs(10), &mut accepted).await.is_err());
+    drop(every_descriptor);
+    accepted.await.unwrap();
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_socket_that_no_longer_listens_fails_the_stream() {
+    use std::os::fd::AsFd;
+
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let same_socket = std::net::TcpStream::from(listener.as_fd().try_clone_to_owned().unwrap());
+    same_socket.shutdown(std::net::Shutdown::Read).unwrap();
+    assert!(in_time(from_listener(listener).run_with(Sink::ignore())).await.is_err());
 }
