@@ -60,8 +60,8 @@ pub fn to_reader<P: Publisher<Item: Into<Bytes>>>(publisher: P) -> impl AsyncBuf
 }
 
 /// Writes each chunk to `writer`, as [`from_sink`](crate::sink::from_sink) would: it flushes when
-/// idle, and shuts the writer down only if the stream completes. It reads about 256 KiB ahead at
-/// most. Give it a `BufWriter` if the chunks are small.
+/// idle and at the end, and shuts the writer down only if the stream completes. It reads about
+/// 256 KiB ahead at most. Give it a `BufWriter` if the chunks are small.
 ///
 /// ```
 /// # use rs_impl::prelude::*;
@@ -81,7 +81,12 @@ pub fn from_writer<T>(
 where
     T: Into<Bytes> + Send + 'static,
 {
-    let writing = Writing { writer: Box::pin(writer), chunk: Bytes::new(), expected: CHUNK };
+    let writing = Writing {
+        writer: Box::pin(writer),
+        chunk: Bytes::new(),
+        expected: CHUNK,
+        is_shutting_down: false,
+    };
     let mut destination = Destination::new(SinkExt::<T>::sink_map_err(writing, Error::new));
     destination.prefetch = |sink| (PREFETCH / sink.get_ref().expected).max(2);
     Sink::from_stage(|input| destination.into_stage(input))
@@ -112,6 +117,8 @@ struct Writing<W> {
     chunk: Bytes,
     /// The size to expect of a chunk. It rises at once, and falls by halves.
     expected: usize,
+    /// Some writers refuse a flush once their shutdown has begun.
+    is_shutting_down: bool,
 }
 
 impl<W: AsyncWrite> Writing<W> {
@@ -145,7 +152,11 @@ impl<T: Into<Bytes>, W: AsyncWrite> futures_util::Sink<T> for Writing<W> {
     }
 
     fn poll_close(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        ready!(self.poll_write(cx))?;
+        if !self.is_shutting_down {
+            // A shutdown should imply a flush, but that of Tokio's `Stdout` has not always done so.
+            ready!(futures_util::Sink::<T>::poll_flush(self.as_mut(), cx))?;
+            self.is_shutting_down = true;
+        }
         self.writer.as_mut().poll_shutdown(cx)
     }
 }

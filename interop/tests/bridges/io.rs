@@ -1,8 +1,13 @@
-use std::io::ErrorKind::{Interrupted, NotFound, Other};
+use std::{
+    io::ErrorKind::{Interrupted, NotFound, Other},
+    pin::Pin,
+    sync::mpsc,
+    task::{Context, Poll},
+};
 
 use rs_impl::prelude::*;
 use rs_interop::io::{from_writer, to_reader, to_writer};
-use tokio::io::{AsyncReadExt, AsyncWriteExt, BufWriter, duplex};
+use tokio::io::{AsyncReadExt, AsyncWrite, AsyncWriteExt, BufWriter, duplex};
 
 use crate::in_time;
 
@@ -29,6 +34,43 @@ async fn a_buffered_writer_is_flushed_while_the_stream_is_idle() {
     assert_eq!(&bytes, b"hello");
 }
 
+/// Tells of each call. Its shutdown does not flush, and takes two polls.
+struct Recorder {
+    calls: mpsc::Sender<&'static str>,
+    is_shutting_down: bool,
+}
+
+impl AsyncWrite for Recorder {
+    fn poll_write(
+        self: Pin<&mut Self>,
+        _: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<std::io::Result<usize>> {
+        self.calls.send("write").unwrap();
+        Poll::Ready(Ok(bytes.len()))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<std::io::Result<()>> {
+        self.calls.send("flush").unwrap();
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<std::io::Result<()>> {
+        self.calls.send("shutdown").unwrap();
+        cx.waker().wake_by_ref();
+        let is_done = std::mem::replace(&mut self.is_shutting_down, true);
+        if is_done { Poll::Ready(Ok(())) } else { Poll::Pending }
+    }
+}
+
+#[tokio::test]
+async fn a_writer_is_flushed_before_its_shutdown_and_not_during_it() {
+    let (calls, made) = mpsc::channel();
+    let writer = from_writer(Recorder { calls, is_shutting_down: false });
+    in_time(Source::single("last").run_with(writer)).await.unwrap();
+    assert_eq!(Vec::from_iter(made.try_iter()), ["write", "flush", "shutdown", "shutdown"]);
+}
+
 #[tokio::test]
 async fn a_closed_pipe_is_an_error_in_both_directions() {
     let (writer, reader) = duplex(2);
@@ -45,7 +87,7 @@ async fn a_closed_pipe_is_an_error_in_both_directions() {
 #[cfg(target_os = "linux")]
 async fn assert_writes_fail<W>(open: impl Fn() -> W, kind: std::io::ErrorKind)
 where
-    W: tokio::io::AsyncWrite + Send + 'static,
+    W: AsyncWrite + Send + 'static,
 {
     let endless = Source::repeat("x").watch_termination(Keep::right);
     let (ended, written) = endless.to_mat(from_writer(open()), Keep::both).run();
@@ -74,7 +116,7 @@ async fn a_closed_pipe_of_the_system_fails_the_result_and_cancels_upstream() {
 #[tokio::test(start_paused = true)]
 async fn a_writer_that_stalls_holds_few_large_chunks() {
     const CHUNK: usize = 64 << 10;
-    let ((writer, _unread), (made, count)) = (duplex(300 * CHUNK), std::sync::mpsc::channel());
+    let ((writer, _unread), (made, count)) = (duplex(300 * CHUNK), mpsc::channel());
     let chunks = Source::repeat(Bytes::from(vec![0; CHUNK])).inspect(move |_| _ = made.send(()));
     let _writing = chunks.run_with(from_writer(writer)).cancel_on_drop();
     // A paused clock moves only once every task is idle.
