@@ -1,12 +1,12 @@
 //! A blocking `Iterator`, for code that has no executor. The way in is
 //! [`Source::from_blocking_iter`].
 
-use std::{iter, panic::catch_unwind};
+use std::iter;
 
 use futures_executor::{block_on, enter};
 use futures_util::{FutureExt, StreamExt};
 use rs_impl::prelude::*;
-use tokio::{runtime::Handle, sync::Mutex};
+use tokio::{runtime::Handle, task::coop::consume_budget};
 
 use crate::stream::to_stream;
 
@@ -14,9 +14,10 @@ use crate::stream::to_stream;
 /// last item, and dropping the iterator cancels.
 ///
 /// On a thread that is running asynchronous code, of Tokio or of futures, to block could stall the
-/// very stream that it waits for. There the only item is an error that says so, and Tokio prints a
-/// message too. `spawn_blocking` is fine. If the publisher needs Tokio, call this under
-/// `Runtime::enter` of a runtime that has worker threads.
+/// very stream that it waits for. There the only item is an error that says so, except under
+/// `tokio::task::unconstrained`, which hides the runtime. `spawn_blocking` and `block_in_place` are
+/// fine. If the publisher needs Tokio, call this under `Runtime::enter` of a runtime that has worker
+/// threads.
 ///
 /// ```
 /// use rs_impl::prelude::*;
@@ -46,8 +47,13 @@ pub fn to_iter<P: Publisher>(publisher: P) -> impl Iterator<Item = Result<P::Ite
     })
 }
 
-/// Tokio tells its workers from its blocking pool only by the panic of a blocking call.
 fn may_block() -> bool {
-    let returns_at_once = || drop(Mutex::new(()).blocking_lock());
-    enter().is_ok() && (Handle::try_current().is_err() || catch_unwind(returns_at_once).is_ok())
+    enter().is_ok() && (Handle::try_current().is_err() || !is_polled_by_tokio())
+}
+
+/// Tokio has no call that tells. But it gives a budget to what it polls, and none to blocking code.
+fn is_polled_by_tokio() -> bool {
+    // A budget is 128 units.
+    const MORE_THAN_A_BUDGET: usize = 512;
+    (0..MORE_THAN_A_BUDGET).any(|_| consume_budget().now_or_never().is_none())
 }

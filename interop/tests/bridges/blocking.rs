@@ -41,3 +41,19 @@ fn inside_another_executor_it_says_so_too() {
     let items = futures::executor::block_on(async { Vec::from_iter(to_iter(Source::single(1))) });
     assert!(matches!(&items[..], [Err(error)] if error.to_string().contains("inside an executor")));
 }
+
+#[cfg(unix)]
+#[test]
+fn it_says_so_where_a_panic_would_abort() {
+    if crate::is_in_its_own_process("true") {
+        std::panic::set_hook(Box::new(|_| std::process::exit(1)));
+        inside_a_runtime_it_says_so();
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_worker_may_block_in_place() {
+    let sum = || to_iter(delayed()).sum::<Result<u8, _>>();
+    let task = tokio::spawn(async move { tokio::task::block_in_place(sum) });
+    assert_eq!(task.await.unwrap().unwrap(), 6);
+}
