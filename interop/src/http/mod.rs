@@ -14,8 +14,12 @@ use rs_impl::prelude::*;
 
 use crate::stream::{PublisherStream, from_try_stream, to_stream};
 
-/// Emits the data of `body`, and reads only while there is demand. Trailers are skipped. A
-/// connection that is cut fails the stream, and a cancel drops the body.
+/// Emits the data of `body`, and reads only while there is demand. Trailers are skipped. An error
+/// of the body fails the stream, and a cancel drops the body.
+///
+/// A cut connection is such an error if the body has a length or is chunked, and always in HTTP/2.
+/// An HTTP/1 response with neither ends where its connection closes, so nothing can tell that a
+/// close came early: the stream completes. Check such content itself, as `gunzip` does.
 ///
 /// ```
 /// # use rs_impl::prelude::*;

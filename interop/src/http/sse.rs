@@ -1,6 +1,9 @@
 //! Server-sent events.
 
-use std::task::{Poll, ready};
+use std::{
+    task::{Poll, ready},
+    time::Duration,
+};
 
 use futures_util::{TryStreamExt, stream::poll_fn};
 use http::{
@@ -10,7 +13,7 @@ use http::{
 use rs_impl::prelude::*;
 /// One event, as it is written: a field that it lacks is not filled in from an earlier one.
 pub use sse_stream::Sse as Event;
-use sse_stream::SseByteStream;
+use sse_stream::{EncodeError, SseByteStream};
 
 use super::{PublisherBody, to_body};
 use crate::stream::{from_try_stream, to_stream};
@@ -18,13 +21,54 @@ use crate::stream::{from_try_stream, to_stream};
 /// The most bytes that [`decode`] lets one event have.
 const MAX_EVENT: usize = 1 << 20;
 
+/// The pause that the HTML standard suggests, against proxies that close idle connections.
+const KEEP_ALIVE: Duration = Duration::from_secs(15);
+
 /// A stream may start with it, and the parser skips it.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// Turns each event into its bytes.
+/// What a stream may send. A stream that has no comments can be one of plain [`Event`]s.
+///
+/// ```
+/// # use rs_impl::prelude::*;
+/// # #[tokio::main] async fn main() -> Result<(), Error> {
+/// use rs_interop::http::sse::{Event, Message, encode};
+///
+/// let messages = [Message::Comment("hello".into()), Event::default().data("1").into()];
+/// let chunks = encode(Source::from_iter(messages)).run_collect::<Vec<_>>().await?;
+/// assert_eq!(chunks, [": hello\n\n", "data: 1\n\n"]);
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Message {
+    /// An event.
+    Event(Event),
+    /// Any text, which clients ignore. Each of its lines is written as a comment.
+    Comment(String),
+}
+
+impl From<Event> for Message {
+    fn from(event: Event) -> Self {
+        Self::Event(event)
+    }
+}
+
+impl Message {
+    fn into_bytes(self) -> Result<Bytes, EncodeError> {
+        match self {
+            Self::Event(event) => event.encode(),
+            Self::Comment(text) => {
+                let lines = text.replace("\r\n", "\n").replace(['\r', '\n'], "\n: ");
+                Ok(format!(": {lines}\n\n").into())
+            }
+        }
+    }
+}
+
+/// Turns each [`Event`] or [`Message`] into its bytes.
 ///
 /// Data may have any text; each kind of line break in it arrives as `\n`. A line break in the name
-/// or the id fails the stream, since the format has no way to write one.
+/// or the id, or a NUL in the id, fails the stream, since the format has no way to write one.
 ///
 /// ```
 /// # use rs_impl::prelude::*;
@@ -37,25 +81,53 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// ```
 pub fn encode<P>(events: P) -> Source<Bytes, impl SourceDef<Item = Bytes, Mat = ()>>
 where
-    P: Publisher<Item = Event> + Send + 'static,
+    P: Publisher<Item: Into<Message>> + Send + 'static,
 {
-    Source::from_publisher(events).try_map(Bytes::try_from)
+    Source::from_publisher(events).try_map(|message| message.into().into_bytes())
 }
 
 /// A response that [encodes](encode) `events`, with the headers that browsers need. An axum handler
 /// can return it as it is.
+///
+/// After each 15 seconds of silence it sends an empty comment, so that proxies keep the connection
+/// open. That needs a Tokio runtime with timers.
 pub fn to_response<P>(events: P) -> Response<PublisherBody<impl Publisher<Item = Bytes> + Send>>
 where
-    P: Publisher<Item = Event> + Send + 'static,
+    P: Publisher<Item: Into<Message>> + Send + 'static,
 {
-    let mut response = Response::new(to_body(encode(events)));
+    to_response_with(events, KEEP_ALIVE)
+}
+
+/// Like [`to_response`], with a comment after each `keep_alive` of silence. For none, give
+/// `Duration::MAX`.
+///
+/// # Panics
+///
+/// If `keep_alive` is 0.
+#[track_caller]
+pub fn to_response_with<P>(
+    events: P,
+    keep_alive: Duration,
+) -> Response<PublisherBody<impl Publisher<Item = Bytes> + Send>>
+where
+    P: Publisher<Item: Into<Message>> + Send + 'static,
+{
+    let chunks = encode(events).keep_alive(keep_alive, || Bytes::from_static(b":\n\n"));
+    let mut response = Response::new(to_body(chunks));
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("text/event-stream"));
     response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
     response
 }
 
-/// Emits the events in `chunks`, however those are cut. It fails at an event of more than 1 MiB
-/// with the comments inside it, at text that is not UTF-8, and if the bytes end inside an event.
+/// Emits the events in `chunks`, however those are cut, and skips comments.
+///
+/// It is stricter than the WHATWG's rules for browsers, and fails:
+///
+/// - at a field that is not UTF-8, where a browser puts in U+FFFD;
+/// - if the bytes end inside an event, which a browser drops;
+/// - at an event of more than 1 MiB with the comments inside it, or one comment line of that size.
+///
+/// It also emits an event that has no data, which a browser does not dispatch.
 pub fn decode<P>(chunks: P) -> Source<Event, impl SourceDef<Item = Event, Mat = ()>>
 where
     P: Publisher<Item: Into<Bytes>> + Send + 'static,

@@ -90,16 +90,19 @@ async fn what_comes_just_before_a_failure_reaches_the_client() {
 }
 
 #[tokio::test]
-async fn a_cut_connection_is_an_error() {
-    for answer in ["content-length: 9\r\n\r\nabc", "transfer-encoding: chunked\r\n\r\n3\r\nabc\r\n"]
-    {
+async fn a_cut_connection_is_an_error_if_the_body_has_a_length_or_chunks() {
+    for (answer, body) in [
+        ("content-length: 9\r\n\r\nabc", None),
+        ("transfer-encoding: chunked\r\n\r\n3\r\nabc\r\n", None),
+        ("\r\nabc", Some(b"abc".to_vec())),
+    ] {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let fetch = tokio::spawn(fetched(listener.local_addr().unwrap()));
         let (mut connection, _) = listener.accept().await.unwrap();
         connection.read_u8().await.unwrap();
         connection.write_all(format!("HTTP/1.1 200 OK\r\n{answer}").as_bytes()).await.unwrap();
         connection.shutdown().await.unwrap();
-        assert_eq!(fetch.await.unwrap(), None);
+        assert_eq!(fetch.await.unwrap(), body);
     }
 }
 

@@ -1,5 +1,12 @@
+use std::time::Duration;
+
+use axum::body::Body;
 use rs_impl::prelude::*;
-use rs_interop::http::sse::{Event, decode, decode_up_to, encode};
+use rs_interop::http::{
+    from_body,
+    sse::{Event, Message, decode, decode_up_to, encode, to_response, to_response_with},
+};
+use tokio::time::Instant;
 
 use crate::{in_time, outcome};
 
@@ -103,4 +110,34 @@ async fn text_stays_text() {
             matches!(outcome(encode(Source::single(forged))).await, (bytes, Some(_)) if bytes.is_empty())
         );
     }
+}
+
+#[tokio::test]
+async fn a_comment_cannot_forge_a_field() {
+    let event = Event::default().data("real");
+    for text in ["", "\n", "a\ndata: x\n\n", "a\rid: 1\r\revent: x", "a\r\n\r\nretry: 1\r"] {
+        let messages = [Message::Comment(text.into()), event.clone().into()];
+        let (events, failure) = outcome(decode(encode(Source::from_iter(messages)))).await;
+        assert!(events == [event.clone()] && failure.is_none(), "{text:?}: {events:?}");
+    }
+    let lines = encode(Source::single(Message::Comment("a\r\nb\rc\n".into())));
+    assert_eq!(outcome(lines).await.0, [": a\n: b\n: c\n: \n\n"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_silent_response_is_kept_alive_by_comments() {
+    let events = || {
+        let late = Source::single(Event::default().data("x")).delay(Duration::from_secs(20));
+        late.clone().concat(late)
+    };
+    let sent = async |body: Body| {
+        let start = Instant::now();
+        let timed = from_body(body).map(move |chunk| (start.elapsed().as_secs(), chunk));
+        outcome(timed).await.0
+    };
+    let (comment, event) = (|at| (at, Bytes::from(":\n\n")), |at| (at, Bytes::from("data: x\n\n")));
+    let usual = Body::new(to_response(events()).into_body());
+    assert_eq!(sent(usual).await, [comment(15), event(20), comment(35), event(40)]);
+    let none = Body::new(to_response_with(events(), Duration::MAX).into_body());
+    assert_eq!(sent(none).await, [event(20), event(40)]);
 }
