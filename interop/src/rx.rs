@@ -1,4 +1,6 @@
 //! rxrust's observables, which have no backpressure.
+//!
+//! The bridge works with exactly one version of rxrust, which it re-exports as [`rxrust`].
 
 use std::sync::{
     Arc,
@@ -6,6 +8,7 @@ use std::sync::{
 };
 
 use rs_impl::prelude::*;
+pub use rxrust;
 use rxrust::{
     context::{Context, Shared},
     observable::{CoreObservable, Observable, ObservableType},
@@ -24,7 +27,7 @@ use tokio::sync::oneshot;
 /// ```
 /// # use rs_impl::prelude::*;
 /// # #[tokio::main] async fn main() -> Result<(), Error> {
-/// use rxrust::prelude::{ObservableFactory, Shared};
+/// use rs_interop::rx::rxrust::prelude::{ObservableFactory, Shared};
 ///
 /// let numbers = rs_interop::rx::from_observable(Shared::from_iter(1..=3), 16, Overflow::Fail);
 /// assert_eq!(numbers.run_collect::<Vec<_>>().await?, [1, 2, 3]);
@@ -107,7 +110,7 @@ impl<T, E: Into<Box<dyn std::error::Error + Send + Sync>>> Observer<T, E> for Qu
 ///
 /// ```
 /// use rs_impl::Source;
-/// use rxrust::prelude::*;
+/// use rs_interop::rx::rxrust::prelude::*;
 ///
 /// let (sender, numbers) = std::sync::mpsc::channel();
 /// let observable = rs_interop::rx::to_observable(Source::from_iter(1..)).take(2);
