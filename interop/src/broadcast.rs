@@ -4,7 +4,7 @@ use futures_util::stream::try_unfold;
 use rs_impl::prelude::*;
 use tokio::sync::broadcast::{self, Receiver, Sender, error::RecvError};
 
-use crate::{channel, stream::from_try_stream};
+use crate::{channel, draining::draining};
 
 /// What happens when a receiver has missed elements.
 #[derive(Clone, Copy, PartialEq)]
@@ -13,8 +13,9 @@ enum Lag {
     IsLogged,
 }
 
-/// Emits what `receiver` gets, and completes when every sender is gone. If it has missed elements,
-/// it fails with [`LimitExceeded`](ErrorKind::LimitExceeded), around Tokio's `RecvError`.
+/// Emits what `receiver` gets, and completes when every sender is gone, or at a graceful stop, after
+/// what was sent before that. If it has missed elements, it fails with
+/// [`LimitExceeded`](ErrorKind::LimitExceeded), around Tokio's `RecvError`.
 ///
 /// ```
 /// # use rs_impl::prelude::*;
@@ -42,18 +43,33 @@ fn receiving<T: Clone + Send + 'static>(
     receiver: Receiver<T>,
     lag: Lag,
 ) -> Source<T, impl SourceDef<Item = T, Mat = ()>> {
-    from_try_stream(try_unfold(receiver, move |mut receiver| async move {
-        loop {
-            match receiver.recv().await {
-                Ok(item) => return Ok(Some((item, receiver))),
-                Err(RecvError::Closed) => return Ok(None),
-                Err(error) if lag == Lag::Fails => {
-                    return Err(Error::with_kind(ErrorKind::LimitExceeded, error));
+    // `left` counts down what had been sent when a graceful stop came.
+    draining(move |stop| {
+        try_unfold((receiver, stop, None), move |(mut receiver, mut stop, mut left)| async move {
+            loop {
+                let received = match stop.or(receiver.recv()).await {
+                    Some(received) => received,
+                    None => match left.unwrap_or(usize::MAX).min(receiver.len()) {
+                        0 => return Ok(None),
+                        waiting => {
+                            left = Some(waiting - 1);
+                            receiver.recv().await
+                        }
+                    },
+                };
+                match received {
+                    Ok(item) => return Ok(Some((item, (receiver, stop, left)))),
+                    Err(RecvError::Closed) => return Ok(None),
+                    Err(error) if lag == Lag::Fails => {
+                        return Err(Error::with_kind(ErrorKind::LimitExceeded, error));
+                    }
+                    Err(error) => {
+                        tracing::warn!(%error, "a broadcast receiver has missed elements")
+                    }
                 }
-                Err(error) => tracing::warn!(%error, "a broadcast receiver has missed elements"),
             }
-        }
-    }))
+        })
+    })
 }
 
 /// Sends each element, as fast as they come. Once there is no receiver, upstream is cancelled and

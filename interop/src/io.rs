@@ -6,15 +6,15 @@ use std::{
     task::{Context, Poll, ready},
 };
 
-use futures_util::{SinkExt, stream::poll_fn};
-use rs_impl::prelude::*;
+use futures_util::{SinkExt, TryStreamExt, stream::poll_fn};
+use rs_impl::{prelude::*, stage::WindDown};
 use tokio::io::{AsyncBufRead, AsyncRead, AsyncWrite};
 use tokio_util::io::{CopyToBytes, ReaderStream, SinkWriter, StreamReader};
 
 use crate::{
     forward::Destination,
     sink::to_sink,
-    stream::{from_try_stream, to_stream},
+    stream::{polling, to_stream},
 };
 
 /// The most that one read takes.
@@ -22,7 +22,8 @@ const CHUNK: usize = 64 * 1024;
 /// Chunks that wait for a writer take memory, and leave the cache.
 const PREFETCH: usize = 4 * CHUNK;
 
-/// Emits what `reader` has, in chunks of up to 64 KiB, and reads only while there is demand.
+/// Emits what `reader` has, in chunks of up to 64 KiB, and reads only while there is demand. A
+/// graceful stop fails it with [`Stopped`](ErrorKind::Stopped), as it does [`Source::file`].
 ///
 /// ```
 /// # use rs_impl::prelude::*;
@@ -34,7 +35,7 @@ const PREFETCH: usize = 4 * CHUNK;
 pub fn from_reader(
     reader: impl AsyncRead + Send + 'static,
 ) -> Source<Bytes, impl SourceDef<Item = Bytes, Mat = ()>> {
-    from_try_stream(ReaderStream::with_capacity(reader, CHUNK))
+    polling(ReaderStream::with_capacity(reader, CHUNK).map_err(Error::new), |_| WindDown::Cut)
 }
 
 /// Reads `publisher`'s chunks as bytes, up to 16 chunks ahead. After a failure, every read is that

@@ -17,6 +17,8 @@ pub mod blocking;
 pub mod broadcast;
 #[cfg(any(feature = "broadcast", feature = "mpsc", feature = "watch"))]
 mod channel;
+#[cfg(any(feature = "broadcast", feature = "watch"))]
+mod draining;
 #[cfg(feature = "sink")]
 mod forward;
 #[cfg(feature = "http")]

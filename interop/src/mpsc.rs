@@ -1,13 +1,18 @@
 //! Tokio's mpsc channel.
 
-use futures_util::stream::poll_fn;
-use rs_impl::prelude::*;
+use std::{
+    pin::Pin,
+    task::{Context, Poll},
+};
+
+use futures_util::Stream;
+use rs_impl::{prelude::*, stage::WindDown};
 use tokio::sync::mpsc::{self, Receiver, Sender};
 
-use crate::{channel, stream::from_stream};
+use crate::{channel, stream::polling};
 
 /// Emits what `receiver` gets, and completes when every sender is gone. A cancel closes the
-/// channel.
+/// channel. So does a graceful stop, after which the messages in it are still emitted.
 ///
 /// For a channel of `Result`s, append `try_map(std::convert::identity)`.
 ///
@@ -21,9 +26,27 @@ use crate::{channel, stream::from_stream};
 /// # Ok(()) }
 /// ```
 pub fn from_receiver<T: Send + 'static>(
-    mut receiver: Receiver<T>,
+    receiver: Receiver<T>,
 ) -> Source<T, impl SourceDef<Item = T, Mat = ()>> {
-    from_stream(poll_fn(move |cx| receiver.poll_recv(cx)))
+    polling(Receiving(receiver), |mut receiving| {
+        let Receiving(receiver) = &mut *receiving;
+        if receiver.is_closed() {
+            return WindDown::Ignore;
+        }
+        receiver.close();
+        WindDown::Drain
+    })
+}
+
+struct Receiving<T>(Receiver<T>);
+
+impl<T> Stream for Receiving<T> {
+    type Item = Result<T, Error>;
+
+    #[inline]
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        self.0.poll_recv(cx).map(|message| message.map(Ok))
+    }
 }
 
 /// Sends each element, and waits for room. If the receiver leaves first, upstream is cancelled and

@@ -163,7 +163,8 @@ pub struct PublisherSubscription {
 impl Unsubscribe for PublisherSubscription {
     fn unsubscribe(self) {
         self.is_closed.store(true, Relaxed);
-        self.switch.shutdown();
+        // The observer is closed, so it does not hear of this.
+        self.switch.abort(Error::with_kind(ErrorKind::Cancelled, "the observer has unsubscribed"));
     }
 
     fn is_closed(&self) -> bool {

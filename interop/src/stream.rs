@@ -11,7 +11,7 @@ use rs_impl::{prelude::*, stage::*};
 use sync_wrapper::SyncWrapper;
 
 /// Emits the elements of `stream`, which is polled on a Tokio task, and only while there is demand.
-/// A cancel drops it.
+/// A cancel drops it, and so does a graceful stop.
 ///
 /// ```
 /// # use rs_impl::prelude::*;
@@ -43,13 +43,29 @@ where
         + Send
         + 'static,
 {
-    Source::from_stage(|| FromStream(Box::pin(stream.into_stream().map_err(Error::new))))
+    polling(stream.into_stream().map_err(Error::new), |_| WindDown::Complete)
 }
 
-struct FromStream<S>(Pin<Box<S>>);
+/// Emits `stream`, and asks `wind_down` what to do about a graceful stop.
+pub(crate) fn polling<T, S, W>(
+    stream: S,
+    wind_down: W,
+) -> Source<T, impl SourceDef<Item = T, Mat = ()>>
+where
+    T: Send + 'static,
+    S: Stream<Item = Result<T, Error>> + Send + 'static,
+    W: FnMut(Pin<&mut S>) -> WindDown + Send + 'static,
+{
+    Source::from_stage(|| FromStream(Box::pin(stream), wind_down))
+}
 
-impl<T: Send + 'static, S: Stream<Item = Result<T, Error>> + Send + 'static> Stage
-    for FromStream<S>
+struct FromStream<S, W>(Pin<Box<S>>, W);
+
+impl<T, S, W> Stage for FromStream<S, W>
+where
+    T: Send + 'static,
+    S: Stream<Item = Result<T, Error>> + Send + 'static,
+    W: FnMut(Pin<&mut S>) -> WindDown + Send + 'static,
 {
     type Item = T;
 
@@ -66,6 +82,14 @@ impl<T: Send + 'static, S: Stream<Item = Result<T, Error>> + Send + 'static> Sta
             None
         });
         next
+    }
+
+    fn wind_down(&mut self, _: &Result<(), Error>) -> WindDown {
+        self.1(self.0.as_mut())
+    }
+
+    fn is_finite(&self) -> bool {
+        self.0.size_hint().1.is_some_and(|most| most < i32::MAX as usize)
     }
 
     fn home(&self) -> Home {

@@ -4,10 +4,10 @@ use futures_util::stream::unfold;
 use rs_impl::prelude::*;
 use tokio::sync::watch::{self, Receiver, Sender};
 
-use crate::{channel, stream::from_stream};
+use crate::{channel, draining::draining};
 
 /// Emits the current value, and then the latest whenever it has changed and there is demand. It
-/// completes when every sender is gone, after the last value.
+/// completes when every sender is gone or at a graceful stop, after the last value.
 ///
 /// ```
 /// # use rs_impl::prelude::*;
@@ -23,11 +23,17 @@ where
     T: Clone + Send + Sync + 'static,
 {
     receiver.mark_changed();
-    from_stream(unfold(receiver, |mut receiver| async {
-        receiver.changed().await.ok()?;
-        let latest = receiver.borrow_and_update().clone();
-        Some((latest, receiver))
-    }))
+    draining(|stop| {
+        unfold(Some((receiver, stop)), |state| async {
+            let (mut receiver, mut stop) = state?;
+            let changed = stop.or(receiver.changed()).await;
+            let is_stopped = changed.transpose().ok()?.is_none();
+            let latest = Some(receiver.borrow_and_update())
+                .filter(|it| !is_stopped || it.has_changed())?
+                .clone();
+            Some((Ok(latest), (!is_stopped).then_some((receiver, stop))))
+        })
+    })
 }
 
 /// Makes each element the channel's value. Once there is no receiver, upstream is cancelled and the

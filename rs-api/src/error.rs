@@ -53,6 +53,10 @@ pub enum ErrorKind {
     Empty,
     /// Whatever runs the stream has stopped it. No operator recovers from this.
     Aborted,
+    /// A graceful stop has cut the stream's data short, such as the bytes of a file.
+    Stopped,
+    /// Parts of the stream wait for each other, so it can never move again.
+    Stalled,
 }
 
 impl Error {

@@ -104,6 +104,15 @@ pub trait Subscription: Send + Sync {
         drop(cause);
         self.cancel();
     }
+
+    /// What this publisher's library wants its own subscribers to know, such as how to stop the
+    /// stream gracefully. A subscriber ignores a context that it does not know (rule R6).
+    ///
+    /// It has no effect, so it may be asked at any time, inside a terminal signal too.
+    #[inline]
+    fn context(&self) -> Option<&dyn Any> {
+        None
+    }
 }
 
 /// A step in a stream: a subscriber to elements of type `T`, and a publisher of what becomes of

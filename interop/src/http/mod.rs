@@ -10,9 +10,9 @@ use std::{
 
 use futures_util::stream::poll_fn;
 use http_body::{Body, Frame, SizeHint};
-use rs_impl::prelude::*;
+use rs_impl::{prelude::*, stage::WindDown};
 
-use crate::stream::{PublisherStream, from_try_stream, to_stream};
+use crate::stream::{PublisherStream, polling, to_stream};
 
 /// Emits the data of `body`, and reads only while there is demand. Trailers are skipped. An error
 /// of the body fails the stream, and a cancel drops the body.
@@ -20,6 +20,8 @@ use crate::stream::{PublisherStream, from_try_stream, to_stream};
 /// A cut connection is such an error if the body has a length or is chunked, and always in HTTP/2.
 /// An HTTP/1 response with neither ends where its connection closes, so nothing can tell that a
 /// close came early: the stream completes. Check such content itself, as `gunzip` does.
+///
+/// A graceful stop fails it with [`Stopped`](ErrorKind::Stopped), as it does [`Source::file`].
 ///
 /// ```
 /// # use rs_impl::prelude::*;
@@ -35,14 +37,15 @@ where
         + 'static,
 {
     let mut body = Box::pin(body);
-    from_try_stream(poll_fn(move |cx| {
+    let chunks = poll_fn(move |cx| {
         loop {
             match ready!(body.as_mut().poll_frame(cx).map_err(unwrapped)?).map(Frame::into_data) {
                 Some(Err(_trailers)) => {}
                 data => return Poll::Ready(data.and_then(Result::ok).map(Ok::<_, Error>)),
             }
         }
-    }))
+    });
+    polling(chunks, |_| WindDown::Cut)
 }
 
 /// axum and reqwest wrap a body's error in one of their own.

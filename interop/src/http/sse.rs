@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use futures_util::{TryStreamExt, stream::poll_fn};
+use futures_util::{StreamExt, TryStreamExt, stream::poll_fn};
 use http::{
     HeaderValue, Response,
     header::{CACHE_CONTROL, CONTENT_TYPE},
@@ -166,9 +166,13 @@ where
                 None => None,
             })
         });
-    from_try_stream(SseByteStream::new(measured).map_err(|error| match error {
+    let events = SseByteStream::new(measured).map_err(|error| match error {
         sse_stream::Error::Body(ours) => Error::new(ours),
         malformed => Error::new(malformed),
+    });
+    // A graceful stop ends the stream after the last whole event.
+    from_try_stream(events.take_while(|event| {
+        std::future::ready(!event.as_ref().is_err_and(|error| error.kind() == ErrorKind::Stopped))
     }))
 }
 

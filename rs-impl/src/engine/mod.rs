@@ -16,6 +16,7 @@ mod operator;
 mod output;
 mod scope;
 pub mod sync;
+mod topology;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -23,14 +24,15 @@ use rs_api::Error;
 
 pub use driver::{
     batch::{Allowed, Bounded, Each, Lent, fold_by_find_map},
-    context::{AnyDriver, Context, StepReport},
+    context::{AnyDriver, Context, SharedWaker, StepReport, Waiting},
     control::Control,
     lifo_slot,
+    links::{Links, Rest, Scheduled, Suspect},
     ready_set::ReadySet,
     reentry,
     run::Driver,
     run_state::RunState,
-    stage::{Driven, Home, Stage, Staged, Step},
+    stage::{Driven, Home, Stage, Staged, Step, WindDown},
     task::{self, AbortOnDrop, Dedicated, Pause, Runner, Schedulable, no_runtime, shut_down},
     time_budget::{LONG, MAX_BATCH, TimeBudget},
 };
@@ -42,9 +44,10 @@ pub use inline::{
     transform::{Transform, Verdict},
 };
 pub use input::{
+    feeder::Feeder,
     inlet::Inlet,
     inlet_set::{InletSet, Streams},
-    mailbox::{AnyMailbox, Feeder, InletHandle, Mailbox},
+    mailbox::{AnyMailbox, Awaiting, InletHandle, Mailbox},
     queue::{Front, Queue, transfer},
     upstream::{Link, Upstream},
 };
@@ -57,8 +60,14 @@ pub use output::{
 };
 pub use scope::{
     nesting::{Parent, Stopping},
-    settings::{Directive, Executor, Guards, Scope, Settings, is_recoverable},
+    settings::{Directive, Executor, Guards, Scope, Settings, is_fatal, is_recoverable},
     switch::{Member, Membership, Shutdown, Switch},
+};
+pub use topology::{
+    feedback::{Loop, Seal},
+    peer::{Peer, Stopped, Vertex},
+    stall::{self, For, Idle, Waits},
+    stop::{Stop, stopped_in_mid_data},
 };
 
 /// Runs a user's code, and turns its panic into an error.

@@ -1,17 +1,21 @@
 //! A graph that is wired, and how it starts.
 
-use std::{mem, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use tokio::sync::oneshot;
 
-use super::{Graph, Placed, Shape, loops::Loops};
+use super::{
+    Graph, Placed, Shape,
+    liveness::{name_suspects, prepare_diamonds, prepare_loops},
+    loops::Loops,
+};
 use crate::{
     RunnableDef,
     blueprint::{
         part::{Change, Start, Starter},
-        picture::{Draw, Picture, Role},
+        picture::{Draw, Picture},
     },
-    engine::{Port, Switch},
+    engine::Switch,
 };
 
 /// The definition of a graph of any shape.
@@ -118,8 +122,8 @@ impl<S: Shape> Assembly<S> {
         output.inspect(|source| source.draw(picture));
     }
 
-    /// For each stream, whether it is part of a loop.
-    fn lines_in_loops(&self) -> Vec<bool> {
+    /// For each stream, a junction of the loop that it is part of.
+    fn lines_in_loops(&self) -> Vec<Option<usize>> {
         let mut picture = Picture::default();
         self.draw_junctions(&mut picture);
         let edges = Vec::from_iter(self.graph.lines.iter().map(|line| {
@@ -127,26 +131,33 @@ impl<S: Shape> Assembly<S> {
             picture.apart(|picture| line.def().draw(picture));
             first..picture.edges.len()
         }));
-        let loops = Loops::of(&picture);
-        let is_in_loop = |own: Range<usize>| picture.edges[own].iter().any(|it| loops.contains(it));
-        edges.into_iter().map(is_in_loop).collect()
+        let (loops, junctions) = (Loops::of(&picture), self.graph.junctions.len());
+        let junction_of = |own: Range<usize>| {
+            let mut edges = picture.edges[own].iter();
+            Some(edges.find(|it| loops.contains(it) && it.to.node < junctions)?.to.node)
+        };
+        edges.into_iter().map(junction_of).collect()
     }
 
     /// Builds every stream. The open ends are left to the caller, with the settings for them.
     pub(super) fn build(self) -> (Starter, S, Change) {
         let (picture, in_loops) = (self.picture(), self.lines_in_loops());
-        let (loops, Graph { junctions, lines }) = (Loops::of(&picture), self.graph);
-        prepare_loops(&junctions, &picture, &loops);
+        let (loops, Graph { mut junctions, lines }) = (Loops::of(&picture), self.graph);
+        prepare_loops(&mut junctions, &picture, &loops);
         prepare_diamonds(&junctions, &picture);
+        name_suspects(&mut junctions, &picture);
+        let in_loops =
+            in_loops.into_iter().map(|node| junctions[node?].ports.wiring.in_loop.clone());
+        let in_loops = Vec::from_iter(in_loops);
         let mut junctions = Vec::from_iter(junctions.into_iter().enumerate());
         // Downstream first, so that each finds all its demand in place.
         junctions.sort_by_key(|(node, _)| loops.component(*node));
 
         let lines = Vec::from_iter(lines.into_iter().map(Line::build).zip(in_loops));
         let start = Starter::new(|(), scope| {
-            let looped = scope.with(|settings| settings.is_in_loop = true);
-            for (line, is_in_loop) in lines {
-                line.start(if is_in_loop { &looped } else { scope });
+            for (line, in_loop) in lines {
+                let looped = in_loop.map(|of| scope.with(|settings| settings.in_loop = Some(of)));
+                line.start(looped.as_ref().unwrap_or(scope));
             }
             for (_, Placed { ports, junction, .. }) in junctions {
                 ports.wiring.start(junction, scope);
@@ -154,50 +165,5 @@ impl<S: Shape> Assembly<S> {
         });
         let failure = Arc::<Switch>::default();
         (start, self.shape, Arc::new(move |settings| settings.graph = Some(failure.clone())))
-    }
-}
-
-/// Gives each loop room to move, and ends it when nothing wants what comes out of it.
-fn prepare_loops(junctions: &[Placed], picture: &Picture, loops: &Loops) {
-    let mut ports: Vec<[Vec<Arc<Port>>; 2]> = vec![Default::default(); loops.count()];
-    for edge in &picture.edges {
-        let (from, is_inside) = (junctions.get(edge.from.node), loops.contains(edge));
-        if let Some(Placed { ports: own, .. }) = from.filter(|it| it.ports.outputs.len() > 1) {
-            let port = own.wiring.outlets[edge.from.index].clone();
-            let [inner, exits] = &mut ports[loops.component(edge.from.node)];
-            if is_inside { inner.push(port) } else { exits.push(port) }
-        }
-        if let Some(to) = junctions.get(edge.to.node).filter(|_| is_inside)
-            && to.ports.inputs.len() > 1
-            && matches!(to.role, Role::Merges | Role::Passes)
-        {
-            to.ports.wiring.inlets[edge.to.index].mark_as_feedback();
-        }
-    }
-    for [inner, exits] in ports.iter().filter(|[inner, _]| !inner.is_empty()) {
-        inner.iter().for_each(|port| port.mark_as_buffered());
-        Port::follow(inner, exits);
-    }
-}
-
-/// A zip takes no more from one branch while it waits for the other. So where branches that move in
-/// lockstep lead to zips, each gets room to fall behind.
-fn prepare_diamonds(junctions: &[Placed], picture: &Picture) {
-    let Picture { nodes, edges, .. } = picture;
-    let mut inputs = vec![Vec::new(); nodes.len()];
-    edges.iter().for_each(|edge| inputs[edge.to.node].push(&edge.from));
-    let mut reached = Vec::from_iter(nodes.iter().map(|node| node.role == Role::Zips));
-    let mut unvisited = Vec::from_iter((0..nodes.len()).filter(|&node| reached[node]));
-    let mut zipped = vec![Vec::new(); nodes.len()];
-    while let Some(node) = unvisited.pop() {
-        for from in &inputs[node] {
-            zipped[from.node].push(from.index);
-            unvisited.extend((!mem::replace(&mut reached[from.node], true)).then_some(from.node));
-        }
-    }
-    for (Placed { ports, .. }, outputs) in junctions.iter().zip(zipped) {
-        if ports.is_lockstep && outputs.len() > 1 {
-            outputs.into_iter().for_each(|index| ports.wiring.outlets[index].mark_as_buffered());
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod check;
+mod liveness;
 mod loops;
 mod mat;
 mod port;

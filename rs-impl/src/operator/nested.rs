@@ -30,7 +30,8 @@ impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
         cx: &mut Context<'_, S>,
         start: impl FnOnce(Emitter<I>, &Scope) -> BoxPublisher<O>,
     ) -> Self {
-        let (feed, fed) = Outlet::new();
+        let (mut feed, fed) = Outlet::new();
+        feed.attach(cx);
         let output = guarded(|| start(fed, scope))
             .unwrap_or_else(|panic| BoxPublisher::new(Source::failed(panic)));
         Self { feed: Some(feed), output: Inlet::open(scope, cx, output), unanswered: None }

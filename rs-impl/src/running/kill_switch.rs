@@ -1,6 +1,6 @@
-use std::{fmt, sync::Arc};
+use std::{fmt, sync::Arc, time::Duration};
 
-use rs_api::Error;
+use rs_api::{Error, ErrorKind};
 
 use crate::{
     Flow,
@@ -10,8 +10,8 @@ use crate::{
 
 /// Ends streams from outside, at the points where its flows stand. Clones are the same switch.
 ///
-/// Upstream of such a point is cancelled, and drops what it holds. Downstream gets the end behind
-/// the elements that have passed. So to lose nothing, put the flow right after the source.
+/// After a [`shutdown`](Self::shutdown), all that upstream has accepted still goes through. To cut a
+/// stream at once, use [`abort`](Self::abort) or [`take_until`](crate::CombineOps::take_until).
 ///
 /// ```
 /// # use rs_impl::prelude::*;
@@ -54,13 +54,31 @@ impl KillSwitch {
         Flow::from_def(Plan::new("KillSwitch", (), |()| Self::new().build()))
     }
 
-    /// Completes the streams. Only the first use of a switch counts.
+    /// Stops what is upstream of the flows gracefully, as
+    /// [`Materializer::shutdown`](crate::Materializer::shutdown) does, but for three things:
+    ///
+    /// - A stream that was made of an element runs to its end only if it is sure to have one: a
+    ///   collection, a future, a regular file or a `take`. Any other is stopped like a source.
+    /// - A junction or a hub whose other branches go on is not stopped. Only this branch completes.
+    /// - A flow inside a loop cuts the loop there.
     #[doc(alias = "drain")]
     pub fn shutdown(&self) {
         self.0.trigger(Ok(()));
     }
 
-    /// Fails the streams with `error`. Only the first use of a switch counts.
+    /// Like [`shutdown`](Self::shutdown), with a future that is ready when the end has passed every
+    /// flow. If that takes longer than `limit`, it aborts the streams and gives
+    /// [`TimedOut`](ErrorKind::TimedOut). Await it inside Tokio.
+    pub fn shutdown_within(
+        &self,
+        limit: Duration,
+    ) -> impl Future<Output = Result<(), Error>> + Send + use<> {
+        self.shutdown();
+        abort_after(self.0.clone(), limit)
+    }
+
+    /// Cancels upstream, which drops what it holds, and fails the streams with `error`. It may follow
+    /// a shutdown. Only the first abort counts.
     pub fn abort(&self, error: impl Into<Box<dyn std::error::Error + Send + Sync>>) {
         self.0.trigger(Err(Error::new(error)));
     }
@@ -69,6 +87,15 @@ impl KillSwitch {
         let hook = Switched { switch: self.0.clone(), triggers: false };
         (Hooked(hook), self)
     }
+}
+
+/// Waits for the members of `switch` to end, and aborts those that are late.
+pub(super) async fn abort_after(switch: Arc<Switch>, limit: Duration) -> Result<(), Error> {
+    tokio::time::timeout(limit, switch.idle()).await.map_err(|_elapsed| {
+        let message = format!("a shutdown took longer than {limit:?}, and became an abort");
+        switch.trigger(Err(Error::with_kind(ErrorKind::Aborted, message.clone())));
+        Error::with_kind(ErrorKind::TimedOut, message)
+    })
 }
 
 impl fmt::Debug for KillSwitch {
@@ -93,6 +120,11 @@ impl Switched {
 
 impl TerminationHook for Switched {
     type Guard = Option<Membership>;
+
+    /// A switch in a loop is there to cut the loop, and a coupling to follow an end.
+    fn drains(&self, scope: &Scope) -> Option<usize> {
+        (!self.triggers && scope.get().in_loop.is_none()).then_some(scope.get().nesting)
+    }
 
     fn start(&mut self, stopper: &Arc<Stopper>, _: &Scope) -> Self::Guard {
         Some(self.switch.join(Arc::downgrade(stopper) as _))

@@ -1,4 +1,4 @@
-use std::{fmt, sync::Arc};
+use std::{fmt, sync::Arc, time::Duration};
 
 use rs_api::{Error, ErrorKind};
 use tokio::runtime::Handle;
@@ -7,6 +7,7 @@ use crate::{
     Runnable, RunnableDef,
     blueprint::at_least_one,
     engine::{Executor, Scope, Shutdown},
+    running::kill_switch::abort_after,
 };
 
 /// Runs streams with settings in common, and can shut them all down. Clones share the streams.
@@ -60,17 +61,47 @@ impl Materializer {
         stream.run_in(&self.scope)
     }
 
-    /// Completes every source now. The future is ready when the elements that were accepted have
-    /// gone through, and every stream has ended.
+    /// Stops every stream gracefully: its sources take in nothing new, and all that was accepted
+    /// goes through. The future is ready when every stream has ended.
     ///
-    /// A queue is closed and gives up what it holds. As at any completion, a `zip` drops the elements
-    /// that have no partner. A publisher from elsewhere is cancelled. The
-    /// streams that `flat_map_merge` and its like make of elements run to their end, so if one may
-    /// be endless, follow this with [`abort`](Self::abort) after a time. A loop drops what is still
-    /// going round, and its input too if it has had no first element yet. A hub with no consumer drops what it holds, and fails any that comes later.
+    /// | part | what it does |
+    /// |---|---|
+    /// | a queue or a channel | closes, and gives up what it holds |
+    /// | a file, a socket or a body | fails with [`Stopped`](ErrorKind::Stopped); `lines` and `decode_frames` then complete after the last whole one |
+    /// | any other source | completes |
+    /// | a publisher from elsewhere | is cancelled |
+    /// | a stream made of an element, as by `flat_map_merge` | runs to its end |
+    /// | a loop | runs until nothing goes round, and fails with `Stopped` if 100,000 elements still do |
+    /// | a hub with no consumer | drops what it holds, and fails a consumer that comes later |
+    ///
+    /// As at any completion, a `zip` drops the elements that have no partner. Work that was accepted
+    /// may take any time, which [`shutdown_within`](Self::shutdown_within) limits.
     pub fn shutdown(&self) -> impl Future<Output = ()> + Send + use<> {
         self.shutdown.drain.trigger(Ok(()));
         self.ended()
+    }
+
+    /// Like [`shutdown`](Self::shutdown). If some stream has not ended after `limit`, the future
+    /// [aborts](Self::abort) them and gives [`TimedOut`](ErrorKind::TimedOut). Await it inside Tokio.
+    ///
+    /// ```
+    /// # use rs_impl::prelude::*;
+    /// # use std::{future::pending, time::Duration};
+    /// # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
+    /// let materializer = Materializer::new();
+    /// let stuck = Source::single(1).map_async(1, |_| pending::<()>());
+    /// let done = materializer.run(stuck.to_mat(Sink::ignore(), Keep::right));
+    /// # tokio::task::yield_now().await;
+    /// let late = materializer.shutdown_within(Duration::from_secs(10)).await.unwrap_err();
+    /// assert_eq!((late.kind(), done.await.unwrap_err().kind()), (ErrorKind::TimedOut, ErrorKind::Aborted));
+    /// # }
+    /// ```
+    pub fn shutdown_within(
+        &self,
+        limit: Duration,
+    ) -> impl Future<Output = Result<(), Error>> + Send + use<> {
+        self.shutdown.drain.trigger(Ok(()));
+        abort_after(self.shutdown.abort.clone(), limit)
     }
 
     /// Fails every stream now, with [`ErrorKind::Aborted`], and drops the elements that they hold.
@@ -83,7 +114,7 @@ impl Materializer {
 
     fn ended(&self) -> impl Future<Output = ()> + Send + use<> {
         let shutdown = self.shutdown.clone();
-        async move { shutdown.idle().await }
+        async move { shutdown.abort.idle().await }
     }
 }
 

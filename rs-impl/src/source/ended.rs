@@ -7,7 +7,7 @@ use rs_api::{Error, Subscriber};
 use crate::{
     Source,
     blueprint::{Plan, picture::Label},
-    engine::{Context, Driven, Stage, Step},
+    engine::{Context, Driven, Stage, Step, WindDown},
 };
 
 /// The end, if there is to be one.
@@ -77,7 +77,7 @@ impl<T: Send + 'static> Stage for Silent<T> {
         end.map(|()| Step::Complete)
     }
 
-    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
-        self.0.is_none()
+    fn wind_down(&mut self, _: &Result<(), Error>) -> WindDown {
+        if self.0.is_none() { WindDown::Complete } else { WindDown::Ignore }
     }
 }

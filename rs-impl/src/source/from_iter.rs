@@ -65,6 +65,7 @@ pub struct Iterate<I>(Option<Result<I, Error>>);
 
 impl<I: Iterator<Item: Send + 'static> + Send + 'static> Stage for Iterate<I> {
     type Item = I::Item;
+    const GENERATES: bool = true;
 
     #[inline(never)]
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<I::Item>>) -> Result<Step, Error> {
@@ -73,5 +74,11 @@ impl<I: Iterator<Item: Send + 'static> + Send + 'static> Stage for Iterate<I> {
         let ran_out = cx.emit(&mut items);
         self.0 = Some(Ok(items));
         Ok(if ran_out { Step::Complete } else { Step::Wait })
+    }
+
+    fn is_finite(&self) -> bool {
+        // A range up to the largest integer is how people write "for ever".
+        let most = self.0.iter().flatten().next().and_then(|items| items.size_hint().1);
+        most.is_some_and(|most| most < i32::MAX as usize)
     }
 }

@@ -44,9 +44,9 @@ impl<P: Publisher, F: FnOnce() -> P + Send + 'static> Transform<()> for Lazy<F> 
     fn swap(&mut self, arbiter: impl Arbiter<P::Item>) -> Result<(), Error> {
         let progress = arbiter.progress();
         // A shutdown starts nothing new, or an endless recursion would outlast it.
-        match self.0.take_if(|_| progress.has_demand && !progress.is_draining) {
+        match self.0.take_if(|_| progress.has_demand && !progress.stops.is_draining) {
             Some(make) => arbiter.leaving().subscribe(make()),
-            None if !progress.is_draining => arbiter.then(Next::Wait),
+            None if !progress.stops.is_draining => arbiter.then(Next::Wait),
             None => {}
         }
         Ok(())

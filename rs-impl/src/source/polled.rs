@@ -5,7 +5,7 @@ use std::task::{self, Poll, Waker};
 use futures_util::{Stream, StreamExt, stream::BoxStream};
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Context, Driven, Home, Stage, Step};
+use crate::engine::{Context, Driven, Home, Stage, Step, WindDown};
 
 pub struct Polled<T> {
     items: BoxStream<'static, Result<T, Error>>,
@@ -62,7 +62,18 @@ impl<T: Send + 'static> Stage for Polled<T> {
         self.home
     }
 
-    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
-        self.upcoming.is_none()
+    fn wind_down(&mut self, _: &Result<(), Error>) -> WindDown {
+        let has_no_more = self.eager && self.items.size_hint().1 == Some(0);
+        if has_no_more {
+            WindDown::Ignore
+        } else if self.upcoming.is_some() {
+            WindDown::Drain
+        } else {
+            WindDown::Complete
+        }
+    }
+
+    fn is_finite(&self) -> bool {
+        self.items.size_hint().1.is_some()
     }
 }

@@ -10,7 +10,7 @@ use super::polled::Polled;
 use crate::{
     Attributes, Source,
     blueprint::Plan,
-    engine::{Context, Driven, Home, Stage, Step, guarded},
+    engine::{Context, Driven, Home, Stage, Step, WindDown, guarded},
     running::{Relocated, Within},
 };
 
@@ -170,8 +170,8 @@ impl<R: Send + 'static, T: Send + 'static> Stage for Blocking<R, T> {
     }
 
     /// The step does it, because a close may fail.
-    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
-        false
+    fn wind_down(&mut self, _: &Result<(), Error>) -> WindDown {
+        WindDown::Drain
     }
 }
 
@@ -212,8 +212,8 @@ impl<T: Send + 'static> Stage for Asynchronous<T> {
     }
 
     /// The step does it, because a close takes time.
-    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
-        false
+    fn wind_down(&mut self, _: &Result<(), Error>) -> WindDown {
+        WindDown::Drain
     }
 }
 

@@ -65,6 +65,7 @@ pub struct Tick<T> {
 
 impl<T: Clone + Send + 'static> Stage for Tick<T> {
     type Item = T;
+    const GENERATES: bool = true;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         let due = *self.due.get_or_insert_with(|| after(Instant::now(), self.first));

@@ -1,7 +1,12 @@
-use std::{pin::Pin, time::Duration};
+use std::{
+    pin::{Pin, pin},
+    task::{self, Waker},
+    time::Duration,
+};
 
 use tokio::{
     runtime::Handle,
+    task::unconstrained,
     time::{Instant, Sleep, sleep_until},
 };
 
@@ -44,8 +49,11 @@ impl Alarm {
 
     /// Makes the next [`has_waited`](Self::has_waited) start a new wait.
     pub fn clear(&mut self) {
-        // A timer that is left running costs one idle step at most.
-        self.deadline = None;
+        let running = self.deadline.take().and(self.sleep.as_mut()).filter(|it| !it.is_elapsed());
+        if let Some(timer) = running {
+            // It is kept for the next wait. But it gives up the waker, or the stage would seem to wait.
+            _ = pin!(unconstrained(timer)).poll(&mut task::Context::from_waker(Waker::noop()));
+        }
     }
 
     fn rings<S>(&mut self, cx: &mut Context<'_, S>, deadline: Instant) -> bool {

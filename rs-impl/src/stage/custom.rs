@@ -10,7 +10,7 @@ use crate::{
     blueprint::{Join, Plan, picture::Label},
     engine::{
         Context, Driver, Feeder, Home, Inlet, InletHandle, Operator, Scope, ScopedPublisher, Stage,
-        Step, guarded, subscribe_in_its_scope,
+        Step, WindDown, guarded, subscribe_in_its_scope,
     },
     sink::{Last, last, required},
 };
@@ -133,6 +133,18 @@ impl<G: Stage> Stage for Made<G> {
 
     fn home(&self) -> Home {
         self.0.as_ref().map_or(Home::Caller, G::home)
+    }
+
+    fn wind_down(&mut self, end: &Result<(), Error>) -> WindDown {
+        self.0.as_mut().map_or(WindDown::Ignore, |stage| stage.wind_down(end))
+    }
+
+    fn is_finite(&self) -> bool {
+        self.0.as_ref().is_ok_and(G::is_finite)
+    }
+
+    fn name() -> Option<String> {
+        G::name()
     }
 }
 

@@ -45,6 +45,8 @@ pub use alarm::Alarm;
 pub(crate) use alarm::after;
 
 pub use crate::{
-    engine::{Arbiter, Context, Home, Inlet, Junction, Outlet, Stage, Step, Transform, Verdict},
+    engine::{
+        Arbiter, Context, Home, Inlet, Junction, Outlet, Stage, Step, Transform, Verdict, WindDown,
+    },
     graph::JunctionPorts,
 };

@@ -140,7 +140,7 @@ async fn a_shutdown_before_the_first_byte_replaces_nothing() {
     fs::write(&path, "precious").unwrap();
     let written = materializer.run(Source::<Bytes>::never().to_mat(Sink::file(&path), Keep::right));
     in_time(materializer.shutdown()).await;
-    assert!(written.await.unwrap_err().to_string().contains("stopped before its first byte"));
+    assert!(written.await.unwrap_err().to_string().contains("is unchanged"));
     assert_eq!((fs::read_to_string(&path).unwrap(), entries(&folder)), ("precious".into(), 1));
 }
 

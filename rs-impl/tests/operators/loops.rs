@@ -2,11 +2,13 @@
 
 use std::{future::ready, sync::Arc, thread, time::Duration};
 
-use futures::executor::block_on;
+use futures::{FutureExt, executor::block_on};
 use rs_impl::prelude::*;
 use tokio::runtime::Handle;
 
-use crate::support::{Probe, Tap, in_time, one_thread, outcome, settle, two_threads};
+use crate::support::{
+    Probe, Status, Stop, Tap, every_operator_of, in_time, one_thread, outcome, settle, two_threads,
+};
 
 /// Sends each number round as many times as it says, and then emits it.
 fn countdown(way_back: BoxCloneFlow<(u64, u64), (u64, u64)>) -> BoxFlow<u64, u64> {
@@ -80,11 +82,14 @@ async fn however_a_loop_ends_nothing_is_left() {
             "cancel" => done.cancel(),
             "kill switch" => switch.shutdown(),
             "failure" => switch.abort("broken"),
-            "shutdown" => in_time(materializer.shutdown()).await,
+            "shutdown" => {
+                let late = materializer.shutdown_within(Duration::from_secs(1)).await;
+                assert_eq!(late.unwrap_err().kind(), ErrorKind::TimedOut);
+            }
             "abort" => in_time(materializer.abort()).await,
             _ => {}
         }
-        let completes = ["take", "kill switch", "shutdown"].contains(&ending);
+        let completes = ["take", "kill switch"].contains(&ending);
         assert_eq!(in_time(done).await.is_ok(), completes, "{ending}");
         settle().await;
         assert_eq!(Arc::strong_count(&token), 1, "{ending}");
@@ -181,7 +186,134 @@ async fn a_failing_buffer_reports_a_loop_that_multiplies() {
     assert_eq!(status.kind(), Some(ErrorKind::LimitExceeded));
 }
 
-/// The shutdown completes the source of the first element too, and the zip would wait for it.
+#[tokio::test(start_paused = true)]
+async fn a_loop_that_fills_up_fails() {
+    let way_back = Flow::new().map_concat(|it| [it, it]).boxed_clone();
+    let (_, status) = outcome(Source::single(40).via(countdown(way_back))).await;
+    assert_eq!(status.kind(), Some(ErrorKind::Stalled));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_zip_loop_that_loses_its_element_fails() {
+    let feedback = Flow::new().filter(|&sum| sum < 10).prepend(Source::single(0)).boxed();
+    let (sums, status) = outcome(Source::from_iter(1..).via(running_sum(feedback).unwrap())).await;
+    assert_eq!((sums, status.kind()), (vec![1, 3, 6, 10], Some(ErrorKind::Stalled)));
+}
+
+/// Ways back that hold elements for a time, or move them to other tasks.
+fn ways_back() -> Vec<(&'static str, BoxCloneFlow<(u64, u64), (u64, u64)>)> {
+    let (flow, moment) = (Flow::<(u64, u64)>::new, Duration::from_millis(1));
+    let slow = move |it| tokio::time::sleep(moment).map(move |()| it);
+    let others = [
+        ("delay", flow().delay(moment).boxed_clone()),
+        ("slow map_async", flow().map_async(4, slow).boxed_clone()),
+        ("grouped_within", flow().grouped_within(7, moment).map_concat(|it| it).boxed_clone()),
+        (
+            "inner futures",
+            flow().flat_map_merge(2, move |it| Source::future(slow(it))).boxed_clone(),
+        ),
+        ("slow throttle", flow().throttle(10, moment).boxed_clone()),
+    ];
+    let cases = every_operator_of()
+        .into_iter()
+        .filter(|case| !["keep_alive", "merge", "merge_sorted", "interleave"].contains(&case.name));
+    cases.map(|case| (case.name, case.flow)).chain(others).collect()
+}
+
+async fn check_that_loops_complete() {
+    for (name, way_back) in ways_back() {
+        let numbers = Source::from_iter(0..30).map(|x| x % 4).via(countdown(way_back));
+        let (mut items, status) = outcome(numbers).await;
+        items.sort_unstable();
+        let mut all = Vec::from_iter((0..30).map(|x| x % 4));
+        all.sort_unstable();
+        assert_eq!((items, status), (all, Status::Completed), "{name}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_loop_completes_once_its_source_has_ended_and_nothing_goes_round() {
+    check_that_loops_complete().await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_loop_completes_on_two_threads() {
+    check_that_loops_complete().await;
+}
+
+#[test]
+fn a_loop_completes_with_no_runtime() {
+    let numbers = Source::from_iter(0..100).via(countdown(Flow::new().boxed_clone()));
+    assert_eq!(block_on(numbers.run_with(Sink::count())).unwrap(), 100);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_loop_within_a_loop_completes() {
+    let inner = || Flow::new().map(|it: (u64, u64)| it);
+    let graph =
+        Graph::build(move |g| {
+            let ([new, again], outer) = g.merge(["new", "again"]);
+            let ([entering, at_once], all) = g.merge(["entering", "at once"]);
+            let (sort, [done, odd, even]) =
+                g.partition(["done", "odd", "even"], |it: &(u64, u64)| {
+                    if it.1 == 0 { 0 } else { 2 - it.1 as usize % 2 }
+                });
+            g.add(outer.via(inner()).to(entering));
+            g.add(all.to(sort));
+            g.add(odd.map(|(x, left)| (x, left - 1)).delay(Duration::from_millis(1)).to(again));
+            g.add(even.map(|(x, left)| (x, left - 1)).to(at_once));
+            (new, done, ())
+        });
+    let (items, status) =
+        outcome(Source::from_iter(0..20).map(|x| (x, x)).via(graph.unwrap())).await;
+    assert_eq!((items.len(), status), (20, Status::Completed));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_element_that_an_operator_holds_until_the_end_of_the_loop_fails_it() {
+    let pairs = Flow::new().grouped(2).map_concat(|it| it).delay(Duration::from_millis(5));
+    let (_, status) = outcome(Source::single(1).via(countdown(pairs.boxed_clone()))).await;
+    assert!(matches!(status, Status::Failed(_, it) if it.contains("`grouped_within`")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stop_lets_a_loop_finish_what_it_has_accepted() {
+    for stop in Stop::both() {
+        let way_back = Flow::new().delay(Duration::from_millis(10)).boxed_clone();
+        let (source, queue) = Source::queue(10, Overflow::Fail).pre_materialize();
+        let count = stop.run(source.via(countdown(way_back)), Sink::count());
+        (0..10).for_each(|x| queue.try_offer(x).unwrap());
+        settle().await;
+        stop.now();
+        assert_eq!(in_time(count).await.unwrap(), 10, "{stop:?}");
+    }
+}
+
+#[test]
+fn a_stop_fails_a_loop_that_would_go_on_for_ever() {
+    let switch = KillSwitch::new();
+    let probe = Probe::on(carousel((), Flow::new().boxed()).via(switch.flow()));
+    probe.request(10);
+    switch.shutdown();
+    probe.request(u64::MAX);
+    assert_eq!(probe.status().kind(), Some(ErrorKind::Stopped));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stop_completes_a_loop_that_takes_nothing_in() {
+    for stop in Stop::both() {
+        let counter = Graph::build(|g| {
+            let (copy, [out, back]) = g.broadcast(["out", "back"]);
+            g.add(back.map(|x: u64| x + 1).prepend(Source::single(0)).to(copy));
+            (out, ())
+        });
+        let count = stop.run(counter.unwrap().throttle(1, Duration::from_secs(1)), Sink::count());
+        settle().await;
+        stop.now();
+        assert!(in_time(count).await.unwrap() < 5, "{stop:?}");
+    }
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_shutdown_ends_a_loop_that_has_yet_to_get_its_first_element() {
     for by_junction in [false, true] {
@@ -203,7 +335,7 @@ async fn a_shutdown_ends_a_loop_that_has_yet_to_get_its_first_element() {
         let (materializer, numbers) = (Materializer::new(), Source::repeat(1).via(sums.unwrap()));
         let count = materializer.run(numbers.to_mat(Sink::count(), Keep::right));
         in_time(materializer.shutdown()).await;
-        assert_eq!(count.await.unwrap(), 0);
+        assert!(count.await.unwrap() <= 1);
     }
 }
 

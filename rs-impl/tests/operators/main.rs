@@ -45,6 +45,8 @@ mod sinks;
 mod sources;
 mod stack;
 mod stages;
+mod stalls;
+mod stopping;
 mod substreams;
 mod supervision;
 mod timing;

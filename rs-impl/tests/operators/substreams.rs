@@ -102,7 +102,7 @@ async fn more_groups_than_the_breadth_of_a_merge_is_an_error() {
         let groups = Source::from_iter(0..100_000).group_by(500, move |x| x % keys);
         let narrow = outcome(groups.clone().flat_map_merge(2, |it| it.1)).await.1;
         let in_a_row = outcome(groups.concat_substreams(|it| it.1)).await.1;
-        assert_eq!([narrow.kind(), in_a_row.kind()], [Some(ErrorKind::TimedOut); 2]);
+        assert_eq!([narrow.kind(), in_a_row.kind()], [Some(ErrorKind::Stalled); 2]);
     }
     let small = Source::from_iter(0..6).group_by(2, |x| x % 2).concat_substreams(|it| it.1);
     assert_eq!(outcome(small).await, (vec![0, 2, 4, 1, 3, 5], Status::Completed));

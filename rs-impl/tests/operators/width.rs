@@ -45,8 +45,8 @@ async fn groups_that_wait_for_one_that_cannot_end_are_an_error() {
     let groups = Source::from_iter(0..1_000).group_by(1_000, |&x| x);
     let error = groups.concat_substreams(|it| it.1).run_collect::<Vec<_>>();
     let error = in_time(error).await.unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::TimedOut);
-    assert!(error.to_string().contains("256 of them wait, the `prefetch`"), "{error}");
+    assert_eq!(error.kind(), ErrorKind::Stalled);
+    assert!(error.to_string().contains("`merge_substreams`"), "{error}");
 }
 
 #[tokio::test(start_paused = true)]

@@ -211,6 +211,11 @@ impl Subscription for Handle {
         self.observe(Action::CancelWith);
         self.subscription.cancel_with(cause);
     }
+
+    /// A checker holds no elements (R6).
+    fn context(&self) -> Option<&dyn std::any::Any> {
+        self.subscription.context()
+    }
 }
 
 impl Drop for Handle {

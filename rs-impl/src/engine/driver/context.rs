@@ -3,20 +3,27 @@
 use std::{
     fmt, iter,
     pin::Pin,
+    sync::{Arc, Weak},
     task::{self, Poll, Waker},
 };
 
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Allowed, Bounded, Each, Lent, Queue, Scope, TimeBudget, lifo_slot};
+use crate::engine::{
+    Allowed, Bounded, Each, Lent, Port, Queue, Scheduled, Scope, Stopped, TimeBudget, lifo_slot,
+};
 
 /// The driver, without its type.
 pub trait AnyDriver {
     /// Steps the stage inside the call to `wake`, if it has no task.
     fn notifier(&self) -> Waker;
     /// Never steps the stage inside the call to `wake`.
-    fn waker(&self) -> Waker;
+    fn waker(&self) -> SharedWaker;
+    fn as_junction(&self) -> Weak<dyn Scheduled>;
 }
+
+/// A waker, and what counts its clones.
+pub type SharedWaker = (Waker, Weak<dyn Send + Sync>);
 
 /// A stage's view of its driver during one step, and its output. It emits only what was requested,
 /// whatever the stage offers.
@@ -24,7 +31,7 @@ pub struct Context<'a, S = ()> {
     pub(crate) driver: &'a dyn AnyDriver,
     pub(crate) allowed: Allowed<'a>,
     pub(crate) scope: &'a Scope,
-    pub(crate) waker: &'a mut Option<Waker>,
+    pub(crate) waker: &'a mut Option<SharedWaker>,
     pub(crate) budget: &'a TimeBudget,
     pub(crate) subscriber: &'a mut S,
     pub(crate) limit: usize,
@@ -43,6 +50,19 @@ pub struct StepReport {
     pub has_a_partner: bool,
     /// Left true by a panic of the subscriber.
     pub signalling: bool,
+    pub waiting: Waiting,
+}
+
+/// What can move a stage that waits.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Waiting {
+    /// Elements that it has requested, and demand where it has none.
+    #[default]
+    Links,
+    /// Only demand at [one port](Context::wait_for_port).
+    Port,
+    /// Something else too.
+    Outside,
 }
 
 impl<'a, S> Context<'a, S> {
@@ -52,12 +72,28 @@ impl<'a, S> Context<'a, S> {
 
     /// Whether sources are to end: in a graceful shutdown, or because the graph has failed.
     pub(crate) fn is_draining(&self) -> bool {
-        self.allowed.control.is_draining()
+        self.allowed.control.drained().is_some()
     }
 
     /// The failure of the stage's graph, if that has failed.
     pub(crate) fn graph_failure(&self) -> Option<Error> {
-        self.allowed.control.drained()?.err()
+        self.allowed.control.drained()?.end.err()
+    }
+
+    /// What a graceful stop has done to the inputs that have ended.
+    pub(crate) fn stopped(&self) -> Stopped {
+        self.allowed.control.vertex.stopped()
+    }
+
+    /// Says that only demand at `port` can move the stage.
+    pub(crate) fn wait_for_port(&mut self, port: &Arc<Port>) {
+        self.allowed.control.state.lock().links.block_on(port);
+        self.report.waiting = self.report.waiting.max(Waiting::Port);
+    }
+
+    /// Says that the stage has given its [notifier](Self::notifier) to something that is no link.
+    pub(crate) fn wait_outside(&mut self) {
+        self.report.waiting = Waiting::Outside;
     }
 
     /// Fails the stage when this step is over.
@@ -92,7 +128,8 @@ impl<'a, S> Context<'a, S> {
         let allowed = Allowed { control, demand: limit as u64, batch_limit: limit };
         let mut cx = Context { driver, allowed, scope, waker, budget, subscriber, limit, report };
         let result = step(&mut cx);
-        let StepReport { emitted, redirected, failure, .. } = cx.report;
+        let StepReport { emitted, redirected, failure, waiting, .. } = cx.report;
+        self.report.waiting = self.report.waiting.max(waiting);
         self.report.redirected |= redirected || emitted > 0;
         failure.into_iter().for_each(|error| self.fail(error));
         (result, emitted)
@@ -113,7 +150,7 @@ impl<'a, S> Context<'a, S> {
     /// Brings about another step when it is woken, from any thread. That step never runs inside
     /// the call to `wake`, so anything may be polled with it.
     pub fn waker(&mut self) -> &Waker {
-        self.waker.get_or_insert_with(|| self.driver.waker())
+        &self.waker.get_or_insert_with(|| self.driver.waker()).0
     }
 
     /// The future's output, if it is ready. Otherwise it brings about another step when it is.

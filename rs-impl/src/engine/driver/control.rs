@@ -2,30 +2,44 @@
 
 use std::sync::Weak;
 
-use rs_api::{Error, Subscription};
+use rs_api::Error;
 
 use crate::engine::{
-    Ending,
+    Ending, InletHandle, Links, Peer, Vertex,
     sync::{AtomicBool, AtomicU64, Mutex, Ordering::*},
 };
 
-#[derive(Default)]
 pub struct Control {
+    pub vertex: Vertex,
     requested: AtomicU64,
     halted: AtomicBool,
-    draining: AtomicBool,
-    state: Mutex<ControlState>,
+    /// Set once there is something in `state` for each step to look at.
+    pub(super) is_stopping: AtomicBool,
+    pub(super) state: Mutex<ControlState>,
 }
 
 #[derive(Default)]
-struct ControlState {
-    halt: Option<Ending>,
-    /// The failure of the graph that the stage is part of.
-    failure: Option<Error>,
-    upstreams: Vec<Weak<dyn Subscription>>,
+pub struct ControlState {
+    pub halt: Option<Ending>,
+    pub drain: Option<Drain>,
+    pub links: Links,
+}
+
+/// How sources are to end.
+#[derive(Clone)]
+pub struct Drain {
+    /// An error is the failure of the graph that the stage is part of.
+    pub end: Result<(), Error>,
+    /// Whether the stop comes from outside an inner stream or a partner, whose source may go on.
+    pub is_lenient: bool,
 }
 
 impl Control {
+    pub fn new(peer: Weak<dyn Peer>) -> Self {
+        let (requested, halted, is_stopping, state) = Default::default();
+        Self { vertex: Vertex::new(peer), requested, halted, is_stopping, state }
+    }
+
     #[inline]
     pub fn request(&self, n: u64) {
         // 3.17: saturate. No stream is long enough to use up `u64::MAX`.
@@ -46,9 +60,9 @@ impl Control {
     pub fn halt(&self, halt: Ending) {
         let mut state = self.state.lock();
         let halt = state.halt.get_or_insert(halt).clone();
-        let upstreams = state.upstreams.clone();
+        let inlets = state.links.inlets();
         drop(state);
-        upstreams.iter().filter_map(Weak::upgrade).for_each(|upstream| halt.cancel(&*upstream));
+        inlets.iter().for_each(|inlet| halt.cancel(&**inlet));
         // Last, or another thread could drop the stage, whose inlets would cancel with no cause.
         self.halted.store(true, Release);
     }
@@ -69,35 +83,35 @@ impl Control {
         self.halted.load(Acquire)
     }
 
-    /// Says that sources are to end with this result: the stream's materializer is shutting down gracefully, or
-    /// its graph has failed. From then on that failure takes the place of a completion.
-    pub fn drain(&self, end: Result<(), Error>) {
+    /// Says that sources are to end with this result. A failure then takes the place of a completion.
+    pub fn drain(&self, end: Result<(), Error>, is_lenient: bool) {
         let mut state = self.state.lock();
-        state.failure = state.failure.take().or(end.err());
-        self.draining.store(true, Relaxed);
+        let drain = state.drain.get_or_insert(Drain { end: Ok(()), is_lenient });
+        (drain.end, drain.is_lenient) =
+            (drain.end.clone().and(end), drain.is_lenient && is_lenient);
+        self.is_stopping.store(true, Relaxed);
     }
 
     #[inline]
-    pub fn drained(&self) -> Option<Result<(), Error>> {
-        self.is_draining().then(|| self.state.lock().failure.clone().map_or(Ok(()), Err))
+    pub fn is_stopping(&self) -> bool {
+        self.is_stopping.load(Relaxed)
     }
 
     #[inline]
-    pub fn is_draining(&self) -> bool {
-        self.draining.load(Relaxed)
+    pub fn drained(&self) -> Option<Drain> {
+        self.is_stopping().then(|| self.state.lock().drain.clone())?
     }
 
-    /// Registers `upstream`, which is cancelled when the stage halts, with the same cause.
-    pub fn register_upstream(&self, upstream: Weak<dyn Subscription>) {
+    /// Registers an inlet, which is cancelled when the stage halts, and drained when it is stopped.
+    pub fn register_inlet(&self, inlet: InletHandle) {
         let mut state = self.state.lock();
-        if state.upstreams.len() == state.upstreams.capacity() {
-            // A stage may read any number of streams, one after another.
-            state.upstreams.retain(|upstream| upstream.strong_count() > 0);
-            let alive = state.upstreams.len();
-            state.upstreams.reserve(alive);
-        }
-        let Some(halt) = state.halt.clone() else { return state.upstreams.push(upstream) };
+        let (is_new, halt, stop) =
+            (state.links.add_inlet(&inlet), state.halt.clone(), state.links.stop);
         drop(state);
-        upstream.upgrade().inspect(|upstream| halt.cancel(&**upstream));
+        match halt {
+            Some(halt) => halt.cancel(&*inlet),
+            None if is_new => inlet.set_reader(self.vertex.handle(), stop),
+            None => {}
+        }
     }
 }

@@ -4,6 +4,7 @@ pub mod batch;
 pub mod context;
 pub mod control;
 pub mod lifo_slot;
+pub mod links;
 pub mod ready_set;
 pub mod reentry;
 pub mod run;

@@ -4,6 +4,7 @@
 //! [`RunState`]. So no call waits for another (3.2, 3.5), and none recurses (3.3).
 
 use std::{
+    any::Any,
     mem,
     sync::{Arc, OnceLock, Weak},
     task::{Wake, Waker},
@@ -12,9 +13,10 @@ use std::{
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
 use crate::engine::{
-    Allowed, AnyDriver, Context, Control, Dedicated, Ending, Home, InletHandle, Member, Membership,
-    Pause, RunState, Runner, Schedulable, Scope, Stage, Step, StepReport, TimeBudget, guarded,
-    lifo_slot, reentry, sync::Mutex, task,
+    Allowed, AnyDriver, Context, Control, Dedicated, Ending, Home, Idle, InletHandle, Member,
+    Membership, Pause, Peer, Rest, RunState, Runner, Schedulable, Scheduled, Scope, SharedWaker,
+    Stage, Step, StepReport, Stop, Stopped, TimeBudget, Vertex, Waiting, Waits, WindDown, guarded,
+    lifo_slot, reentry, stall, stopped_in_mid_data, sync::Mutex, task,
 };
 
 pub struct Driver<G, S> {
@@ -24,6 +26,8 @@ pub struct Driver<G, S> {
     scope: Scope,
     /// Whether a graceful shutdown completes the stage. One with inputs ends when they do.
     is_source: bool,
+    /// How it went idle last.
+    rest: Rest,
     /// The stage's own task, if it has one.
     task: OnceLock<Waker>,
     /// Only the thread that runs the stage locks this, so it is safe to signal under. Empty after the end.
@@ -36,25 +40,27 @@ struct Machine<G, S> {
     demand: u64,
     budget: TimeBudget,
     has_a_partner: bool,
-    waker: Option<Waker>,
+    waiting: Waiting,
+    waker: Option<SharedWaker>,
     membership: Option<Membership>,
 }
 
 impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     /// A driver that only takes notifications until it is started.
     pub fn new(scope: Scope, inlets: &[InletHandle]) -> Arc<Self> {
-        let control = Control::default();
-        // So that a cancel keeps its cause even for an inlet that has not been pulled.
-        inlets.iter().for_each(|inlet| control.register_upstream(Arc::downgrade(inlet) as _));
-        Arc::new_cyclic(|me| Self {
+        let driver = Arc::new_cyclic(|me: &Weak<Self>| Self {
             me: me.clone(),
             run_state: RunState::running(),
-            control,
+            control: Control::new(me.clone()),
             scope,
             is_source: inlets.is_empty(),
+            rest: Rest::default(),
             task: OnceLock::new(),
             machine: Mutex::new(None),
-        })
+        });
+        // So that a cancel and a stop reach even an inlet that has not been pulled.
+        inlets.iter().for_each(|inlet| driver.control.register_inlet(inlet.clone()));
+        driver
     }
 
     pub fn start(self: Arc<Self>, stage: G, subscriber: S) {
@@ -82,6 +88,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             demand,
             budget: TimeBudget::of(&self.scope),
             has_a_partner: false,
+            waiting: Waiting::Links,
             waker: None,
             membership: self.scope.join(|| self.me.clone()),
         };
@@ -91,6 +98,15 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     fn run_here(&self) {
         if self.work(Runner::Caller) == Pause::BudgetSpent {
             task::hand_over(&self.scope, self.arc());
+        }
+    }
+
+    fn waiting(&self, machine: &Machine<G, S>) -> Waiting {
+        let is_awaited =
+            machine.waker.as_ref().is_some_and(|(_, clones)| clones.strong_count() > 1);
+        match machine.waiting {
+            Waiting::Links if is_awaited && !machine.stage.is_at_rest() => Waiting::Outside,
+            waiting => waiting,
         }
     }
 
@@ -107,7 +123,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             let is_notified = self.run_state.take_notification();
             let in_budget = matches!(step, Step::Complete) || machine.budget.step(emitted);
             match step {
-                Step::Complete => match self.control.drained() {
+                Step::Complete => match self.control.drained().map(|drain| drain.end) {
                     Some(Err(error)) => self.control.halt(Ending::Failed(error)),
                     _ => break,
                 },
@@ -134,12 +150,14 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             limit: machine.demand.min(batch_limit as u64) as usize,
             report: StepReport::default(),
         };
-        let step = || match self.control.drained() {
-            Some(end) if machine.stage.wind_down(&end) && self.is_source => Ok(Step::Complete),
+        let step = || match self.control.is_stopping().then(|| self.wind_down(&mut machine.stage)) {
+            Some(Some(end)) => end,
             _ => machine.stage.step(&mut cx),
         };
         let (step, requested) = reentry::collect(&self.control, || guarded(step));
-        let StepReport { emitted, redirected, failure, has_a_partner, signalling } = cx.report;
+        let StepReport { emitted, redirected, failure, has_a_partner, signalling, waiting } =
+            cx.report;
+        machine.waiting = waiting;
         machine.has_a_partner |= has_a_partner;
         machine.add_demand(requested);
         machine.demand -= emitted as u64;
@@ -150,6 +168,27 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             Err(error) => self.control.halt(Ending::Failed(self.scope.blame(error))),
         }
         None
+    }
+
+    /// Does what a stop asks for before a step. An answer takes the place of the step.
+    #[cold]
+    fn wind_down(&self, stage: &mut G) -> Option<Result<Step, Error>> {
+        self.control.take_leaving().iter().for_each(|port| port.cut());
+        let is_spared = || {
+            stage.is_finite()
+                || G::GENERATES && self.scope.get().is_partner && !self.scope.may_block()
+        };
+        let drain = self.control.drained().filter(|drain| !(drain.is_lenient && is_spared()))?;
+        let (stopped, end) = match stage.wind_down(&drain.end) {
+            _ if !self.is_source => return None,
+            WindDown::Ignore => return None,
+            WindDown::Drain => (Stopped::Live, None),
+            WindDown::Complete if stage.is_finite() => (Stopped::Partway, Some(Ok(()))),
+            WindDown::Complete => (Stopped::Live, Some(Ok(()))),
+            WindDown::Cut => (Stopped::Partway, Some(drain.end.and(Err(stopped_in_mid_data())))),
+        };
+        self.control.vertex.mark_as_stopped(stopped);
+        end.map(|end| Ok(end.into()))
     }
 
     /// 1.6, 3.13: lets go of everything. The stage stays set running, so later calls do nothing.
@@ -165,6 +204,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         }
         let ending = self.control.reason().unwrap_or(Ending::Completed);
         _ = guarded(|| ending.signal(subscriber)).map_err(Ending::of_subscriber_panic);
+        self.control.vertex.ended();
     }
 
     #[inline(never)]
@@ -174,6 +214,14 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         }
         self.control.request(n);
         self.notify();
+    }
+
+    /// Like `notify`, and the step is never done inside this call.
+    fn notify_elsewhere(self: &Arc<Self>) {
+        if self.run_state.notify() {
+            let hand_over = || task::hand_over_always(&self.scope, self.clone());
+            self.task.get().map_or_else(hand_over, lifo_slot::wake);
+        }
     }
 
     fn halt(&self, halt: Ending) {
@@ -197,17 +245,26 @@ impl<G: Stage, S: Subscriber<G::Item>> Schedulable for Driver<G, S> {
             let Some(machine) = slot.as_mut() else { return Pause::Ended };
             machine.budget.resume(runner);
             let pause = self.run(machine).inspect(|_| machine.budget.pause());
+            if pause == Some(Pause::Idle) {
+                self.rest.record(machine.demand > 0, self.waiting(machine));
+            }
             let lingers = mem::take(&mut machine.has_a_partner);
             let ended = slot.take_if(|_| pause.is_none());
             drop(slot);
             if let Some(machine) = ended {
                 self.finish(machine);
             }
-            let Some(Pause::Idle) = pause else { return pause.unwrap_or(Pause::Ended) };
+            if pause != Some(Pause::Idle) {
+                return pause.unwrap_or(Pause::Ended);
+            }
             if lingers {
                 lifo_slot::spin_until(|| self.run_state.is_notified());
             }
             if self.run_state.release() {
+                self.control.vertex.paused();
+                if self.control.vertex.is_due_for_examination() {
+                    stall::examine(self.arc());
+                }
                 return Pause::Idle;
             }
         }
@@ -249,6 +306,51 @@ impl<G: Stage, S: Subscriber<G::Item>> Subscription for Driver<G, S> {
     fn cancel_with(&self, cause: Error) {
         self.halt(Ending::Cancelled(Some(cause)));
     }
+
+    fn context(&self) -> Option<&dyn Any> {
+        Some(&self.control.vertex)
+    }
+}
+
+impl<G: Stage, S: Subscriber<G::Item>> Peer for Driver<G, S> {
+    fn vertex(&self) -> &Vertex {
+        &self.control.vertex
+    }
+
+    fn drain(self: Arc<Self>, nesting: usize, stop: &mut Stop) {
+        let is_inner = self.scope.get().nesting > nesting;
+        if !(is_inner && self.vertex().is_limited()) && self.control.pass_stop_on(nesting, stop) {
+            self.control.drain(Ok(()), is_inner);
+            self.notify();
+        }
+    }
+
+    fn idle(&self) -> Option<Idle> {
+        (!self.run_state.is_running_and_will_see()).then(|| self.rest.read().0)
+    }
+
+    fn waits(&self) -> Option<Waits> {
+        let (idle, waiting) = self.rest.read();
+        self.control.waits(waiting, idle.has_demand)
+    }
+
+    fn name(&self) -> Option<String> {
+        self.control.suspect_name().or_else(G::name)
+    }
+
+    fn fail(&self, error: Error) {
+        self.halt(Ending::Failed(self.scope.blame(error)));
+    }
+}
+
+impl<G: Stage, S: Subscriber<G::Item>> Scheduled for Driver<G, S> {
+    fn control(&self) -> &Control {
+        &self.control
+    }
+
+    fn wake(&self) {
+        self.notify();
+    }
 }
 
 impl<G: Stage, S: Subscriber<G::Item>> Wake for Driver<G, S> {
@@ -262,12 +364,12 @@ impl<G: Stage, S: Subscriber<G::Item>> Wake for Driver<G, S> {
 }
 
 impl<G: Stage, S: Subscriber<G::Item>> Member for Driver<G, S> {
-    fn stop(&self, end: Result<(), Error>) {
+    fn stop(&self, end: Result<(), Error>, _: &mut Stop) {
         match end {
             Err(error) if error.kind() == ErrorKind::Aborted => {
                 self.control.halt(Ending::Failed(error))
             }
-            end => self.control.drain(end),
+            end => self.control.drain(end.clone(), end.is_ok() && self.scope.get().is_partner),
         }
         self.notify();
     }
@@ -278,8 +380,14 @@ impl<G: Stage, S: Subscriber<G::Item>> AnyDriver for Driver<G, S> {
         self.arc().into()
     }
 
-    fn waker(&self) -> Waker {
-        Arc::new(Deferring(self.arc())).into()
+    fn waker(&self) -> SharedWaker {
+        let waker = Arc::new(Deferring(self.arc()));
+        let clones = Arc::downgrade(&waker);
+        (waker.into(), clones)
+    }
+
+    fn as_junction(&self) -> Weak<dyn Scheduled> {
+        self.me.clone()
     }
 }
 
@@ -288,14 +396,13 @@ struct Deferring<G, S>(Arc<Driver<G, S>>);
 
 impl<G: Stage, S: Subscriber<G::Item>> Wake for Deferring<G, S> {
     fn wake(self: Arc<Self>) {
-        self.wake_by_ref();
+        // Dropped first, or the driver might go idle and count it as a wake-up still to come.
+        let driver = self.0.clone();
+        drop(self);
+        driver.notify_elsewhere();
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
-        let Self(driver) = &**self;
-        if driver.run_state.notify() {
-            let hand_over = || task::hand_over_always(&driver.scope, driver.clone());
-            driver.task.get().map_or_else(hand_over, lifo_slot::wake);
-        }
+        self.0.notify_elsewhere();
     }
 }

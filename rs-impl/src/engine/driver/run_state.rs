@@ -40,4 +40,9 @@ impl RunState {
     pub fn is_running(&self) -> bool {
         self.0.load(Acquire) != IDLE
     }
+
+    /// Like `is_running`, and the runner's next release sees what the caller has done so far.
+    pub fn is_running_and_will_see(&self) -> bool {
+        self.0.fetch_or(0, AcqRel) != IDLE
+    }
 }

@@ -1,9 +1,11 @@
 //! The state machine that an operator writes.
 
+use std::any::type_name;
+
 use rs_api::{Error, Publisher, Subscriber};
 
 use crate::engine::{
-    Context, Driver, Feeder, Inlet, Operator, Scope, ScopedPublisher, subscribe_in_its_scope,
+    Context, Driver, Feeder, Inlet, Operator, Scope, ScopedPublisher, stall, subscribe_in_its_scope,
 };
 
 /// A sequential state machine with one output. The [module's page](crate::stage) has an example.
@@ -15,6 +17,10 @@ use crate::engine::{
 pub trait Stage: Send + 'static {
     /// The type of the elements that it emits.
     type Item: Send + 'static;
+
+    /// Whether it is a source that needs nothing from outside for its next element.
+    #[doc(hidden)]
+    const GENERATES: bool = false;
 
     /// Does a bounded amount of work, and does not block. An error or a panic fails the stream.
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Self::Item>>) -> Result<Step, Error>;
@@ -28,11 +34,42 @@ pub trait Stage: Send + 'static {
         Home::Caller
     }
 
-    /// Called before each step once sources are to end with this result. True ends a source.
-    #[doc(hidden)]
-    fn wind_down(&mut self, _end: &Result<(), Error>) -> bool {
-        true
+    /// What a source does about a graceful stop. It is asked before each step from then on. `end` is
+    /// an error if the reason is that its graph has failed. A stage with an upstream ends with that.
+    fn wind_down(&mut self, _end: &Result<(), Error>) -> WindDown {
+        WindDown::Complete
     }
+
+    /// Whether a source is sure to end by itself. As an inner stream, a kill switch then lets it.
+    fn is_finite(&self) -> bool {
+        false
+    }
+
+    /// Whether it awaits nothing at present, though clones of its waker live.
+    #[doc(hidden)]
+    fn is_at_rest(&self) -> bool {
+        false
+    }
+
+    /// Its name in an error.
+    #[doc(hidden)]
+    fn name() -> Option<String> {
+        Some(stall::operator_name(type_name::<Self>()))
+    }
+}
+
+/// What a source does about a graceful stop. See [`Stage::wind_down`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WindDown {
+    /// It completes now.
+    Complete,
+    /// It has closed its intake. Its steps go on, until it has emitted what it had accepted.
+    Drain,
+    /// It fails now with [`Stopped`](rs_api::ErrorKind::Stopped), since its elements are arbitrary
+    /// pieces of a whole, such as the chunks of a file.
+    Cut,
+    /// Its steps go on, since it had come to its end before the stop.
+    Ignore,
 }
 
 /// What is to follow a step.

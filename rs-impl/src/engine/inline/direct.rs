@@ -1,12 +1,12 @@
 //! The subscriber of a transform that gives at most one output for each input, and nothing else.
 //! Downstream gets upstream's own subscription, so a chain of these has no lock.
 
-use std::{mem, sync::Arc};
+use std::{any::Any, mem, sync::Arc};
 
 use rs_api::{Error, Subscriber, Subscription};
 
 use crate::engine::{
-    Ending, Operator, Scope, Transform, Verdict, fold_by_find_map, guarded,
+    Ending, Operator, Scope, Transform, Verdict, Vertex, fold_by_find_map, guarded,
     sync::{AtomicU64, Ordering::Relaxed},
 };
 
@@ -99,6 +99,7 @@ impl<I, X: Transform<I>, S: Subscriber<X::Item>> Subscriber<I> for Transforming<
         let Scoped(transform, scope) = &mut self.transform;
         transform.start(scope);
         let Some(limit) = transform.limit() else { return downstream.on_subscribe(upstream) };
+        Vertex::of(&*upstream).inspect(|vertex| vertex.mark_as_limited());
         downstream.on_subscribe(Arc::new(Limited { upstream, left: AtomicU64::new(limit) }));
         if limit == 0 {
             self.end_early(Ok(()));
@@ -228,5 +229,9 @@ impl Subscription for Limited {
 
     fn cancel_with(&self, cause: Error) {
         self.upstream.cancel_with(cause);
+    }
+
+    fn context(&self) -> Option<&dyn Any> {
+        self.upstream.context()
     }
 }

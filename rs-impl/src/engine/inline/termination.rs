@@ -8,14 +8,14 @@ use std::{
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
-use crate::engine::{Ending, Member, Operator, Scope, guarded};
+use crate::engine::{Ending, Member, Operator, Scope, Stop, Stopped, Vertex, guarded};
 
 pub trait TerminationHook: Sized + Send + 'static {
     /// What it keeps until the end has been signalled.
     type Guard: Default + Send + 'static;
 
-    /// Called when the stream starts. Stopping `stopper` cancels upstream, and ends the stream behind
-    /// the elements that are on their way.
+    /// Called when the stream starts. Stopping `stopper` ends the stream behind the elements that
+    /// are on their way.
     fn start(&mut self, _: &Arc<Stopper>, _: &Scope) -> Self::Guard {
         Self::Guard::default()
     }
@@ -24,8 +24,13 @@ pub trait TerminationHook: Sized + Send + 'static {
     fn end(self, ending: &mut Ending, scope: &Scope);
 
     /// Whether it has no use for a stopper, and is not started.
-    fn is_passive(&self) -> bool {
+    fn is_passive(&self, _upstream: &dyn Subscription) -> bool {
         false
+    }
+
+    /// The nesting from which a graceful stop travels up. With none, it cancels upstream.
+    fn drains(&self, _: &Scope) -> Option<usize> {
+        None
     }
 
     /// The subscriber's [context](Subscriber::context).
@@ -59,6 +64,9 @@ impl<T: Send + 'static, W: TerminationHook> Operator<T> for Hooked<W> {
 pub struct Stopper {
     upstream: Arc<dyn Subscription>,
     stopped: OnceLock<Ending>,
+    drains: Option<usize>,
+    /// Stands in for that of a foreign upstream, to tell downstream of a stop.
+    vertex: Vertex,
 }
 
 impl Stopper {
@@ -70,7 +78,7 @@ impl Stopper {
             fn request(&self, _: u64) {}
 
             fn cancel(&self) {
-                self.0.stop(Err(self.1.clone()));
+                self.0.stop(Err(self.1.clone()), &mut Stop::default());
             }
         }
         Arc::new(Handle(self.clone(), cause))
@@ -83,10 +91,13 @@ impl Stopper {
 }
 
 impl Member for Stopper {
-    /// Upstream answers by dropping its subscriber (3.13), and the end is signalled from there.
-    /// That way no signal can overlap it, and elements pay nothing.
-    fn stop(&self, end: Result<(), Error>) {
-        if self.stopped.get().is_none() {
+    /// Upstream answers a cancel by dropping its subscriber (3.13), and the end is signalled from
+    /// there. That way no signal can overlap it, and elements pay nothing.
+    fn stop(&self, end: Result<(), Error>, stop: &mut Stop) {
+        let drains = self.drains.filter(|_| end.is_ok());
+        if self.stopped.get().is_none() && !drains.is_some_and(|it| stop.reach(&*self.upstream, it))
+        {
+            Vertex::of(self).inspect(|vertex| vertex.mark_as_stopped(Stopped::Live));
             self.cancel_as(end.into());
         }
     }
@@ -103,6 +114,10 @@ impl Subscription for Stopper {
 
     fn cancel_with(&self, cause: Error) {
         self.cancel_as(Ending::Cancelled(Some(cause)));
+    }
+
+    fn context(&self) -> Option<&dyn Any> {
+        Some(Vertex::of(&*self.upstream).unwrap_or(&self.vertex))
     }
 }
 
@@ -162,11 +177,13 @@ impl<T, W: TerminationHook, S: Subscriber<T>> Subscriber<T> for HookSubscriber<W
         let (None, Some(hook)) = (&self.stopper, &mut self.hook) else {
             return upstream.cancel(); // 2.5
         };
-        if hook.is_passive() {
+        if hook.is_passive(&*upstream) {
             return self.signal(|downstream| downstream.on_subscribe(upstream));
         }
+        let (stopped, drains, vertex) =
+            (OnceLock::new(), hook.drains(&self.scope), Vertex::detached());
         let stopper =
-            self.stopper.insert(Arc::new(Stopper { upstream, stopped: OnceLock::new() })).clone();
+            self.stopper.insert(Arc::new(Stopper { upstream, stopped, drains, vertex })).clone();
         self.guard = hook.start(&stopper, &self.scope);
         self.signal(|downstream| downstream.on_subscribe(stopper));
     }

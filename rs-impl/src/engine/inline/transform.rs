@@ -22,6 +22,10 @@ pub trait Transform<I>: Send + 'static {
     /// batches. That is faster, and takes longer to compile.
     const EXPANDS: bool = false;
 
+    /// Whether a timer may end its stream.
+    #[doc(hidden)]
+    const HAS_DEADLINE: bool = false;
+
     /// Takes an element. It is called only when an output is wanted.
     fn apply(&mut self, item: I) -> Result<Verdict<Self::Item>, Error>;
 

@@ -5,7 +5,8 @@ use std::{cell::Cell, fmt, mem, sync::Arc, task::Waker};
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
 use crate::engine::{
-    Context, Feeder, Front, InletHandle, Link, MAX_BATCH, Mailbox, Queue, Scope, Step, guarded,
+    Context, Feeder, Front, InletHandle, Link, MAX_BATCH, Mailbox, Queue, Scope, Step, Stopped,
+    guarded,
 };
 
 /// The most elements that are requested and not yet here. A pump passes requests on in batches,
@@ -64,6 +65,13 @@ impl<T: Send + 'static> Inlet<T> {
         inlet
     }
 
+    /// Has its publisher run as a [partner](Scope::partner).
+    pub(crate) fn into_partner(mut self) -> Self {
+        self.opener =
+            self.opener.take().map(|open| Box::new(|it: &Scope| open(&it.partner())) as _);
+        self
+    }
+
     pub(crate) fn handle(&self) -> InletHandle {
         self.mailbox.clone()
     }
@@ -93,7 +101,7 @@ impl<T: Send + 'static> Inlet<T> {
     /// Registers `waker`, ties upstream to the stage's halt, and subscribes if that was left for later.
     pub(crate) fn connect<S>(&mut self, cx: &Context<'_, S>, waker: Waker) {
         self.listen(waker);
-        cx.allowed.control.register_upstream(Arc::downgrade(&self.mailbox) as _);
+        cx.allowed.control.register_inlet(self.handle());
         if let Some(Err(panic)) = self.opener.take().map(|open| open(cx.scope)) {
             self.fail(cx.scope.blame(panic));
         }
@@ -171,8 +179,11 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// Takes in what has arrived. True if it has asked for more, and so must look again.
     fn exchange(&mut self, prefetch: usize, slack: usize) -> bool {
-        self.pulled = self.items.len();
+        let was_holding = mem::replace(&mut self.pulled, self.items.len()) > 0;
         if self.end.is_some() {
+            if was_holding && self.items.is_empty() {
+                self.mailbox.0.lock().is_holding = false;
+            }
             return false;
         }
         let mut state = self.mailbox.0.lock();
@@ -180,7 +191,7 @@ impl<T: Send + 'static> Inlet<T> {
         (self.pulled, self.end) = (self.items.len(), state.end.take());
         let wanted = prefetch.saturating_sub(self.items.len()).min(MAX_AWAITED);
         let room = wanted.saturating_sub(state.allowed);
-        state.unread = false;
+        (state.unread, state.is_holding) = (false, !self.items.is_empty());
         if self.end.is_some() || room <= slack {
             return false;
         }
@@ -234,6 +245,11 @@ impl<T: Send + 'static> Inlet<T> {
     /// Whether the end has come, perhaps behind elements that wait.
     pub(crate) fn has_ended(&self) -> bool {
         self.end.is_some()
+    }
+
+    /// Whether the end has come, and a graceful stop has brought it about.
+    pub(crate) fn was_stopped(&self) -> bool {
+        self.has_ended() && self.mailbox.0.lock().stopped != Stopped::No
     }
 
     /// Whether the stream has ended, and every element of it has been taken.
@@ -297,7 +313,7 @@ impl<T: Send + 'static> Inlet<T> {
 
     /// Whether it closes a loop. Before the first pull, that takes a lock.
     pub(crate) fn is_feedback(&self) -> bool {
-        if self.attached { self.is_feedback } else { self.mailbox.0.lock().is_feedback }
+        if self.attached { self.is_feedback } else { self.mailbox.0.lock().feedback.is_some() }
     }
 
     /// Whether it closes a loop that should take in no more elements for now.
@@ -308,21 +324,21 @@ impl<T: Send + 'static> Inlet<T> {
     /// Registers `waker`, for a reader that is no stage.
     pub(crate) fn listen(&mut self, waker: Waker) {
         let mut state = self.mailbox.0.lock();
-        (state.waker, self.attached, self.is_feedback) = (Some(waker), true, state.is_feedback);
+        (state.waker, self.attached, self.is_feedback) =
+            (Some(waker), true, state.feedback.is_some());
     }
 
     /// A feeder for another stream, once the last one is drained, which saves the allocations. Pull
-    /// once it has subscribed: what it delivers until then wakes nobody.
-    pub(crate) fn reopen(&mut self, least: usize) -> Feeder<T> {
-        (self.end, self.prefetch) = (None, self.prefetch.max(least).min(MAX_AWAITED));
+    /// once it has subscribed: what it delivers until then wakes nobody. `None` if the last one was
+    /// cancelled, and may still signal.
+    pub(crate) fn reopen(&mut self, least: usize) -> Option<Feeder<T>> {
+        let mut state = Some(self.mailbox.0.lock()).filter(|it| matches!(it.link, Link::Ended))?;
         let mut feeder = Feeder::new(self.mailbox.clone());
-        let mut state = self.mailbox.0.lock();
-        if matches!(state.link, Link::Ended) {
-            state.link = Link::Awaited { demand: self.prefetch as u64 };
-        }
+        (self.end, self.prefetch) = (None, self.prefetch.max(least).min(MAX_AWAITED));
+        state.link = Link::Awaited { demand: self.prefetch as u64 };
         (state.closed, state.allowed, state.unread) = (false, self.prefetch, true);
         mem::swap(feeder.gathered(), &mut state.spare);
-        feeder
+        Some(feeder)
     }
 }
 

@@ -88,10 +88,10 @@ impl<T: Send + 'static> InletSet<T> {
         cx: &mut Context<'_, S>,
         publisher: impl Publisher<Item = T>,
     ) {
-        let (index, feeder) = match self.free.pop() {
-            Some(index) => {
-                (index, self.slots[index].inlet.reopen(least_of_an_inner_stream(cx.scope)))
-            }
+        let least = least_of_an_inner_stream(cx.scope);
+        let reopened = self.free.last().and_then(|&index| self.slots[index].inlet.reopen(least));
+        let (index, feeder) = match reopened.and_then(|feeder| self.free.pop().zip(Some(feeder))) {
+            Some(reopened) => reopened,
             None => {
                 let (feeder, inlet) = Inlet::new();
                 let index = self.seat(cx, inlet);

@@ -1,10 +1,17 @@
 //! Where upstream's signals wait for a stage. Whole batches change hands, by swapping buffers.
 
-use std::{mem, sync::Arc, task::Waker};
+use std::{
+    mem,
+    sync::{Arc, Weak},
+    task::Waker,
+};
 
-use rs_api::{Error, ErrorKind, Subscriber, Subscription};
+use rs_api::{Error, Subscription};
 
-use crate::engine::{Link, MAX_BATCH, Upstream, sync::Mutex, transfer};
+use crate::engine::{
+    Link, Loop, Peer, Seal, Stop, Stopped, Upstream, Vertex,
+    sync::{Mutex, MutexGuard},
+};
 
 /// The subscription and the elements share a lock, so that one visit serves both.
 pub type Mailbox<T> = Upstream<MailboxState<T>>;
@@ -23,8 +30,16 @@ pub struct MailboxState<T> {
     /// The stage will look again, so it need not be woken.
     pub unread: bool,
     pub waker: Option<Waker>,
-    /// Whether the inlet closes a loop.
-    pub is_feedback: bool,
+    /// Whether elements waited in the inlet when it last looked here.
+    pub is_holding: bool,
+    pub stopped: Stopped,
+    /// The loop that the inlet closes.
+    pub feedback: Option<Arc<Loop>>,
+    pub seal: Option<Seal>,
+    /// The stage's driver.
+    reader: Option<Weak<dyn Peer>>,
+    /// The nesting of a graceful stop that each upstream is to get.
+    stop: Option<usize>,
 }
 
 impl<T> Mailbox<T> {
@@ -38,7 +53,12 @@ impl<T> Mailbox<T> {
             closed: false,
             unread: false,
             waker: None,
-            is_feedback: false,
+            is_holding: false,
+            stopped: Stopped::No,
+            feedback: None,
+            seal: None,
+            reader: None,
+            stop: None,
         }))
     }
 
@@ -50,21 +70,73 @@ impl<T> Mailbox<T> {
     }
 
     /// Upstream's own end. After a cancel, how the stream ends is up to whoever cancelled.
-    fn end_with(&self, end: Result<(), Error>, spare: Vec<T>) {
+    pub(super) fn end_with(&self, end: Result<(), Error>, spare: Vec<T>) {
         let mut state = self.0.lock();
+        if let Some(seal) = state.seal.take() {
+            drop(state);
+            return seal.end(end);
+        }
+        let stopped = state.link.vertex().map_or(Stopped::No, Vertex::stopped);
         let Some(_subscription) = state.link.end() else { return };
+        let _reader = state.tell_reader(stopped);
         state.spare = spare;
         let waker = state.finish(end);
         drop(state);
         waker.into_iter().for_each(Waker::wake);
     }
+
+    /// Once upstream and the reader are both known, tells upstream of the reader, and of a stop.
+    pub(super) fn introduce(&self, state: MutexGuard<'_, MailboxState<T>>) {
+        state
+            .link
+            .vertex()
+            .zip(state.reader.as_ref())
+            .inspect(|(it, reader)| it.set_reader(reader));
+        if let Some(nesting) = state.stop {
+            let mut stop = Stop::default();
+            self.pass_on(state, nesting, &mut stop);
+            stop.run();
+        }
+    }
+
+    fn pass_on(&self, mut state: MutexGuard<'_, MailboxState<T>>, nesting: usize, stop: &mut Stop) {
+        if matches!(&state.link, Link::Open(upstream) if !stop.reach(&**upstream, nesting)) {
+            let _reader = state.tell_reader(Stopped::Live);
+            drop(state);
+            self.shut(Ok(()));
+        }
+    }
+}
+
+/// What an inlet waits for.
+pub enum Awaiting {
+    Nothing,
+    Elements(Arc<dyn Peer>),
+    /// Elements of a foreign publisher.
+    Outside,
+    /// Its own stage, which has been woken.
+    Stage,
 }
 
 /// A mailbox, without the type of its elements.
 pub trait AnyMailbox: Subscription {
     fn end(&self, end: Result<(), Error>);
+    /// Names the stage's driver, and the graceful stop that has reached it, if one has.
+    fn set_reader(&self, reader: Weak<dyn Peer>, stop: Option<usize>);
+    /// Passes a graceful stop upstream. A foreign publisher is cancelled instead.
+    fn drain(&self, nesting: usize, stop: &mut Stop);
+    fn awaiting(&self) -> Awaiting;
+    /// Whether no element waits.
+    fn is_empty(&self) -> bool;
+    /// Whether it is empty, and has ended.
+    fn is_drained(&self) -> bool;
+    /// Requests one element, if it is empty and none is requested. True if it has.
+    fn probe(&self) -> bool;
     /// Says that the inlet closes a loop. Call it before the stage starts.
-    fn mark_as_feedback(&self);
+    fn mark_as_feedback(&self, of: Arc<Loop>);
+    fn is_feedback(&self) -> bool;
+    /// Completes a feedback inlet, and watches for what still comes round.
+    fn seal(&self);
 }
 
 /// An inlet, as seen from outside its stage.
@@ -75,8 +147,63 @@ impl<T: Send> AnyMailbox for Mailbox<T> {
         self.end_with(end, Vec::new());
     }
 
-    fn mark_as_feedback(&self) {
-        self.0.lock().is_feedback = true;
+    fn set_reader(&self, reader: Weak<dyn Peer>, stop: Option<usize>) {
+        let mut state = self.0.lock();
+        (state.reader, state.stop) = (Some(reader), state.stop.max(stop));
+        self.introduce(state);
+    }
+
+    fn drain(&self, nesting: usize, stop: &mut Stop) {
+        let mut state = self.0.lock();
+        state.stop = state.stop.max(Some(nesting));
+        self.pass_on(state, nesting, stop);
+    }
+
+    fn awaiting(&self) -> Awaiting {
+        let state = self.0.lock();
+        match state.link.vertex().and_then(Vertex::peer) {
+            _ if state.unread => Awaiting::Stage,
+            _ if state.closed || state.allowed == 0 => Awaiting::Nothing,
+            Some(upstream) => Awaiting::Elements(upstream),
+            None => Awaiting::Outside,
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.lock().is_empty()
+    }
+
+    fn is_drained(&self) -> bool {
+        let state = self.0.lock();
+        state.closed && state.is_empty()
+    }
+
+    fn probe(&self) -> bool {
+        let mut state = self.0.lock();
+        let probes = !state.closed && state.allowed == 0 && state.is_empty();
+        state.allowed += usize::from(probes);
+        drop(state);
+        probes.then(|| self.request(1)).is_some()
+    }
+
+    fn mark_as_feedback(&self, of: Arc<Loop>) {
+        self.0.lock().feedback = Some(of);
+    }
+
+    fn is_feedback(&self) -> bool {
+        self.0.lock().feedback.is_some()
+    }
+
+    fn seal(&self) {
+        let mut state = self.0.lock();
+        let (Link::Open(upstream), Some(of)) = (&state.link, &state.feedback) else { return };
+        // Another thread may have sealed a loop within this one, which has let an element go.
+        if state.is_empty() {
+            (state.seal, state.link) = (Some(of.seal(upstream.clone())), Link::Ended);
+            let waker = state.finish(Ok(()));
+            drop(state);
+            waker.into_iter().for_each(Waker::wake);
+        }
     }
 }
 
@@ -87,6 +214,17 @@ impl<T> AsMut<Link> for MailboxState<T> {
 }
 
 impl<T> MailboxState<T> {
+    fn is_empty(&self) -> bool {
+        !self.is_holding && self.items.is_empty()
+    }
+
+    /// Returns the reader, to be dropped once the lock is released.
+    fn tell_reader(&mut self, stopped: Stopped) -> Option<Arc<dyn Peer>> {
+        self.stopped = stopped;
+        let reader = self.reader.as_ref().filter(|_| stopped != Stopped::No)?.upgrade();
+        reader.inspect(|reader| reader.vertex().mark_as_stopped(stopped))
+    }
+
     /// Ends the stream, and says whom to wake. The first end stands.
     fn finish(&mut self, end: Result<(), Error>) -> Option<Waker> {
         if mem::replace(&mut self.closed, true) {
@@ -97,131 +235,7 @@ impl<T> MailboxState<T> {
     }
 
     /// The waker to call once the lock is released, unless the stage is on its way already.
-    fn mark_unread(&mut self) -> Option<&Waker> {
+    pub(super) fn mark_unread(&mut self) -> Option<&Waker> {
         self.waker.as_ref().filter(|_| !mem::replace(&mut self.unread, true))
-    }
-}
-
-/// Reads `items` to their end, or to the size of our own largest batch.
-#[inline(always)]
-fn read<T>(items: &mut impl Iterator<Item = T>, mut part: Vec<T>) -> Vec<T> {
-    // It grows out here, so that the inner loop makes no call and keeps all in registers.
-    while part.len() < MAX_BATCH {
-        let mut grown = with_room(part);
-        let room = grown.capacity().min(MAX_BATCH);
-        let is_full = grown.len() >= room || items.find_map(filling(&mut grown, room)).is_some();
-        part = grown;
-        if !is_full {
-            break;
-        }
-    }
-    part
-}
-
-/// By value and out of line, so that the caller's vector has no address.
-#[inline(never)]
-fn with_room<T>(mut part: Vec<T>) -> Vec<T> {
-    part.reserve(1);
-    part
-}
-
-#[inline]
-fn filling<T>(part: &mut Vec<T>, room: usize) -> impl FnMut(T) -> Option<()> {
-    move |item| {
-        // It shows the compiler that the push cannot grow the vector.
-        assert!(part.len() < part.capacity());
-        part.push(item);
-        (part.len() >= room).then_some(())
-    }
-}
-
-/// The subscriber that fills an [`Inlet`](super::Inlet).
-pub struct Feeder<T> {
-    mailbox: Arc<Mailbox<T>>,
-    /// R2: a batch is read into here, with no lock held.
-    batch: Vec<T>,
-    /// A copy of the mailbox's, to call with no lock held.
-    waker: Option<Waker>,
-    ended: bool,
-}
-
-impl<T> Feeder<T> {
-    pub(crate) fn new(mailbox: Arc<Mailbox<T>>) -> Self {
-        Self { mailbox, batch: Vec::new(), waker: None, ended: false }
-    }
-
-    /// The elements that the next `post` hands over.
-    #[inline]
-    pub(crate) fn gathered(&mut self) -> &mut Vec<T> {
-        &mut self.batch
-    }
-
-    /// Hands the batch over. False if the stream is cancelled.
-    pub(crate) fn post(&mut self) -> bool {
-        let mut state = self.mailbox.0.lock();
-        let (closed, flooded) = (state.closed, self.batch.len() > state.allowed);
-        if closed || flooded {
-            drop(state);
-            self.batch.clear();
-            if !closed {
-                let message = "upstream delivered more elements than were requested (rule 1.1)";
-                self.mailbox.shut(Err(Error::with_kind(ErrorKind::Protocol, message)));
-            }
-            return false;
-        }
-        state.allowed -= self.batch.len();
-        transfer(&mut self.batch, &mut state.items);
-        let waker =
-            state.mark_unread().map(|waker| self.waker.get_or_insert_with(|| waker.clone()));
-        drop(state);
-        if let Some(waker) = waker {
-            waker.wake_by_ref();
-        }
-        true
-    }
-
-    fn end(&mut self, end: Result<(), Error>) {
-        self.ended = true;
-        self.batch.clear();
-        self.mailbox.end_with(end, mem::take(&mut self.batch));
-    }
-}
-
-impl<T: Send + 'static> Subscriber<T> for Feeder<T> {
-    fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
-        self.mailbox.connect(subscription);
-    }
-
-    fn on_next(&mut self, item: T) {
-        self.batch.push(item);
-        self.post();
-    }
-
-    #[inline(always)] // Or the batch is read through pointers, at three times the cost.
-    fn on_next_batch(&mut self, mut items: impl Iterator<Item = T>) {
-        // In parts, so that a publisher that floods cannot fill the memory before it is noticed.
-        loop {
-            self.batch = read(&mut items, mem::take(&mut self.batch));
-            let read = self.batch.len();
-            if read == 0 || !self.post() || read < MAX_BATCH {
-                return;
-            }
-        }
-    }
-
-    fn on_error(mut self, error: Error) {
-        self.end(Err(error));
-    }
-
-    fn on_complete(mut self) {
-        self.end(Ok(()));
-    }
-}
-
-impl<T> Drop for Feeder<T> {
-    fn drop(&mut self) {
-        if !self.ended {
-            self.end(Err(Error::abandoned())); // R1
-        }
     }
 }

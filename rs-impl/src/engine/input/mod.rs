@@ -1,5 +1,6 @@
 //! The inputs of a stage.
 
+pub mod feeder;
 pub mod inlet;
 pub mod inlet_set;
 pub mod mailbox;

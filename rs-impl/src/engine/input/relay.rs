@@ -12,6 +12,10 @@ impl<T: Send + 'static> Stage for Relay<T> {
         self.0.relay(cx);
         Ok(self.0.outcome())
     }
+
+    fn name() -> Option<String> {
+        None
+    }
 }
 
 /// Its upstream is another stream's, so no scope applies.

@@ -4,7 +4,7 @@ use std::{mem, sync::Arc};
 
 use rs_api::{Error, Subscription};
 
-use crate::engine::{Ending, sync::Mutex};
+use crate::engine::{Ending, Vertex, sync::Mutex};
 
 /// A subscriber's link to its publisher, shared with whoever requests and cancels for it.
 ///
@@ -26,6 +26,11 @@ impl Default for Link {
 }
 
 impl Link {
+    /// Upstream's, if that is ours.
+    pub(crate) fn vertex(&self) -> Option<&Vertex> {
+        if let Self::Open(subscription) = self { Vertex::of(&**subscription) } else { None }
+    }
+
     /// The subscription to cancel once the lock is released. The first cause stands.
     pub(crate) fn cancel(&mut self, cause: Option<Error>) -> Option<Arc<dyn Subscription>> {
         if matches!(self, Self::Cancelled(_)) {

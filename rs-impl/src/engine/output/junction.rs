@@ -7,12 +7,12 @@ use std::{
     task::{self, Poll},
 };
 
-use rs_api::{Error, Subscriber, Subscription};
+use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 use tokio::{sync::mpsc::UnboundedReceiver, task::unconstrained};
 
 use crate::engine::{
-    Closed, Context, Driver, Emitter, Feeder, Inlet, InletHandle, Outlet, Port, Scope, Stage, Step,
-    sync::Mutex,
+    Closed, Context, Driver, Emitter, Feeder, Inlet, InletHandle, Loop, Outlet, Port, Scheduled,
+    Scope, Stage, Step, Stop, Suspect, WindDown, sync::Mutex,
 };
 
 /// Like a [`Stage`], with [`Outlet`]s in place of its one output.
@@ -29,6 +29,9 @@ pub trait Junction: Send + 'static {
     fn halted(&mut self, _cause: &Error) {}
 }
 
+/// How many elements may come round a loop after a graceful stop has ended its sources.
+const LAST_LAPS: u64 = 100_000;
+
 /// The ports of a junction that has not started.
 #[derive(Default)]
 pub struct Ports {
@@ -41,6 +44,10 @@ pub struct Ports {
     /// The sinks behind the first outlet, if they must finish before the others complete.
     pub awaited: Option<UnboundedReceiver<Error>>,
     pub closed: Arc<Mutex<Closed>>,
+    pub in_loop: Option<Arc<Loop>>,
+    /// Whether a graceful stop completes it, since it is in a loop that takes nothing in.
+    pub is_source: bool,
+    pub suspect: Option<Suspect>,
 }
 
 impl Ports {
@@ -57,14 +64,32 @@ impl Ports {
         (outlet, emitter)
     }
 
-    pub fn start(self, junction: Box<dyn Junction>, scope: &Scope) {
-        let driver = Driver::new(scope.pinned(), &self.inlets);
-        let running =
-            Running { junction, ports: self, attached_as: None, is_done: false, settled: 0 };
-        driver.start(running, Nobody);
+    pub fn start(mut self, junction: Box<dyn Junction>, scope: &Scope) {
+        let (driver, mut stop) = (Driver::new(scope.pinned(), &self.inlets), Stop::default());
+        self.suspect.take().into_iter().for_each(|it| driver.control().mark_as_suspect(it));
+        self.vital.iter().for_each(|port| port.mark_as_leading());
+        for port in &self.outlets {
+            driver.control().register_port(port);
+            port.set_junction(Arc::downgrade(&driver) as _, &mut stop);
+        }
+        stop.run();
+        let (attached_as, is_done, settled, last_laps) = Default::default();
+        driver.start(
+            Running { junction, ports: self, attached_as, is_done, settled, last_laps },
+            Nobody,
+        );
     }
 
     fn complete<S>(&mut self, cx: &mut Context<'_, S>) -> Step {
+        cx.wait_outside();
+        if let Some(of) = self.in_loop.as_ref().filter(|_| self.outlets.len() > 1) {
+            self.outlets.iter().filter(|port| port.is_in_loop()).for_each(|port| port.end(Ok(())));
+            match of.poll_end(cx.notifier()) {
+                None => return Step::Wait,
+                Some(Err(error)) => return Step::Fail(error),
+                Some(Ok(())) => {}
+            }
+        }
         if let (Some(sinks), [first, others @ ..]) = (&mut self.awaited, &self.outlets[..])
             && !others.iter().all(|port| port.is_closed())
         {
@@ -98,6 +123,25 @@ struct Running {
     is_done: bool,
     /// So many of the first outputs have done that.
     settled: usize,
+    /// How many elements had been sent when a stop left it only with what comes round a loop.
+    last_laps: Option<u64>,
+}
+
+impl Running {
+    /// Fails a loop that does not come to its end after a graceful stop.
+    fn count_last_laps(&mut self) -> Result<(), Error> {
+        let Ports { inlets, outlets, .. } = &self.ports;
+        let is_closed = |inlet: &InletHandle| inlet.is_feedback() || inlet.is_drained();
+        if inlets.iter().any(|inlet| inlet.is_feedback()) && inlets.iter().all(is_closed) {
+            let sent = outlets.iter().map(|port| port.total_sent()).sum();
+            if sent - *self.last_laps.get_or_insert(sent) > LAST_LAPS {
+                let message =
+                    format!("a loop was stopped, and still went on after {LAST_LAPS} elements");
+                return Err(Error::with_kind(ErrorKind::Stopped, message));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Stage for Running {
@@ -114,7 +158,8 @@ impl Stage for Running {
         if let Some(cause) = cause {
             return Ok(Step::Fail(cause));
         }
-        self.is_done |= self.ports.is_unwanted(count) || inlets.is_empty() && cx.is_draining();
+        let is_source = inlets.is_empty() || self.ports.is_source;
+        self.is_done |= self.ports.is_unwanted(count) || is_source && cx.is_draining();
         while self.is_done && outlets.get(self.settled).is_some_and(|port| port.is_settled()) {
             self.settled += 1;
         }
@@ -126,6 +171,9 @@ impl Stage for Running {
         if self.is_done {
             return Ok(if is_done { Step::Wait } else { Step::Again });
         }
+        if self.ports.in_loop.is_some() && cx.is_draining() {
+            self.count_last_laps()?;
+        }
         let step = cx.redirect(&mut (), 0, |cx| self.junction.step(cx)).0?;
         self.is_done = matches!(step, Step::Complete);
         // A junction with wakers of its own may have used up the wake-up of a port that just closed.
@@ -134,8 +182,12 @@ impl Stage for Running {
     }
 
     /// The step does it, because the outputs must pass their elements on first.
-    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
-        false
+    fn wind_down(&mut self, _: &Result<(), Error>) -> WindDown {
+        WindDown::Drain
+    }
+
+    fn name() -> Option<String> {
+        None
     }
 
     fn halted(&mut self, cause: &Error) {
@@ -157,7 +209,10 @@ impl<G: Stage> Junction for Through<G> {
 struct Nobody;
 
 impl Subscriber<Infallible> for Nobody {
-    fn on_subscribe(&mut self, _: Arc<dyn Subscription>) {}
+    /// With demand, the driver is never taken to wait for this.
+    fn on_subscribe(&mut self, driver: Arc<dyn Subscription>) {
+        driver.request(1);
+    }
 
     fn on_next(&mut self, never: Infallible) {
         match never {}

@@ -6,8 +6,8 @@ use std::{fmt, sync::Arc, task::Waker};
 use rs_api::{Error, ErrorKind, Publisher, Subscriber};
 
 use crate::engine::{
-    Context, Driver, Feeder, Inlet, MAX_BATCH, Port, Scope, ScopedPublisher, Stage, Step,
-    subscribe_in_its_scope,
+    Context, Driver, Feeder, Inlet, MAX_BATCH, Port, Scope, ScopedPublisher, Stage, Step, Stop,
+    WindDown, subscribe_in_its_scope,
 };
 
 /// One output of a [`Junction`](crate::engine::Junction). It passes on only what was requested.
@@ -28,7 +28,7 @@ impl<T: Send + 'static> Outlet<T> {
     /// How many elements it may emit now.
     pub fn demand<S>(&mut self, cx: &mut Context<'_, S>) -> usize {
         if !self.attached {
-            self.listen(cx.notifier());
+            self.attach(cx);
         }
         self.demand = self.demand.saturating_add(self.port.take_requested());
         if self.is_closed() { MAX_BATCH } else { self.demand.min(MAX_BATCH as u64) as usize }
@@ -61,7 +61,7 @@ impl<T: Send + 'static> Outlet<T> {
 
     pub(crate) fn new() -> (Self, Emitter<T>) {
         let (mut feeder, inlet) = Inlet::new();
-        let port = Arc::new(Port::new(&inlet.handle()));
+        let port = Port::new(&inlet.handle());
         feeder.on_subscribe(port.clone());
         let emitter =
             Emitter { inlet, port: port.clone(), ahead: 0, most: usize::MAX, is_source: None };
@@ -72,10 +72,19 @@ impl<T: Send + 'static> Outlet<T> {
         &self.port
     }
 
+    /// Makes it an output of the stage. A new one needs this before a stop can reach it.
+    pub(crate) fn attach<S>(&mut self, cx: &Context<'_, S>) {
+        cx.allowed.control.register_port(&self.port);
+        self.listen(cx, cx.notifier());
+    }
+
     /// Registers `waker`, in place of the stage's own.
-    pub(crate) fn listen(&mut self, waker: Waker) {
+    pub(crate) fn listen<S>(&mut self, cx: &Context<'_, S>, waker: Waker) {
         self.attached = true;
         self.port.listen(waker);
+        let mut stop = Stop::default();
+        self.port.set_junction(cx.driver.as_junction(), &mut stop);
+        stop.run();
     }
 
     /// Runs `step` with this outlet as the output.
@@ -191,11 +200,17 @@ impl<T: Send + 'static> Stage for Emitter<T> {
         Ok(self.inlet.outcome())
     }
 
-    fn wind_down(&mut self, end: &Result<(), Error>) -> bool {
-        if self.is_source.as_ref().is_some_and(|is_source| is_source()) {
-            self.inlet.shut(end.clone());
+    fn wind_down(&mut self, end: &Result<(), Error>) -> WindDown {
+        match (self.is_source.take_if(|is_source| is_source()), end) {
+            (Some(_), Ok(())) => self.port.leave(),
+            (Some(_), Err(_)) => self.inlet.shut(end.clone()),
+            (None, _) => {}
         }
-        false
+        WindDown::Ignore
+    }
+
+    fn name() -> Option<String> {
+        None
     }
 }
 

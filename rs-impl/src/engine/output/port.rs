@@ -1,6 +1,7 @@
 //! What an outlet shares with its emitter.
 
 use std::{
+    any::Any,
     sync::{Arc, Weak},
     task::Waker,
 };
@@ -8,7 +9,8 @@ use std::{
 use rs_api::{Error, Subscription};
 
 use crate::engine::{
-    AnyMailbox, Control, Ending, InletHandle,
+    AnyMailbox, Awaiting, Control, Ending, For, Idle, InletHandle, Peer, Scheduled, Stop, Stopped,
+    Vertex, Waits,
     sync::{AtomicBool, AtomicU64, Mutex, Ordering::Relaxed},
 };
 
@@ -25,6 +27,14 @@ pub struct Port {
 #[derive(Default)]
 struct PortState {
     junction: Option<Waker>,
+    owner: Option<Weak<dyn Scheduled>>,
+    /// The nesting of the switch whose stop has reached it.
+    stop: Option<usize>,
+    /// Whether a stop that reaches it stops the junction, whatever the other outputs want.
+    leads: bool,
+    is_in_loop: bool,
+    /// Whether it is closed, and the junction has been told.
+    is_released: bool,
     is_claimed: bool,
     delivered: u64,
     /// Whether the junction waits for `delivered`.
@@ -45,9 +55,15 @@ pub struct Closed {
 struct Followers(Vec<Weak<Port>>);
 
 impl Port {
-    pub(crate) fn new(inlet: &InletHandle) -> Self {
-        let (control, sent, is_buffered, state) = Default::default();
-        Self { control, mailbox: Arc::downgrade(inlet), sent, is_buffered, state }
+    pub(crate) fn new(inlet: &InletHandle) -> Arc<Self> {
+        let (mailbox, (sent, is_buffered, state)) = (Arc::downgrade(inlet), Default::default());
+        Arc::new_cyclic(|me: &Weak<Self>| Self {
+            control: Control::new(me.clone()),
+            mailbox,
+            sent,
+            is_buffered,
+            state,
+        })
     }
 
     /// Ends `followers` once all the `leaders` are closed, unless there are none.
@@ -93,6 +109,7 @@ impl Port {
     }
 
     pub fn end(&self, end: Result<(), Error>) {
+        self.junction().inspect(|it| self.vertex().mark_as_stopped(it.vertex().stopped()));
         self.control.halt(Ending::Cancelled(None));
         self.mailbox.upgrade().inspect(|mailbox| mailbox.end(end.clone()));
         self.release(end);
@@ -118,6 +135,10 @@ impl Port {
         self.sent.store(self.sent.load(Relaxed) + count as u64, Relaxed);
     }
 
+    pub(crate) fn total_sent(&self) -> u64 {
+        self.sent.load(Relaxed)
+    }
+
     pub(crate) fn delivered(&self, count: usize) {
         let mut state = self.state.lock();
         state.delivered += count as u64;
@@ -139,6 +160,93 @@ impl Port {
             followers.iter().filter_map(Weak::upgrade).for_each(|port| port.end(end.clone()));
         }
         junction.into_iter().for_each(Waker::wake);
+        self.state.lock().is_released = true;
+        self.junction().inspect(|junction| junction.vertex().paused());
+    }
+}
+
+/// What a stop and the search for a stall need.
+impl Port {
+    pub fn junction(&self) -> Option<Arc<dyn Scheduled>> {
+        self.state.lock().owner.as_ref()?.upgrade()
+    }
+
+    /// Names its junction, and passes on a stop that came earlier.
+    pub(crate) fn set_junction(self: &Arc<Self>, junction: Weak<dyn Scheduled>, stop: &mut Stop) {
+        let mut state = self.state.lock();
+        if state.owner.replace(junction).is_none() {
+            state.stop.inspect(|&nesting| stop.wait_at(self.clone(), nesting));
+        }
+    }
+
+    pub fn mark_as_leading(&self) {
+        self.state.lock().leads = true;
+    }
+
+    pub fn leads(&self) -> bool {
+        self.state.lock().leads
+    }
+
+    pub fn mark_as_in_loop(&self) {
+        self.state.lock().is_in_loop = true;
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.state.lock().is_in_loop
+    }
+
+    pub fn stop(&self) -> Option<usize> {
+        self.state.lock().stop
+    }
+
+    pub fn is_released(&self) -> bool {
+        self.state.lock().is_released
+    }
+
+    pub fn has_demand(&self) -> bool {
+        self.mailbox.upgrade().is_some_and(|it| !matches!(it.awaiting(), Awaiting::Nothing))
+    }
+
+    /// Completes this output alone, for a stop. Its junction does that, so that no element is lost.
+    pub fn leave(self: &Arc<Self>) {
+        let is_starting = {
+            let state = self.state.lock();
+            state.owner.is_none() && state.closed.is_some()
+        };
+        match self.junction() {
+            _ if is_starting || self.is_closed() => {}
+            Some(junction) => {
+                junction.control().let_go(self.clone());
+                junction.wake();
+            }
+            None => self.cut(),
+        }
+    }
+
+    pub(crate) fn cut(&self) {
+        self.vertex().mark_as_stopped(Stopped::Live);
+        self.end(Ok(()));
+    }
+}
+
+impl Peer for Port {
+    fn vertex(&self) -> &Vertex {
+        &self.control.vertex
+    }
+
+    fn drain(self: Arc<Self>, nesting: usize, stop: &mut Stop) {
+        if self.state.lock().stop.replace(nesting) != Some(nesting) {
+            stop.wait_at(self, nesting);
+        }
+    }
+
+    fn idle(&self) -> Option<Idle> {
+        Some(Idle { runs: self.is_closed().into(), has_demand: true })
+    }
+
+    fn waits(&self) -> Option<Waits> {
+        let junction: Arc<dyn Peer> = self.junction().filter(|_| !self.is_closed())?;
+        Some(Waits { peers: vec![(junction, For::Elements)], ..Waits::default() })
     }
 }
 
@@ -157,5 +265,9 @@ impl Subscription for Port {
     fn cancel_with(&self, cause: Error) {
         self.control.halt(Ending::Cancelled(Some(cause.clone())));
         self.release(Err(cause));
+    }
+
+    fn context(&self) -> Option<&dyn Any> {
+        Some(self.vertex())
     }
 }

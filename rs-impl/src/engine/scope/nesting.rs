@@ -3,12 +3,12 @@
 
 use std::{any::Any, cell::Cell, sync::Arc};
 
-use rs_api::{Error, ErrorKind, Publisher, Subscriber};
+use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 use tokio::runtime::Handle;
 
 use crate::engine::{
-    Enclosing, Ending, Hooked, Membership, Operator, Scope, Stopper, TerminationHook, guarded,
-    is_recoverable,
+    Enclosing, Ending, Hooked, Membership, Operator, Scope, Stopper, TerminationHook, Vertex,
+    guarded, is_recoverable,
 };
 
 /// Each level of nesting takes stack for every signal. In a debug build, this many fit in 2 MiB. A
@@ -20,7 +20,9 @@ pub struct Parent<T> {
     scope: Scope,
     /// The arbiter that the subscriber belongs to, if it does.
     pub arbiter: Option<Enclosing<T>>,
-    stopping: Cell<Stopping>,
+    stopping: Stopping,
+    /// Whether the publisher has taken the scope, and so is ours.
+    is_scoped: Cell<bool>,
 }
 
 /// Whether a shutdown cancels a publisher, and ends the stream in its place.
@@ -33,7 +35,7 @@ pub enum Stopping {
 
 impl<T: Send + 'static> Parent<T> {
     pub fn new(scope: Scope, arbiter: Option<Enclosing<T>>, stopping: Stopping) -> Self {
-        Self { scope, arbiter, stopping: Cell::new(stopping) }
+        Self { scope, arbiter, stopping, is_scoped: Cell::new(false) }
     }
 
     pub fn of(subscriber: &impl Subscriber<T>) -> Option<&Self> {
@@ -60,8 +62,20 @@ impl<T: Send + 'static> Parent<T> {
 impl<T: 'static> TerminationHook for Parent<T> {
     type Guard = Option<Membership>;
 
-    fn is_passive(&self) -> bool {
-        self.stopping.get() == Stopping::Never || !self.scope.can_stop()
+    fn is_passive(&self, upstream: &dyn Subscription) -> bool {
+        if !self.is_scoped.get() {
+            // A foreign publisher may pass on a subscription of ours, and yet hold elements.
+            Vertex::of(upstream).inspect(|vertex| vertex.mark_as_opaque());
+        }
+        match self.stopping {
+            Stopping::Never => true,
+            Stopping::UnlessScoped if self.is_scoped.get() => true,
+            _ => !self.scope.can_stop(),
+        }
+    }
+
+    fn drains(&self, _: &Scope) -> Option<usize> {
+        Some(self.scope.get().nesting)
     }
 
     fn start(&mut self, stopper: &Arc<Stopper>, _: &Scope) -> Self::Guard {
@@ -70,7 +84,7 @@ impl<T: 'static> TerminationHook for Parent<T> {
 
     fn end(self, ending: &mut Ending, _: &Scope) {
         if let Ending::Failed(error) = ending
-            && self.stopping.get() == Stopping::Always
+            && self.stopping == Stopping::Always
             && is_recoverable(error)
         {
             *error = self.scope.blame(error.clone());
@@ -85,12 +99,10 @@ impl<T: 'static> TerminationHook for Parent<T> {
 impl Scope {
     /// For a publisher of ours: that of the stream which `subscriber` is part of, or the default.
     pub fn of<T: Send + 'static>(subscriber: &impl Subscriber<T>) -> Self {
-        let Some(Parent { scope, stopping, .. }) = Parent::of(subscriber) else {
+        let Some(Parent { scope, is_scoped, .. }) = Parent::of(subscriber) else {
             return Self::default();
         };
-        if stopping.get() == Stopping::UnlessScoped {
-            stopping.set(Stopping::Never);
-        }
+        is_scoped.set(true);
         scope.clone()
     }
 

@@ -10,7 +10,7 @@ use rs_api::{Error, ErrorKind};
 use tokio::{runtime::Handle, sync::mpsc::WeakUnboundedSender};
 use tracing::{Level, Span};
 
-use crate::engine::{Home, Member, Membership, Shutdown, Switch, guarded, sync::Mutex};
+use crate::engine::{Home, Loop, Member, Membership, Shutdown, Switch, guarded, sync::Mutex};
 
 /// What a decider says about an element that has failed. See
 /// [`supervised`](crate::Attributes::supervised).
@@ -56,8 +56,8 @@ pub struct Settings {
     pub shutdown: Option<Arc<Shutdown>>,
     /// Triggered by the first failure that reaches a sink of the graph.
     pub graph: Option<Arc<Switch>>,
-    /// Whether the stream is part of a loop of its graph.
-    pub is_in_loop: bool,
+    /// The loop of its graph that the stream is part of.
+    pub in_loop: Option<Arc<Loop>>,
     /// Whether it is part of a flow or a sink that is restarted, and would lose what it holds.
     pub is_restarted: bool,
     /// Each sink keeps one of these until it has finished, and sends its failure.
@@ -65,8 +65,12 @@ pub struct Settings {
     /// How long a substream may hold up its stream before something subscribes to it.
     pub substream_timeout: Duration,
     pub guards: Option<Guards>,
-    /// Whether a graceful shutdown completes the sources.
-    drains: bool,
+    /// How many inner streams and partners deep it is. A stop is gentler with those below its switch.
+    pub nesting: usize,
+    /// Whether it is an [inner](Scope::inner) stream or in one, which a shutdown lets finish.
+    is_inner: bool,
+    /// Whether it is zipped to another stream, whose elements need partners also after a stop.
+    pub is_partner: bool,
 }
 
 static DEFAULT: Settings = Settings {
@@ -80,12 +84,14 @@ static DEFAULT: Settings = Settings {
     prefetch: 256,
     shutdown: None,
     graph: None,
-    is_in_loop: false,
+    in_loop: None,
     is_restarted: false,
     sinks: None,
     substream_timeout: Duration::from_secs(5),
     guards: None,
-    drains: true,
+    nesting: 0,
+    is_inner: false,
+    is_partner: false,
 };
 
 impl Scope {
@@ -128,12 +134,18 @@ impl Scope {
     /// For streams that are the work on an element, or that a stage feeds itself.
     pub fn inner(&self) -> Self {
         self.with(|settings| {
-            (settings.drains, settings.graph, settings.sinks) = (false, None, None);
-            (settings.is_in_loop, settings.is_restarted, settings.guards) = (false, false, None);
+            (settings.nesting, settings.graph, settings.sinks) = (settings.nesting + 1, None, None);
+            (settings.is_inner, settings.is_partner) = (true, false);
+            (settings.in_loop, settings.is_restarted, settings.guards) = (None, false, None);
             if settings.executor == Executor::Runtime {
                 settings.executor = Executor::Caller;
             }
         })
+    }
+
+    /// For the second input of a zip.
+    pub fn partner(&self) -> Self {
+        self.with(|settings| (settings.nesting, settings.is_partner) = (settings.nesting + 1, true))
     }
 
     /// The most that a stage which joins or hands over streams takes from an input in advance.
@@ -177,8 +189,8 @@ impl Scope {
     /// the graph's failure reaches.
     #[inline]
     pub fn join<M: Member + 'static>(&self, member: impl Fn() -> Weak<M>) -> Option<Membership> {
-        let Settings { shutdown, graph, drains, .. } = self.get();
-        let mut membership = shutdown.as_ref().map(|shutdown| shutdown.join(member(), *drains));
+        let Settings { shutdown, graph, is_inner, .. } = self.get();
+        let mut membership = shutdown.as_ref().map(|shutdown| shutdown.join(member(), !is_inner));
         graph.as_ref().inspect(|graph| membership.get_or_insert_default().join(graph, member()));
         membership
     }
@@ -215,6 +227,11 @@ impl Scope {
 }
 
 /// A subscriber's breach of rule 3.9 and an abort are not the stream's to handle.
+pub fn is_fatal(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::InvalidDemand | ErrorKind::Aborted)
+}
+
+/// Whether the stream may go on after it. After a stop, it may only end in another way.
 pub fn is_recoverable(error: &Error) -> bool {
-    !matches!(error.kind(), ErrorKind::InvalidDemand | ErrorKind::Aborted)
+    !is_fatal(error) && error.kind() != ErrorKind::Stopped
 }

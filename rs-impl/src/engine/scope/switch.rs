@@ -6,17 +6,21 @@ use std::{
 };
 
 use rs_api::Error;
-use tokio::sync::watch;
+use tokio::sync::Notify;
 
-use crate::engine::sync::Mutex;
+use crate::engine::{Stop, sync::Mutex};
 
 /// A part of a stream that can be stopped from outside: gracefully, or with an error.
 pub trait Member: Send + Sync {
-    fn stop(&self, end: Result<(), Error>);
+    /// `stop` takes a graceful stop further upstream.
+    fn stop(&self, end: Result<(), Error>, stop: &mut Stop);
 }
 
 #[derive(Default)]
-pub struct Switch(Mutex<SwitchState>);
+pub struct Switch {
+    state: Mutex<SwitchState>,
+    emptied: Notify,
+}
 
 #[derive(Default)]
 struct SwitchState {
@@ -26,42 +30,54 @@ struct SwitchState {
 }
 
 impl Switch {
-    /// Stops every member, also those that join later. The first end stands.
+    /// Stops every member, also those that join later. Only a failure can follow, and only once.
     pub fn trigger(&self, end: Result<(), Error>) {
-        let mut state = self.0.lock();
-        let end = state.end.get_or_insert(end).clone();
-        let members = std::mem::take(&mut state.members);
-        drop(state);
-        members.values().filter_map(Weak::upgrade).for_each(|member| member.stop(end.clone()));
+        let mut state = self.state.lock();
+        if state.end.as_ref().is_none_or(|earlier| earlier.is_ok() && end.is_err()) {
+            state.end = Some(end.clone());
+            let members = Vec::from_iter(state.members.values().cloned());
+            drop(state);
+            stop(&members, &end);
+        }
     }
 
     pub fn join(self: &Arc<Self>, member: Weak<dyn Member>) -> Membership {
-        Membership(Box::new((vec![self.register(member)], None)))
+        let mut membership = Membership::default();
+        membership.join(self, member);
+        membership
     }
 
-    fn register(self: &Arc<Self>, member: Weak<dyn Member>) -> Registration {
-        let mut state = self.0.lock();
-        state.joined += 1;
-        let registration = Registration(self.clone(), state.joined);
-        match state.end.clone() {
-            None => _ = state.members.insert(registration.1, member),
-            Some(end) => {
-                drop(state);
-                member.upgrade().inspect(|member| member.stop(end));
+    /// Waits until no member is left.
+    pub async fn idle(&self) {
+        loop {
+            let emptied = self.emptied.notified();
+            if self.state.lock().members.is_empty() {
+                return;
             }
+            emptied.await;
         }
-        registration
     }
 }
 
-/// Dropping it leaves the switches. It is boxed, since most streams have none and a short one spends
-/// its time moving what it has.
+fn stop(members: &[Weak<dyn Member>], end: &Result<(), Error>) {
+    let mut stop = Stop::default();
+    members.iter().filter_map(Weak::upgrade).for_each(|member| member.stop(end.clone(), &mut stop));
+    stop.run();
+}
+
+/// Dropping it leaves the switches.
 #[derive(Default)]
-pub struct Membership(Box<(Vec<Registration>, Option<watch::Receiver<()>>)>);
+pub struct Membership(Vec<Registration>);
 
 impl Membership {
     pub fn join(&mut self, switch: &Arc<Switch>, member: Weak<dyn Member>) {
-        self.0.0.push(switch.register(member));
+        let mut state = switch.state.lock();
+        state.joined += 1;
+        let (number, end) = (state.joined, state.end.clone());
+        state.members.insert(number, member.clone());
+        drop(state);
+        self.0.push(Registration(switch.clone(), number));
+        end.inspect(|end| stop(&[member], end));
     }
 }
 
@@ -69,28 +85,29 @@ struct Registration(Arc<Switch>, u64);
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        self.0.0.lock().members.remove(&self.1);
+        let mut state = self.0.state.lock();
+        state.members.remove(&self.1);
+        let is_empty = state.members.is_empty();
+        drop(state);
+        if is_empty {
+            self.0.emptied.notify_waiters();
+        }
     }
 }
 
-/// What a materializer stops its streams with. An abort may follow a drain, so it has two switches.
+/// What a materializer stops its streams with. An abort reaches inner streams too.
 #[derive(Default)]
 pub struct Shutdown {
     pub drain: Arc<Switch>,
     pub abort: Arc<Switch>,
-    running: watch::Sender<()>,
 }
 
 impl Shutdown {
     pub(crate) fn join(&self, member: Weak<dyn Member>, drains: bool) -> Membership {
-        let running = Some(self.running.subscribe());
-        let mut registrations = vec![self.abort.register(member.clone())];
-        registrations.extend(drains.then(|| self.drain.register(member)));
-        Membership(Box::new((registrations, running)))
-    }
-
-    /// Waits until no member is left.
-    pub async fn idle(&self) {
-        self.running.closed().await;
+        let mut membership = self.abort.join(member.clone());
+        if drains {
+            membership.join(&self.drain, member);
+        }
+        membership
     }
 }

@@ -5,12 +5,15 @@ use std::io;
 use bytes::Bytes;
 use rs_api::{Error, ErrorKind};
 
-use crate::engine::{Arbiter, Arbitrated, Next, Transform, Verdict};
+use crate::engine::{Arbiter, Arbitrated, Next, Stopped, Transform, Verdict, stopped_in_mid_data};
 
 /// Turns bytes into elements. After an error it is not called again.
 pub trait Codec: Send + 'static {
     type Settings: Clone + Send + 'static;
     type Item: Send + 'static;
+
+    /// What it does when a graceful stop has cut its input.
+    const ON_STOP: OnStop;
 
     fn new(settings: &Self::Settings) -> Self;
 
@@ -25,6 +28,16 @@ pub trait Codec: Send + 'static {
     fn salvage(&mut self) -> Option<Self::Item> {
         None
     }
+}
+
+#[derive(PartialEq)]
+pub enum OnStop {
+    /// Completes after the last whole frame. The rest may be a piece of one, and is dropped.
+    KeepWholeFrames,
+    /// Fails with [`ErrorKind::Stopped`], unless the input happens to be whole.
+    Fail,
+    /// Nothing of its own: the input is whole wherever it completes.
+    PassOn,
 }
 
 pub fn malformed(message: String) -> Error {
@@ -45,13 +58,18 @@ pub fn too_long(unit: &str, number: u64, max_len: usize) -> Error {
 pub type Coded<C> = Arbitrated<<C as Codec>::Settings, Coding<C>>;
 
 pub fn coded<C: Codec>(settings: C::Settings) -> Coded<C> {
-    Arbitrated(settings, |settings| Coding { codec: C::new(&settings), chunk: Bytes::new() })
+    Arbitrated(settings, |settings| Coding {
+        codec: C::new(&settings),
+        chunk: Bytes::new(),
+        is_stopped: false,
+    })
 }
 
 pub struct Coding<C> {
     codec: C,
     /// What is left of the current chunk.
     chunk: Bytes,
+    is_stopped: bool,
 }
 
 impl<T: Into<Bytes>, C: Codec> Transform<T> for Coding<C> {
@@ -75,7 +93,10 @@ impl<T: Into<Bytes>, C: Codec> Transform<T> for Coding<C> {
         self.codec.next(&mut self.chunk)
     }
 
-    fn swap(&mut self, arbiter: impl Arbiter<C::Item>) -> Result<(), Error> {
+    fn swap(&mut self, mut arbiter: impl Arbiter<C::Item>) -> Result<(), Error> {
+        let is_cut = arbiter.end().is_some_and(|end| is_cut(end));
+        self.is_stopped =
+            arbiter.stopped(if is_cut { Stopped::Partway } else { Stopped::No }) != Stopped::No;
         // The rest of a huge chunk is worked on bit by bit, so that other tasks can run in between.
         if !self.chunk.is_empty() {
             arbiter.then(Next::Again);
@@ -84,9 +105,20 @@ impl<T: Into<Bytes>, C: Codec> Transform<T> for Coding<C> {
     }
 
     fn finish(&mut self, end: &mut Result<(), Error>) -> Option<C::Item> {
+        if C::ON_STOP == OnStop::KeepWholeFrames && (is_cut(end) || end.is_ok() && self.is_stopped)
+        {
+            *end = Ok(());
+            return None;
+        }
         if end.is_err() {
             return self.codec.salvage();
         }
-        self.codec.finish().map_err(|error| *end = Err(error)).ok()?
+        let is_to_blame = C::ON_STOP == OnStop::Fail && self.is_stopped;
+        let failure = |error| *end = Err(if is_to_blame { stopped_in_mid_data() } else { error });
+        self.codec.finish().map_err(failure).ok()?
     }
+}
+
+fn is_cut(end: &Result<(), Error>) -> bool {
+    end.as_ref().is_err_and(|error| error.kind() == ErrorKind::Stopped)
 }

@@ -23,7 +23,7 @@ use crate::{
         Plan,
         part::{Chain, Section},
     },
-    engine::{Context, Executor, Home, Inlet, Stage, Staged, Step},
+    engine::{Context, Executor, Home, Inlet, Stage, Staged, Step, Stopped},
     sink::Last,
 };
 
@@ -42,8 +42,9 @@ impl<T: Into<Bytes> + Send + 'static> Sink<T> {
     /// **An existing file is replaced only when the stream completes**, so a stream may read the
     /// file that it writes. Until then the bytes go to a temporary file in the same folder, which
     /// must be writable. That is synced to the disk and renamed, or deleted if the stream fails or
-    /// is cancelled. A graceful shutdown before the first byte replaces nothing, and fails the
-    /// result. Symbolic links are followed, and the permissions are kept, as are the owner and group
+    /// is cancelled. If a graceful stop comes before the first byte, or leaves a file or a
+    /// collection partly read, the old content stays too, and the result is
+    /// [`Stopped`](ErrorKind::Stopped). Symbolic links are followed, and the permissions are kept, as are the owner and group
     /// where the system allows it. Extended attributes are not, and other hard links keep the old
     /// content.
     ///
@@ -120,10 +121,14 @@ impl Target {
         Ok((file, None))
     }
 
-    fn not_replaced(&self) -> Error {
+    /// Keeps what a file has from being replaced by what a stop has left incomplete.
+    fn spare(&self) -> Result<(), Error> {
+        if self.path.metadata().is_ok_and(|it| it.len() == 0) {
+            return Ok(());
+        }
         let path = self.path.display();
-        let message = format!("{path} is unchanged: the stream was stopped before its first byte");
-        Error::with_kind(ErrorKind::Aborted, message)
+        let message = format!("{path} is unchanged: the stream was stopped before its end");
+        Err(Error::with_kind(ErrorKind::Stopped, message))
     }
 }
 
@@ -192,8 +197,8 @@ impl Stage for Writer {
         if let Some((file, replacement)) =
             file.as_ref().zip(replacement.take_if(|_| input.is_complete()))
         {
-            if *count == 0 && cx.is_draining() {
-                return Err(target.not_replaced());
+            if cx.stopped() == Stopped::Partway || cx.stopped() == Stopped::Live && *count == 0 {
+                target.spare()?;
             }
             replacement.commit(file)?;
         }

@@ -18,7 +18,7 @@ use super::{CHUNK, file_error::cannot};
 use crate::{
     Source,
     blueprint::Plan,
-    engine::{Context, Driven, Home, Stage, Step},
+    engine::{Context, Driven, Home, Stage, Step, WindDown},
 };
 
 /// The size of a read. The trip to the blocking pool costs more than reading a cached chunk.
@@ -32,10 +32,11 @@ impl Source<Bytes> {
     /// that is waiting at a cancel drops the next bytes to arrive, and closes the file then.
     ///
     /// - **Emits** when a chunk has been read. No chunk is empty.
-    /// - **Completes** at the end of the file, or wherever a [graceful
-    ///   shutdown](crate::Materializer::shutdown) finds it.
+    /// - **Completes** at the end of the file.
     /// - **Fails** if the file cannot be opened or read, with an [`io::Error`] that names the path.
-    ///   Its kind is that of the original, which is its `source`.
+    ///   Its kind is that of the original, which is its `source`. A [graceful
+    ///   stop](crate::Materializer::shutdown) fails it with [`Stopped`](rs_api::ErrorKind::Stopped),
+    ///   which `lines` and `decode_frames` turn into a completion.
     ///
     /// ```
     /// # use rs_impl::prelude::*;
@@ -81,6 +82,14 @@ impl Stage for FileReader {
         let next_chunk = || (!block.is_empty()).then(|| block.split_to(block.len().min(CHUNK)));
         cx.emit(&mut iter::from_fn(next_chunk));
         Ok(Step::Wait)
+    }
+
+    fn wind_down(&mut self, _: &Result<(), Error>) -> WindDown {
+        WindDown::Cut
+    }
+
+    fn is_finite(&self) -> bool {
+        self.path.is_file()
     }
 
     fn home(&self) -> Home {

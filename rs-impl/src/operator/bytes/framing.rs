@@ -5,7 +5,7 @@ use rs_api::Error;
 
 use super::{
     CHUNK, MAX_FRAME,
-    codec::{Codec, cut_short, malformed, too_long},
+    codec::{Codec, OnStop, cut_short, malformed, too_long},
     delimiter::Delimiter,
     length_prefix::LengthPrefix,
 };
@@ -142,6 +142,7 @@ impl Decoder {
 }
 
 impl Codec for Decoder {
+    const ON_STOP: OnStop = OnStop::KeepWholeFrames;
     type Settings = Framing;
     type Item = Bytes;
 

@@ -10,7 +10,7 @@ use flate2::{
 };
 use rs_api::Error;
 
-use super::codec::{Codec, cut_short, malformed};
+use super::codec::{Codec, OnStop, cut_short, malformed};
 
 /// How much input is worked on at a time. Compression is slow, and runs on a worker.
 const SLICE: usize = 8 * 1024;
@@ -59,6 +59,7 @@ pub struct Compressor {
 }
 
 impl Codec for Compressor {
+    const ON_STOP: OnStop = OnStop::PassOn;
     type Settings = Gzip;
     type Item = Bytes;
 
@@ -127,6 +128,7 @@ impl Decompressor {
 }
 
 impl Codec for Decompressor {
+    const ON_STOP: OnStop = OnStop::Fail;
     type Settings = ();
     type Item = Bytes;
 

@@ -8,7 +8,7 @@ use rs_api::Error;
 
 use super::{
     CHUNK,
-    codec::{Codec, malformed, too_long},
+    codec::{Codec, OnStop, malformed, too_long},
 };
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
@@ -110,6 +110,7 @@ fn measure(text: &[u8], newline: Option<usize>) -> (usize, usize) {
 impl Codec for Lines {
     type Settings = usize;
     type Item = String;
+    const ON_STOP: OnStop = OnStop::KeepWholeFrames;
 
     fn new(&max_len: &usize) -> Self {
         Self { max_len, ..Self::default() }

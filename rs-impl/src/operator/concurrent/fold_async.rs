@@ -91,6 +91,10 @@ where
         Ok(Step::Again)
     }
 
+    fn is_at_rest(&self) -> bool {
+        self.running.len() == 0
+    }
+
     fn home(&self) -> Home {
         Home::Task(if self.fold.scan.is_some() { "scan_async" } else { "fold_async" })
     }

@@ -107,6 +107,10 @@ impl<T: Send + 'static, C: Call<T>> Stage for MapAsync<T, C> {
         Ok(results.next_step(input, calls.busy(running, results), calls.parallelism, room))
     }
 
+    fn is_at_rest(&self) -> bool {
+        self.running.len() == 0
+    }
+
     fn home(&self) -> Home {
         Home::Task(self.calls.name)
     }

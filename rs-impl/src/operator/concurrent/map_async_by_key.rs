@@ -127,6 +127,10 @@ where
         Ok(results.next_step(input, results.len(), self.parallelism, room))
     }
 
+    fn is_at_rest(&self) -> bool {
+        self.running.len() == 0
+    }
+
     fn home(&self) -> Home {
         Home::Task(self.name)
     }

@@ -8,7 +8,7 @@ use std::{iter, sync::Arc};
 
 use rs_api::{Error, Subscriber, Subscription};
 
-use crate::engine::{Context, Driver, Home, Mailbox, Scope, Stage, Step, guarded};
+use crate::engine::{Context, Driver, Home, Mailbox, Scope, Stage, Step, WindDown, guarded};
 
 pub fn start<T: Send + 'static>(
     mailbox: Arc<Mailbox<T>>,
@@ -37,8 +37,8 @@ impl Stage for Permits {
         Home::Task("async_boundary")
     }
 
-    fn wind_down(&mut self, _: &Result<(), Error>) -> bool {
-        false
+    fn wind_down(&mut self, _: &Result<(), Error>) -> WindDown {
+        WindDown::Ignore
     }
 }
 

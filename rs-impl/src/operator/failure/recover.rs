@@ -4,7 +4,8 @@ use crate::{
     Operators, Source, SourceDef,
     blueprint::Then,
     engine::{
-        Arbiter, Arbitrated, Ending, Scope, TerminationHook, Transform, Verdict, is_recoverable,
+        Arbiter, Arbitrated, Ending, Scope, TerminationHook, Transform, Verdict, is_fatal,
+        is_recoverable,
     },
 };
 
@@ -43,11 +44,6 @@ impl<E: Into<Box<dyn std::error::Error + Send + Sync>>, F: FnOnce(Error) -> E + 
     }
 }
 
-/// The failure, if it may be handled.
-fn failure(end: &Result<(), Error>) -> Option<Error> {
-    end.clone().err().filter(is_recoverable)
-}
-
 /// The arbiter has entered the section's span.
 fn log_recovery(error: &Error) {
     tracing::warn!(%error, "a stream failed, and is recovered");
@@ -72,7 +68,7 @@ impl<T: Send + 'static, F: FnOnce(&Error) -> Option<T> + Send + 'static> Transfo
     }
 
     fn finish(&mut self, end: &mut Result<(), Error>) -> Option<T> {
-        let error = failure(end)?;
+        let error = end.clone().err().filter(|error| !is_fatal(error))?;
         let last = self.0.take()?(&error)?;
         log_recovery(&error);
         *end = Ok(());
@@ -130,9 +126,9 @@ impl<T: Send + 'static, F: Fallback<Stream: Publisher<Item = T>>> Transform<T> f
     fn swap(&mut self, mut arbiter: impl Arbiter<T>) -> Result<(), Error> {
         // In a graceful shutdown the fallback would complete at once, and so hide the failure.
         if self.attempts > 0
-            && !arbiter.progress().is_draining
+            && !arbiter.progress().stops.is_draining
             && let Some(end) = arbiter.end()
-            && let Some(error) = failure(end)
+            && let Some(error) = end.clone().err().filter(is_recoverable)
             && let Some(next) = self.fallback.after(&error)
         {
             log_recovery(&error);

@@ -3,7 +3,7 @@ use rs_api::{Error, Publisher};
 use super::Joined;
 use crate::{
     Source, SourceDef,
-    engine::{Arbiter, Arbitrated, Progress, Transform, Verdict},
+    engine::{Arbiter, Arbitrated, Transform, Verdict},
 };
 
 /// When the other stream is emitted.
@@ -17,8 +17,6 @@ pub enum Place {
 pub struct Concat<P> {
     other: Option<P>,
     place: Place,
-    /// Whether it is in a loop, and the other stream has gone first and ended.
-    has_seeded_a_loop: bool,
 }
 
 pub type Concatenated<D> = Joined<D, Place, Arbitrated<Other<D>, Other<D>>>;
@@ -30,7 +28,7 @@ pub fn concatenated<D: SourceDef>(
     place: Place,
 ) -> Concatenated<D> {
     Joined::new(name, other, place, |other, place| {
-        Arbitrated::of(Concat { other: Some(other), place, has_seeded_a_loop: false })
+        Arbitrated::of(Concat { other: Some(other), place })
     })
 }
 
@@ -55,16 +53,13 @@ impl<P: Publisher + Send + 'static> Transform<P::Item> for Concat<P> {
             Place::Last => is_complete,
             Place::IfEmpty => is_complete && progress.emitted == 0,
         };
-        if let Some(other) = self.other.take_if(|_| is_due) {
-            arbiter.leaving().subscribe(other);
-        } else if self.place == Place::First {
-            self.has_seeded_a_loop = arbiter.scope().get().is_in_loop;
+        // What enters a loop would be lost without its first element, so a stop lets that come.
+        let seeds = self.place == Place::First && arbiter.scope().get().in_loop.is_some();
+        match self.other.take_if(|_| is_due) {
+            Some(other) if seeds => arbiter.subscribe_inner(other),
+            Some(other) => arbiter.leaving().subscribe(other),
+            None => {}
         }
         Ok(())
-    }
-
-    /// If a graceful shutdown has taken a loop's first element, nothing will ever come round.
-    fn watch(&mut self, progress: Progress) -> Option<Result<(), Error>> {
-        (self.has_seeded_a_loop && progress.is_draining && progress.emitted == 0).then_some(Ok(()))
     }
 }

@@ -9,12 +9,11 @@ use crate::engine::{Context, Inlet, Stage, Step};
 pub struct ConcatInputs<T> {
     inlets: VecDeque<Inlet<T>>,
     has_started: bool,
-    has_emitted: bool,
 }
 
 impl<T> ConcatInputs<T> {
     pub fn new(inlets: Vec<Inlet<T>>) -> Self {
-        Self { inlets: inlets.into(), has_started: false, has_emitted: false }
+        Self { inlets: inlets.into(), has_started: false }
     }
 }
 
@@ -22,7 +21,7 @@ impl<T: Send + 'static> Stage for ConcatInputs<T> {
     type Item = T;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
-        let Self { inlets, has_started, has_emitted } = self;
+        let Self { inlets, has_started } = self;
         if !mem::replace(has_started, true) {
             // What has been round a loop needs a place until its turn comes.
             inlets.iter_mut().filter(|inlet| inlet.is_feedback()).for_each(|inlet| inlet.pull(cx));
@@ -31,13 +30,7 @@ impl<T: Send + 'static> Stage for ConcatInputs<T> {
         if current.is_feedback() {
             current.pull(cx);
         }
-        *has_emitted |= current.relay(cx);
-        // A graceful shutdown has taken a loop's first element, so nothing will ever come round.
-        let is_stuck =
-            is_last && current.is_feedback() && current.len() == 0 && !current.has_ended();
-        if is_stuck && cx.is_draining() && !*has_emitted {
-            return Ok(Step::Complete);
-        }
+        current.relay(cx);
         if is_last || !current.is_complete() {
             return Ok(current.outcome());
         }

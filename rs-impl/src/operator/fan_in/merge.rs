@@ -77,11 +77,6 @@ impl<T: Send + 'static> Stage for Merge<T> {
             _ => inlets.emit_in_turns(cx, &[]),
         }
 
-        let open_loops = || feedback.iter().filter(|&&it| !inlets.get(it).is_drained()).count();
-        if cx.is_draining() && inlets.len() == open_loops() {
-            // A loop has no source that a graceful shutdown could complete.
-            inlets.shut(&Ok(()));
-        }
         Ok(match inlets.len() {
             0 => inlets.failure().cloned().map_or(Step::Complete, Step::Fail),
             _ => Step::Wait,

@@ -167,7 +167,7 @@ pub trait CombineOps: Operators {
         R: Send + 'static,
         D: SourceDef<Item = R>,
     {
-        self.append(paired(Label::new("zip", Role::Zips), other, Pair, Zip))
+        self.append(paired(Label::new("zip", Role::Zips), other, Pair, Zip::led_by_the_left))
     }
 
     /// Like [`zip`](Self::zip), and passes each pair through `f`.
@@ -191,7 +191,7 @@ pub trait CombineOps: Operators {
         U: Send + 'static,
         F: FnMut(Self::Item, R) -> U + Send + 'static,
     {
-        self.append(paired(Label::new("zip_with", Role::Zips), other, f, Zip))
+        self.append(paired(Label::new("zip_with", Role::Zips), other, f, Zip::led_by_the_left))
     }
 
     /// Like [`zip`](Self::zip), and goes on until both have completed. `left` and `right` stand in

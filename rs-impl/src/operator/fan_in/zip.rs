@@ -1,6 +1,6 @@
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Context, Inlet, Stage, Step};
+use crate::engine::{Context, Inlet, Stage, Step, stopped_in_mid_data};
 
 /// Makes one element of two.
 pub trait Zipper<L, R>: Send + 'static {
@@ -33,6 +33,13 @@ impl<L: Send + 'static, R: Send + 'static> Zipper<L, R> for Pair {
 
 pub struct Zip<L, R, Z>(pub Z, pub Inlet<L>, pub Inlet<R>);
 
+impl<L, R: Send + 'static, Z> Zip<L, R, Z> {
+    /// After a graceful stop, the right side goes on for as long as the left has elements.
+    pub fn led_by_the_left(zipper: Z, left: Inlet<L>, right: Inlet<R>) -> Self {
+        Self(zipper, left, right.into_partner())
+    }
+}
+
 impl<L: Send + 'static, R: Send + 'static, Z: Zipper<L, R>> Stage for Zip<L, R, Z> {
     type Item = Z::Item;
 
@@ -64,8 +71,16 @@ impl<L: Clone + Send + 'static, R: Clone + Send + 'static> Stage for ZipAll<L, R
         let Self(fillers, left, right) = self;
         left.pull(cx);
         right.pull(cx);
+        // An input that a stop has cut short may have had more, so a filler would be made up.
+        let is_cut = left.is_complete() && left.was_stopped() && right.len() > 0
+            || right.is_complete() && right.was_stopped() && left.len() > 0;
+        if is_cut {
+            return Err(stopped_in_mid_data());
+        }
+        let is_whole = [!left.was_stopped(), !right.was_stopped()];
         cx.emit_each(|| {
-            can_compare(left, right).then(|| {
+            let may_pair = (is_whole[0] || left.len() > 0) && (is_whole[1] || right.len() > 0);
+            (may_pair && can_compare(left, right)).then(|| {
                 let first = left.next().unwrap_or_else(|| fillers.0.clone());
                 (first, right.next().unwrap_or_else(|| fillers.1.clone()))
             })

@@ -37,7 +37,7 @@ impl<T: Send + 'static> Balance<T> {
 impl<T: Send + 'static> Junction for Balance<T> {
     fn step(&mut self, cx: &mut Context<'_>) -> Result<Step, Error> {
         for index in self.demands.len()..self.outlets.len() {
-            self.outlets[index].listen(self.ready.add_slot(&cx.notifier()));
+            self.outlets[index].listen(cx, self.ready.add_slot(&cx.notifier()));
             self.demands.push((0, false));
             self.visit(index, cx);
         }

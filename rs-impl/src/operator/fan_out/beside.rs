@@ -93,7 +93,7 @@ impl<T: Send + 'static, K: SinkPart<T>, A: Send + 'static> Operator<T> for Besid
             }
             None => self.sink.into_subscriber(scope),
         };
-        let mut ports = Ports { awaited, ..Ports::default() };
+        let mut ports = Ports { awaited, in_loop: scope.get().in_loop.clone(), ..Ports::default() };
         let (feeder, input) = ports.inlet();
         let ((side, to_sink), (main, onward)) = (ports.outlet(), ports.outlet());
         ports.vital = match self.stops_with {
@@ -101,6 +101,9 @@ impl<T: Send + 'static, K: SinkPart<T>, A: Send + 'static> Operator<T> for Besid
             StopsWith::Downstream => vec![main.port().clone()],
             StopsWith::Neither => Vec::new(),
         };
+        if ports.in_loop.is_some() {
+            main.port().mark_as_in_loop();
+        }
         to_sink.subscribe_in(sink, scope);
         onward.subscribe_in(downstream, scope);
         ports.start(self.fan_out.junction(input, vec![side, main]), scope);

@@ -49,7 +49,9 @@ impl<T: Send + 'static, F: FnMut(&T) -> usize + Send + 'static> Junction for Par
             }
         }
         touched.drain(..).for_each(|index| outlets[index].flush(cx));
-        Ok(if held.is_some() { input.wait() } else { input.outcome() })
+        let Some((index, _)) = held else { return Ok(input.outcome()) };
+        cx.wait_for_port(outlets[*index].port());
+        Ok(input.wait())
     }
 }
 

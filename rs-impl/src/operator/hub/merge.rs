@@ -11,7 +11,7 @@ use crate::{
     },
     engine::{
         Context, Driven, Ending, Feeder, Hooked, Inlet, InletSet, Scope, Stage, Step, Stopper,
-        Streams, TerminationHook,
+        Streams, TerminationHook, WindDown,
     },
     running::Promise,
 };
@@ -104,9 +104,9 @@ impl<T: Send + 'static> Stage for MergeHub<T> {
         self.waiting.drain(..).for_each(|producer| producer.refuse(Err(cause.clone())));
     }
 
-    fn wind_down(&mut self, end: &Result<(), Error>) -> bool {
+    fn wind_down(&mut self, end: &Result<(), Error>) -> WindDown {
         self.registrations.close(end.clone());
-        end.is_err()
+        if end.is_err() { WindDown::Complete } else { WindDown::Drain }
     }
 }
 

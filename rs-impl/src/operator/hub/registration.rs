@@ -36,6 +36,7 @@ impl<G: Registrant> Registrations<G> {
 
     /// The streams that have come since the last call, and whether more may come.
     pub fn admit<S>(&self, cx: &mut Context<'_, S>) -> (Vec<G>, bool) {
+        cx.wait_outside();
         let mut pending = self.0.lock();
         let is_open = pending.has_registrar && pending.end.is_none();
         if is_open && pending.stage.is_none() {

@@ -83,7 +83,7 @@ impl<T: Send + 'static, R: Share<T>> Serving<T, R> {
             self.slots.push((None, self.ready.add_slot(&cx.notifier())));
             self.slots.len() - 1
         });
-        outlet.listen(self.slots[slot].1.clone());
+        outlet.listen(cx, self.slots[slot].1.clone());
         self.slots[slot].0 = Some(outlet);
         self.share.admit(slot);
         self.due.push(slot);

@@ -30,10 +30,13 @@ impl Backlog {
     }
 
     /// Whether a parent with `open` substreams may start another. If not, it is stepped again.
-    pub fn has_room(&self, open: usize, cx: &Context<'_>) -> bool {
+    pub fn has_room(&self, open: usize, cx: &mut Context<'_>) -> bool {
         let mut merged = self.0.lock();
         let has_room = merged.count.saturating_sub(open) < cx.scope().prefetch();
         merged.waker = (!has_room).then(|| cx.notifier());
+        if !has_room {
+            cx.wait_outside();
+        }
         has_room
     }
 }

@@ -17,7 +17,7 @@ where
     K: Clone + Eq + Hash + Send + 'static,
     F: FnMut(&T) -> K + Send + 'static,
 {
-    Parent((max_keys, key), |(max_keys, key), input, output| {
+    Parent("group_by", (max_keys, key), |(max_keys, key), input, output| {
         let (keys, slots, free, unannounced, touched, ready, held, unread, backlog) =
             Default::default();
         Box::new(Grouping {
@@ -113,7 +113,7 @@ where
             self.slots.len() - 1
         });
         let (mut outlet, source) = substream(cx.scope(), Some((self.output.port(), &self.backlog)));
-        outlet.listen(self.slots[index].waker.clone());
+        outlet.listen(cx, self.slots[index].waker.clone());
         self.slots[index].group = Some((key.clone(), outlet));
         self.keys.insert(key.clone(), index);
         self.unannounced.push_back((key.clone(), source));
@@ -144,17 +144,15 @@ where
         }
     }
 
-    /// Times the substream that the held element waits for, if nothing reads that.
+    /// Says what the held element waits for, and times that substream if nothing reads it.
     fn wait_for_room(&mut self, cx: &mut Context<'_>) -> Result<(), Error> {
-        if self.held.is_none() || self.backlog.is_merged() {
+        let Some((key, _)) = &self.held else { return Ok(()) };
+        let group = self.outlet(key).filter(|_| self.unannounced.iter().all(|it| it.0 != *key));
+        cx.wait_for_port(group.map_or(self.output.port(), Outlet::port));
+        // With no group at work, downstream has merely paused.
+        if self.backlog.is_merged() || self.open_groups() <= self.unannounced.len() {
             return Ok(());
         }
-        // With no group at work, downstream has merely paused.
-        let Some((key, _)) =
-            self.held.as_ref().filter(|_| self.open_groups() > self.unannounced.len())
-        else {
-            return Ok(());
-        };
         let oldest =
             self.unannounced.front().filter(|_| self.unannounced.len() >= cx.scope().prefetch());
         let awaited = match self.outlet(key) {

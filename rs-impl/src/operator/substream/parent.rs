@@ -10,7 +10,7 @@ use crate::{
     blueprint::Plan,
     engine::{
         Context, Emitter, Feeder, Inlet, Junction, Operator, Outlet, Port, Ports, Scope,
-        ScopedPublisher, subscribe_in_its_scope,
+        ScopedPublisher, Suspect, subscribe_in_its_scope,
     },
     stage::Alarm,
 };
@@ -28,13 +28,17 @@ use crate::{
 #[doc(alias("SubFlow", "SubSource", "GroupedFlux"))]
 pub type Substream<T> = Source<T, Plan<(Part<T>, Unread), Part<T>>>;
 
-/// An operator that makes substreams: its arguments, and the function that makes its junction for
+/// An operator that makes substreams: its name, its arguments, and the function that makes its junction for
 /// each run. That must fail when a substream does, and complete when all its outputs are closed.
-pub struct Parent<T, A, O>(pub A, pub fn(A, Inlet<T>, Outlet<O>) -> Box<dyn Junction>);
+pub struct Parent<T, A, O>(
+    pub &'static str,
+    pub A,
+    pub fn(A, Inlet<T>, Outlet<O>) -> Box<dyn Junction>,
+);
 
 impl<T, A: Clone, O> Clone for Parent<T, A, O> {
     fn clone(&self) -> Self {
-        Self(self.0.clone(), self.1)
+        Self(self.0, self.1.clone(), self.2)
     }
 }
 
@@ -43,10 +47,13 @@ impl<T: Send + 'static, A: Send + 'static, O: Send + 'static> Operator<T> for Pa
     type Input<S: Subscriber<O>> = Feeder<T>;
 
     fn wrap<S: Subscriber<O>>(self, downstream: S, scope: &Scope) -> Feeder<T> {
-        let mut ports = Ports { has_further_outlets: true, ..Ports::default() };
+        let remedy = Some("Read the substreams all at once, as `merge_substreams` does");
+        let suspect = Some(Suspect { name: format!("`{}`", self.0), remedy, may_starve: false });
+        let mut ports = Ports { has_further_outlets: true, suspect, ..Ports::default() };
         let ((feeder, input), (output, emitter)) = (ports.inlet(), ports.outlet());
+        output.port().mark_as_leading();
         emitter.subscribe_in(downstream, scope);
-        ports.start(self.1(self.0, input, output), scope);
+        ports.start(self.2(self.1, input, output), scope);
         feeder
     }
 }

@@ -6,7 +6,7 @@ use super::parent::{Full, Parent, Substream, UnreadTimeout, substream};
 use crate::engine::{Context, Inlet, Junction, Outlet, Step};
 
 pub fn prefix_and_tail<T: Send + 'static>(size: usize) -> Parent<T, usize, (Vec<T>, Substream<T>)> {
-    Parent(size, |size, input, output| {
+    Parent("prefix_and_tail", size, |size, input, output| {
         let unread = UnreadTimeout::default();
         Box::new(Parting { size, input, output, prefix: Vec::new(), tail: None, unread })
     })
@@ -31,7 +31,8 @@ impl<T: Send + 'static> Parting<T> {
             return self.input.outcome();
         }
         if self.output.demand(cx) > 0 {
-            let (tail, source) = substream(cx.scope(), None);
+            let (mut tail, source) = substream(cx.scope(), None);
+            tail.attach(cx);
             self.tail = Some(tail);
             self.output.emit_held(cx, &mut Some((mem::take(&mut self.prefix), source)));
             self.output.end(Ok(()));

@@ -19,11 +19,17 @@ pub enum Cut {
     After,
 }
 
+impl Cut {
+    fn name(self) -> &'static str {
+        if self == Self::Before { "split_when" } else { "split_after" }
+    }
+}
+
 pub fn split<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static>(
     cut: Cut,
     test: F,
 ) -> Parent<T, Split<F>, Substream<T>> {
-    Parent(Split { cut, test }, |rule, input, output| {
+    Parent(cut.name(), Split { cut, test }, |rule, input, output| {
         let (part, held, unread, backlog) = Default::default();
         Box::new(Splitting { rule, input, output, part, held, unread, backlog })
     })
@@ -80,7 +86,9 @@ impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Splitting<T, F> {
             && !self.output.is_closed()
             && self.backlog.has_room(0, cx)
         {
-            let (part, source) = substream(cx.scope(), Some((self.output.port(), &self.backlog)));
+            let (mut part, source) =
+                substream(cx.scope(), Some((self.output.port(), &self.backlog)));
+            part.attach(cx);
             self.part = Some(part);
             self.output.emit_held(cx, &mut Some(source));
         }
@@ -113,9 +121,11 @@ impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Junction for Spli
             _ if self.output.is_closed() && self.part.iter().all(Outlet::is_closed) => {
                 Step::Complete
             }
-            (_, Some(part), Some(_)) if !self.backlog.is_merged() => {
-                let name = if self.rule.cut == Cut::Before { "split_when" } else { "split_after" };
-                self.unread.wait_for(part.port(), name, Full::Substream, cx)?;
+            (_, Some(part), Some(_)) => {
+                cx.wait_for_port(part.port());
+                if !self.backlog.is_merged() {
+                    self.unread.wait_for(part.port(), self.rule.cut.name(), Full::Substream, cx)?;
+                }
                 self.input.wait()
             }
             (.., Some(_)) => self.input.wait(),

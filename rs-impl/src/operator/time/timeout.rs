@@ -46,6 +46,7 @@ pub struct Timeout {
 
 impl<T: Send + 'static> Transform<T> for Timeout {
     type Item = T;
+    const HAS_DEADLINE: bool = true;
 
     #[inline]
     fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {

@@ -9,7 +9,7 @@ use rs_api::{Error, ErrorKind, Subscriber};
 use crate::{
     Source,
     blueprint::{Plan, at_least_one},
-    engine::{Context, Driven, Home, Queue, Stage, Step},
+    engine::{Context, Driven, Home, Queue, Stage, Step, WindDown},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -279,9 +279,10 @@ impl<T: Send + 'static> Stage for Dequeue<T> {
         self.home
     }
 
-    fn wind_down(&mut self, end: &Result<(), Error>) -> bool {
+    fn wind_down(&mut self, end: &Result<(), Error>) -> WindDown {
+        let was_open = self.channel.end().is_none();
         self.channel.close(end.clone());
-        false
+        if was_open { WindDown::Drain } else { WindDown::Ignore }
     }
 
     fn halted(&mut self, cause: &Error) {

@@ -2,6 +2,7 @@
 
 mod log;
 mod probe;
+mod stop;
 mod table;
 mod tap;
 
@@ -11,6 +12,7 @@ pub use log::Log;
 pub use probe::{Probe, Status};
 use rs_api::BoxSubscriber;
 use rs_impl::prelude::*;
+pub use stop::Stop;
 pub use table::{Case, every_closure, every_operator, every_operator_of};
 pub use tap::Tap;
 use tokio::runtime::{Builder, Runtime};

@@ -210,6 +210,11 @@ impl<T: Send + 'static> Case<T> {
         }
     }
 
+    /// Whether a timer may end its stream, or add to it.
+    pub fn has_a_deadline(&self) -> bool {
+        self.name.ends_with("_timeout") || ["take_within", "keep_alive"].contains(&self.name)
+    }
+
     fn holding(self, holds: u64) -> Self {
         Self { holds, ..self }
     }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
-use super::{Progress, Shared};
+use super::{Progress, Shared, Stops};
 use crate::engine::{Directive, Lent, Scope, Transform, Verdict, guarded};
 
 /// An arbiter's accounts.
@@ -25,9 +25,9 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn progress(&self, is_draining: bool) -> Progress {
+    pub fn progress(&self, stops: Stops) -> Progress {
         let (has_demand, has_ended) = (self.demand > 0, self.end.is_some());
-        Progress { emitted: self.emitted, has_demand, has_ended, is_draining }
+        Progress { emitted: self.emitted, has_demand, has_ended, stops }
     }
 
     pub fn finish(&mut self, end: Result<(), Error>) {

@@ -5,9 +5,9 @@ use std::{any::Any, marker::PhantomData, sync::Arc};
 use rs_api::{Error, Subscriber, Subscription};
 
 use super::{Machine, Pass, Shared, Surroundings, Typed, emit, flooded};
-use crate::engine::{Ending, Link, Runner, Transform, guarded};
+use crate::engine::{Ending, Link, Runner, Stop, Stopped, Transform, Vertex, guarded};
 
-/// One side of an arbas that side's subscriber holds it.
+/// One side of an arbiter, as that side's subscriber holds it.
 pub struct Connection {
     shared: Arc<Shared>,
     generation: u64,
@@ -27,7 +27,14 @@ impl Connection {
             drop(state);
             return ending.cancel(&*subscription); // 2.5
         };
+        Vertex::of(&*subscription).inspect(|it| it.set_reader(&self.shared.vertex.handle()));
         side.link = Link::Open(self.subscription.insert(subscription).clone());
+        if let Some(nesting) = state.stop {
+            let mut stop = Stop::default();
+            self.shared.pass_stop_on(state, nesting, &mut stop);
+            stop.run();
+            state = self.shared.state.lock();
+        }
         self.shared.react(state, Runner::Caller);
     }
 
@@ -77,6 +84,9 @@ impl Connection {
         self.has_ended = true;
         let mut state = self.shared.state.lock();
         if let Some(side) = state.side(self.generation) {
+            self.shared
+                .vertex
+                .mark_as_stopped(side.link.vertex().map_or(Stopped::No, Vertex::stopped));
             // Not the last handle, so the subscription is not dropped under the lock.
             (side.link, side.end) = (Link::Ended, Some(end));
             self.shared.react(state, Runner::Caller);

@@ -1,11 +1,14 @@
 //! The part of an arbiter that one thread at a time owns: the transform and the subscriber.
 
-use std::{any::Any, marker::PhantomData};
+use std::{
+    any::{Any, type_name},
+    marker::PhantomData,
+};
 
 use rs_api::{Error, Subscriber};
 
-use super::{Ledger, Progress, Surroundings, Swapping, emit};
-use crate::engine::{Ending, Membership, Scope, Transform, Verdict, guarded};
+use super::{Ledger, Progress, Stops, Surroundings, Swapping, emit};
+use crate::engine::{Ending, Membership, Scope, Transform, Verdict, guarded, stall};
 
 pub struct Machine {
     pub ledger: Ledger,
@@ -22,15 +25,12 @@ pub struct Typed<I, X: Transform<I>, S> {
 }
 
 pub trait AnyTyped: Any + Send {
+    fn name(&self) -> String;
+    fn has_deadline(&self) -> bool;
     fn demand(&self, outputs: u64) -> u64;
     fn watch(&mut self, progress: Progress) -> Option<Result<(), Error>>;
     /// Does what needs no element from upstream. Only the subscriber can make it panic.
-    fn advance(
-        &mut self,
-        ledger: &mut Ledger,
-        around: &Surroundings<'_>,
-        is_draining: bool,
-    ) -> Next;
+    fn advance(&mut self, ledger: &mut Ledger, around: &Surroundings<'_>, stops: Stops) -> Next;
     /// 3.13: lets go of the transform, and then tells the subscriber.
     fn finish(self: Box<Self>, ending: Ending);
 }
@@ -107,6 +107,14 @@ impl<I: 'static, X: Transform<I>, S: Subscriber<X::Item>> Typed<I, X, S> {
 }
 
 impl<I: 'static, X: Transform<I>, S: Subscriber<X::Item>> AnyTyped for Typed<I, X, S> {
+    fn name(&self) -> String {
+        stall::operator_name(type_name::<X>())
+    }
+
+    fn has_deadline(&self) -> bool {
+        X::HAS_DEADLINE
+    }
+
     fn demand(&self, outputs: u64) -> u64 {
         self.transform.demand(outputs)
     }
@@ -115,16 +123,11 @@ impl<I: 'static, X: Transform<I>, S: Subscriber<X::Item>> AnyTyped for Typed<I, 
         self.transform.watch(progress)
     }
 
-    fn advance(
-        &mut self,
-        ledger: &mut Ledger,
-        around: &Surroundings<'_>,
-        is_draining: bool,
-    ) -> Next {
+    fn advance(&mut self, ledger: &mut Ledger, around: &Surroundings<'_>, stops: Stops) -> Next {
         ledger.is_between_streams = false;
         if self.upcoming.is_none()
             && !ledger.is_finished
-            && let Some(next) = self.ask(ledger, around, ledger.progress(is_draining))
+            && let Some(next) = self.ask(ledger, around, ledger.progress(stops))
         {
             return next;
         }

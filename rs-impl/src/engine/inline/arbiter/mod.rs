@@ -10,10 +10,12 @@
 mod batch;
 mod input;
 mod machine;
+mod peer;
 mod state;
 mod swap;
 
 use std::{
+    any::Any,
     mem,
     sync::{Arc, Weak},
 };
@@ -25,11 +27,11 @@ use machine::{Machine, Pass, Typed};
 use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 use state::{Action, Side, State};
 use swap::Swapping;
-pub use swap::{Arbiter, Enclosing, Progress};
+pub use swap::{Arbiter, Enclosing, Progress, Stops};
 
 use crate::engine::{
     Ending, Executor, Member, Operator, Parent, Pause, Runner, Schedulable, Scope, ScopedPublisher,
-    TimeBudget, Transform, guarded, subscribe_in_its_scope,
+    Stop, TimeBudget, Transform, Vertex, guarded, subscribe_in_its_scope,
     sync::{Mutex, MutexGuard},
     task,
 };
@@ -72,6 +74,7 @@ impl<A: Send + 'static, X: Transform<()>> Publisher for Arbitrated<A, X> {
 /// It knows no types, so it is compiled once, and a long chain stays within the compiler's limits.
 pub struct Shared {
     me: Weak<Self>,
+    vertex: Vertex,
     scope: Scope,
     state: Mutex<State>,
 }
@@ -90,7 +93,12 @@ impl Shared {
             budget: TimeBudget::of(scope),
             ..State::default()
         });
-        let shared = Arc::new_cyclic(|me| Self { me: me.clone(), scope: scope.pinned(), state });
+        let shared = Arc::new_cyclic(|me: &Weak<Self>| Self {
+            me: me.clone(),
+            vertex: Vertex::new(me.clone()),
+            scope: scope.pinned(),
+            state,
+        });
         let parent = Parent::of(&subscriber).and_then(|it| Some(it.arbiter.as_ref()?.0.clone()));
         let greeted = guarded(|| subscriber.on_subscribe(shared.clone()));
         let attached = transform.attach(&shared.scope, shared.clone());
@@ -189,11 +197,14 @@ impl Shared {
         state.budget.pause();
         state.is_running = pause == Pause::BudgetSpent;
         state.is_notified |= state.is_running;
+        state.runs += 1;
+        drop(state);
+        self.vertex.paused();
         pause
     }
 
     fn perform<'a>(&'a self, mut state: Locked<'a>, action: Action) -> (Locked<'a>, Next) {
-        let (limit, is_draining) = (state.budget.batch(), state.drained.is_some());
+        let (limit, stopping) = (state.budget.batch(), state.stopping());
         let cancels = u8::from(matches!(action, Action::Cancel(..)));
         state.cancelling += cancels;
         drop(state);
@@ -207,12 +218,15 @@ impl Shared {
             Action::Finish(
                 Machine { typed, membership: _until_the_end_is_signalled, .. },
                 ending,
-            ) => guarded(|| span.in_scope(|| typed.finish(ending))),
+            ) => {
+                let finished = guarded(|| span.in_scope(|| typed.finish(ending)));
+                self.vertex.ended();
+                finished
+            }
             Action::Advance(mut machine) => {
                 let around = Surroundings { shared: self, upstream: None, limit };
                 let Machine { typed, ledger, .. } = &mut machine;
-                let next =
-                    guarded(|| span.in_scope(|| typed.advance(ledger, &around, is_draining)));
+                let next = guarded(|| span.in_scope(|| typed.advance(ledger, &around, stopping)));
                 let end = ledger.end.clone();
                 let mut state = self.state.lock();
                 state.machine = Some(machine);
@@ -257,6 +271,10 @@ impl Subscription for Shared {
     fn cancel_with(&self, cause: Error) {
         self.halt(Ending::Cancelled(Some(cause)));
     }
+
+    fn context(&self) -> Option<&dyn Any> {
+        Some(&self.vertex)
+    }
 }
 
 impl Schedulable for Shared {
@@ -274,7 +292,7 @@ impl Schedulable for Shared {
 }
 
 impl Member for Shared {
-    fn stop(&self, end: Result<(), Error>) {
+    fn stop(&self, end: Result<(), Error>, _: &mut Stop) {
         match end {
             Err(error) if error.kind() == ErrorKind::Aborted => self.abort(error),
             end => {

@@ -4,8 +4,8 @@ use std::{mem, sync::Arc};
 
 use rs_api::{Error, Subscription};
 
-use super::{Machine, Next, Shared};
-use crate::engine::{Ending, Link, Scope, TimeBudget, guarded, is_recoverable};
+use super::{Machine, Next, Shared, Stops};
+use crate::engine::{Ending, Link, Scope, TimeBudget, guarded, is_fatal};
 
 /// 3.17: this much demand is never used up.
 const UNBOUNDED: u64 = i64::MAX as u64;
@@ -22,6 +22,10 @@ pub struct State {
     pub halt: Option<Ending>,
     /// How sources are to end, once they are.
     pub drained: Option<Result<(), Error>>,
+    /// The nesting of the switch whose stop has come up to here.
+    pub stop: Option<usize>,
+    /// How often the loop has been left.
+    pub runs: u64,
     /// The arbiter of the inner stream, until it has been started.
     pub child: Option<Arc<Shared>>,
     /// Whether some thread is in the loop.
@@ -83,7 +87,12 @@ impl State {
         }
     }
 
+    pub fn stopping(&self) -> Stops {
+        Stops { is_draining: self.drained.is_some(), is_switched: self.stop.is_some() }
+    }
+
     fn update(&mut self, scope: &Scope) {
+        let stopping = self.stopping();
         let Some(Machine { ledger, typed, .. }) = self.machine.as_mut() else { return };
         ledger.demand = ledger.demand.saturating_add(mem::take(&mut self.requested));
         if let Some(end) = self.inner.take_if(|inner| inner.end.is_some()).and_then(|it| it.end) {
@@ -97,12 +106,12 @@ impl State {
             ledger.end.get_or_insert(end);
         }
         if let Some(Err(error)) = &ledger.end
-            && !is_recoverable(error)
+            && is_fatal(error)
         {
             // Whatever the transform makes of it, the stream will not complete.
             self.drained = ledger.end.clone();
         }
-        let progress = ledger.progress(self.drained.is_some());
+        let progress = ledger.progress(stopping);
         if let Some(end) = (!ledger.is_finished).then(|| typed.watch(progress)).flatten() {
             self.end(end.map_err(|error| scope.blame(error)));
         }

@@ -5,7 +5,7 @@ use std::{marker::PhantomData, sync::Arc};
 use rs_api::{BoxSubscriber, Error, Publisher, Subscriber};
 
 use super::{Connection, Input, Ledger, Next, Shared, Side};
-use crate::engine::{Parent, Scope, Stopping::UnlessScoped, Transform};
+use crate::engine::{Parent, Scope, Stopped, Stopping::UnlessScoped, Transform};
 
 /// Lets a [`Transform`] emit a whole stream, from its [`swap`](Transform::swap).
 ///
@@ -18,7 +18,7 @@ pub trait Arbiter<T>: Sized {
     /// make it `Ok`.
     fn end(&mut self) -> Option<&mut Result<(), Error>>;
 
-    /// Emits `stream`. A [graceful shutdown](crate::Materializer::shutdown) completes its source.
+    /// Emits `stream`. A [graceful stop](crate::Materializer::shutdown) completes its source.
     fn subscribe(self, stream: impl Publisher<Item = T>);
 
     /// Emits a stream that stands for an element, so a graceful shutdown lets it finish.
@@ -36,6 +36,10 @@ pub trait Arbiter<T>: Sized {
     #[doc(hidden)]
     fn progress(&self) -> Progress;
 
+    /// Tells what a graceful stop has done to the stream, and takes what the transform knows.
+    #[doc(hidden)]
+    fn stopped(&self, known: Stopped) -> Stopped;
+
     /// Puts off the next element and the end.
     #[doc(hidden)]
     fn then(self, next: Next);
@@ -47,8 +51,15 @@ pub struct Progress {
     pub emitted: u64,
     pub has_demand: bool,
     pub has_ended: bool,
-    /// Whether sources are to end: in a graceful shutdown, or because the graph has failed.
+    pub stops: Stops,
+}
+
+#[derive(Clone, Copy)]
+pub struct Stops {
+    /// Whether sources are to end: in a graceful stop, or because the graph has failed.
     pub is_draining: bool,
+    /// Whether a kill switch waits for the end, perhaps from outside this inner stream.
+    pub is_switched: bool,
 }
 
 /// An arbiter, with the function that makes a subscriber for another inner stream of it.
@@ -130,6 +141,11 @@ impl<I: 'static, X: Transform<I>, S: Subscriber<X::Item>> Arbiter<X::Item>
 
     fn progress(&self) -> Progress {
         self.progress
+    }
+
+    fn stopped(&self, known: Stopped) -> Stopped {
+        self.shared.vertex.mark_as_stopped(known);
+        self.shared.vertex.stopped()
     }
 
     fn then(self, next: Next) {

@@ -50,10 +50,10 @@ macro_rules! kinds {
 
 kinds! {
     Same: Delay InitialDelay Throttle GroupedWithin Timeouts Batch Expand Stall
-          AlsoTo WireTap SplitWhen SplitAfter PrefixAndTail Diamond;
+          AlsoTo WireTap SplitWhen SplitAfter PrefixAndTail Diamond Loop;
     Shuffled: Unordered FlatMapMerge FlatMapAsync GroupBy GroupByAsync Pool;
     Thinned: Debounce Conflate DropHead SwitchMap DivertTo;
-    Cut: TakeWithin Deadline AlsoToFew Switch Loop;
+    Cut: TakeWithin Deadline AlsoToFew Switch;
 }
 
 pub fn link() -> impl Strategy<Value = Link> {

@@ -59,10 +59,19 @@ impl Judge<'_> {
         match part.role {
             Role::Source(stream) => self.source(stream, outputs[0], blown),
             Role::Link(link) => self.link(link, inputs[0], outputs[0], blown),
+            // A switch that stops one branch completes that output alone.
+            Role::Junction(kind) if self.act == Some(Act::SwitchOff) && outputs.len() > 1 => {
+                let open = |it: &&Stream| Stream { end: Status::Open, ..(*it).clone() };
+                junction(kind, &inputs, &Vec::from_iter(&Vec::from_iter(outputs.iter().map(open))))
+            }
             Role::Junction(kind) => junction(kind, &inputs, &outputs),
             Role::Hub(kind) => self.hub(kind, &inputs, &outputs),
             Role::Sink(place) => self.sink(inputs[0], self.results[place], blown),
         }
+    }
+
+    fn was_stopped(&self) -> bool {
+        matches!(self.act, Some(Act::Drain | Act::SwitchOff))
     }
 
     /// Whether something in the run can have caused this end.
@@ -74,6 +83,7 @@ impl Judge<'_> {
             ErrorKind::TimedOut => {
                 parts.any(|it| matches!(it.role, Role::Link(Link::Loose(Loose::Deadline, _))))
             }
+            ErrorKind::Stopped => self.was_stopped(),
             ErrorKind::Aborted => self.act == Some(Act::Abort),
             // A shutdown during the start may find a hub whose consumers have not all joined.
             ErrorKind::Abandoned if message.contains("the hub was shut down") => {
@@ -107,7 +117,7 @@ impl Judge<'_> {
 
     fn source(&self, stream: &Stream, output: &Stream, blown: bool) -> Verdict {
         match self.act {
-            Some(Act::Drain) => ensure(stream.items.starts_with(&output.items), WRONG),
+            _ if self.was_stopped() => ensure(stream.items.starts_with(&output.items), WRONG),
             _ => self.follows(stream, output, blown),
         }
     }
@@ -118,7 +128,7 @@ impl Judge<'_> {
             // Nothing records that source, which may have been ended early.
             Link::Modelled(op)
                 if op.has_a_second_source()
-                    && (self.act == Some(Act::Drain) || self.may_fail_from_outside()) =>
+                    && (self.was_stopped() || self.may_fail_from_outside()) =>
             {
                 return Ok(());
             }
@@ -152,11 +162,8 @@ impl Judge<'_> {
 
     fn may_have_cut(&self, link: &Link, end: &Status) -> bool {
         match link {
-            Link::Loose(Loose::Switch, _) => {
-                matches!(self.act, Some(Act::SwitchOff | Act::SwitchAbort))
-            }
+            Link::Loose(Loose::Switch, _) => self.act == Some(Act::SwitchAbort),
             Link::Loose(Loose::Deadline, _) => end.kind() == Some(ErrorKind::TimedOut),
-            Link::Loose(Loose::Loop, _) => self.act == Some(Act::Drain),
             _ => *end == Completed,
         }
     }
@@ -179,7 +186,7 @@ impl Judge<'_> {
                 output.items.sort_unstable();
             }
             // A consumer is a source, which a shutdown completes.
-            if self.act == Some(Act::Drain) {
+            if self.was_stopped() {
                 output.end = Status::Open;
             }
         });

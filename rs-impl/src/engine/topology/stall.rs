@@ -1,0 +1,137 @@
+//! Finds stages that wait for each other in a ring.
+//!
+//! On each link, one side waits for the other: for an element if there is demand, and else for
+//! demand. If all that a junction waits for, directly or not, is idle and waits for nothing outside,
+//! then none of it can ever move. Until then, the junction is examined again whenever one of the
+//! peers that decided the matter pauses.
+
+use std::{collections::HashSet, sync::Arc};
+
+use rs_api::{Error, ErrorKind};
+
+use crate::engine::{InletHandle, Peer};
+
+/// A peer that is not running. It has not run between two of these that are equal.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Idle {
+    pub runs: u64,
+    pub has_demand: bool,
+}
+
+/// What an idle peer waits for. Any one of them may move it.
+#[derive(Default)]
+pub struct Waits {
+    pub peers: Vec<(Arc<dyn Peer>, For)>,
+    /// Whether a time-out will end it.
+    pub has_deadline: bool,
+    /// For a junction that may stall: what the user can do about it, and its inlets.
+    pub suspect: Option<(&'static str, Vec<InletHandle>)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum For {
+    Elements,
+    Demand,
+    /// It has demand. But while it runs, that demand may not have been seen yet.
+    Nothing,
+}
+
+/// The idle peers that were looked at, with what each waits for if that was followed.
+type Seen = Vec<(Arc<dyn Peer>, Idle, Option<Waits>)>;
+
+enum Finding {
+    Running(Arc<dyn Peer>),
+    WaitsOutside,
+    Closed,
+}
+
+/// Fails `junction` if it can never move again, unless a loop can be ended instead.
+pub fn examine(junction: Arc<dyn Peer>) {
+    let vertex = junction.vertex();
+    loop {
+        vertex.unpark();
+        let mut seen = Seen::new();
+        let finding = explore(&junction, &mut seen);
+        if let Finding::Running(peer) = finding {
+            vertex.park();
+            peer.vertex().watch(vertex);
+            match (peer.idle(), peer.vertex().is_opaque()) {
+                (None, false) => return,
+                _ => continue,
+            }
+        }
+        seen.iter().for_each(|(peer, ..)| peer.vertex().watch(vertex));
+        if seen.iter().all(|(peer, idle, _)| peer.idle() == Some(*idle))
+            && (matches!(finding, Finding::WaitsOutside) || resolve(&*junction, &seen))
+        {
+            return;
+        }
+    }
+}
+
+fn explore(junction: &Arc<dyn Peer>, seen: &mut Seen) -> Finding {
+    let (mut unvisited, mut followed) = (vec![(junction.clone(), For::Demand)], HashSet::new());
+    while let Some((peer, awaited)) = unvisited.pop() {
+        if peer.vertex().is_opaque() {
+            return Finding::WaitsOutside;
+        }
+        let Some(idle) = peer.idle() else { return Finding::Running(peer) };
+        let follows = awaited != For::Nothing && followed.insert(Arc::as_ptr(&peer).addr());
+        let mut waits = follows.then(|| peer.waits()).flatten();
+        // A request may still be on its way, through a boundary's pump.
+        let is_open = follows && waits.is_none()
+            || awaited == For::Elements && !idle.has_demand
+            || seen.is_empty() && waits.as_ref().is_some_and(|it| it.suspect.is_none());
+        unvisited.extend(waits.iter_mut().flat_map(|waits| waits.peers.drain(..)));
+        seen.push((peer, idle, waits));
+        if is_open {
+            return Finding::WaitsOutside;
+        }
+    }
+    Finding::Closed
+}
+
+/// Acts on a set of peers that wait only for each other. False if it must be examined again.
+fn resolve(junction: &dyn Peer, seen: &Seen) -> bool {
+    let waits = || seen.iter().flat_map(|(_, _, waits)| waits);
+    let suspects = || waits().flat_map(|waits| &waits.suspect);
+    // An input that nothing is asked of may yet end. One element tells whether it will.
+    if suspects().flat_map(|(_, inlets)| inlets).any(|inlet| inlet.probe()) {
+        return false;
+    }
+    // A loop ends where its elements came in, so that the end goes all the way round.
+    let starved = suspects().map(|(_, inlets)| inlets).filter(|inlets| is_starved(inlets));
+    if let Some(inlets) = starved.min_by_key(|inlets| inlets.iter().all(|it| it.is_feedback())) {
+        inlets.iter().for_each(|inlet| inlet.seal());
+        return false;
+    }
+    if let Some((remedy, _)) = suspects().next().filter(|_| !waits().any(|it| it.has_deadline)) {
+        let followed = seen.iter().filter(|(.., waits)| waits.is_some());
+        junction.fail(stalled(followed.filter_map(|(peer, ..)| peer.name()), remedy));
+    }
+    true
+}
+
+/// Whether all that a junction still waits for is what comes round a loop, and nothing has.
+fn is_starved(inlets: &[InletHandle]) -> bool {
+    let mut open = inlets.iter().filter(|inlet| !inlet.is_drained()).peekable();
+    open.peek().is_some() && open.all(|inlet| inlet.is_feedback() && inlet.is_empty())
+}
+
+fn stalled(names: impl Iterator<Item = String>, remedy: &str) -> Error {
+    let mut named = HashSet::new();
+    let names = Vec::from_iter(names.filter(|name| named.insert(name.clone()))).join(", ");
+    let message = format!("the stream can never move again: {names} wait for each other. {remedy}");
+    Error::with_kind(ErrorKind::Stalled, message)
+}
+
+/// `flat_map_merge` for `rs_impl::FlatMapMerge<T>`.
+pub fn operator_name(type_name: &str) -> String {
+    let path = type_name.split('<').next().unwrap_or_default();
+    let mut name = String::new();
+    for letter in path.rsplit("::").next().unwrap_or_default().chars() {
+        name.extend((letter.is_uppercase() && !name.is_empty()).then_some('_'));
+        name.extend(letter.to_lowercase());
+    }
+    format!("`{name}`")
+}
