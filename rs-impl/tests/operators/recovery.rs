@@ -107,7 +107,21 @@ async fn the_waits_double_up_to_the_longest_and_begin_again_after_a_long_run() {
     let (log, five) = (Log::start(), backoff().max_restarts(5));
     assert_eq!(starts(five, &[], Err("down again")).await, [0., 1., 3., 7., 11., 15.]);
     assert_eq!(log.mentions("is restarted down again"), 5);
+    let five = five.healthy_after(Duration::MAX);
     assert_eq!(starts(five, &[0, 3, 4], Err("no")).await, [0., 1., 6., 11., 13., 17.]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn restarts_are_counted_from_the_last_healthy_run() {
+    let two = Backoff::new(SECOND * 2, SECOND * 9).max_restarts(2);
+    assert_eq!(starts(two, &[1, 1, 1], Err("no")).await.len(), 3);
+    assert_eq!(starts(two, &[0, 0, 2, 0, 2], Err("no")).await.len(), 7);
+    assert_eq!(starts(two.healthy_after(SECOND * 3), &[0, 0, 2], Err("no")).await.len(), 3);
+    assert_eq!(starts(two.max_restarts(0), &[9], Err("no")).await.len(), 1);
+
+    let slow = Source::from_iter(0..200).throttle(1, SECOND);
+    let (items, end) = outcome(slow.via(Flow::restart(two, || picky(Duration::ZERO)))).await;
+    assert_eq!((items.len(), end), (196, Status::Completed));
 }
 
 #[tokio::test(start_paused = true)]

@@ -18,6 +18,7 @@ pub struct Backoff {
     delays: ExponentialBuilder,
     max: Duration,
     max_restarts: u64,
+    healthy_after: Duration,
     on_completion: bool,
 }
 
@@ -35,6 +36,7 @@ impl Backoff {
             delays: delays.without_max_times(),
             max,
             max_restarts: u64::MAX,
+            healthy_after: min,
             on_completion: false,
         }
     }
@@ -45,9 +47,18 @@ impl Backoff {
         Self { delays: self.delays.with_jitter(), ..self }
     }
 
-    /// Gives up after this many restarts in all, and passes the last end on.
+    /// Gives up after this many restarts with no healthy run between them, and passes the last end
+    /// on. A run is healthy if it lasts `min`, or what [`healthy_after`](Self::healthy_after) says.
     pub fn max_restarts(self, max_restarts: u64) -> Self {
         Self { max_restarts, ..self }
+    }
+
+    /// Sets how long a run must last for [`max_restarts`](Self::max_restarts) to count from 0 again.
+    /// Make it longer than an attempt takes to fail, such as the time-out of a connection. With
+    /// `Duration::MAX`, every restart counts.
+    #[doc(alias = "maxRestartsWithin")]
+    pub fn healthy_after(self, healthy_after: Duration) -> Self {
+        Self { healthy_after, ..self }
     }
 
     /// Restarts after a completion too.
@@ -77,11 +88,15 @@ impl Attempts {
     pub fn next_delay(&mut self, end: &Result<(), Error>, now: Instant) -> Option<Duration> {
         let Self { backoff, delays, restarts, started } = self;
         let is_restarted = end.as_ref().map_or_else(is_recoverable, |()| backoff.on_completion);
+        let lasted = started.map_or(Duration::ZERO, |at| now - at);
+        if lasted >= backoff.healthy_after {
+            *restarts = 0;
+        }
         if !is_restarted || *restarts == backoff.max_restarts {
             return None;
         }
         *restarts += 1;
-        delays.take_if(|_| started.is_some_and(|at| now - at >= backoff.max));
+        delays.take_if(|_| lasted >= backoff.max);
         let delay = delays.get_or_insert_with(|| backoff.delays.build()).next()?;
         let error = end.as_ref().err().map(tracing::field::display);
         tracing::warn!(error, ?delay, "a stream ended, and is restarted");
