@@ -156,14 +156,14 @@ impl<M: Send + 'static, B: Build<Built = (Starter, M)>> RunnableDef for Boxed<B>
     }
 }
 
-/// The two boxing methods of a blueprint, from the closure that starts its part.
+/// The two boxing methods of a blueprint, from the expression that boxes its part.
 macro_rules! boxing {
-    ($single:ty, $cloning:ty, |$part:ident| $start:expr) => {
+    ($single:ty, $cloning:ty, |$part:pat_param| $boxed:expr) => {
         /// Erases the stages from the type, at the cost of one dynamic call for each element.
         pub fn boxed(self) -> $single {
             let build: fn(D) -> _ = |def| {
                 let ($part, mat) = def.build();
-                (BoxPart::new($start), mat)
+                ($boxed, mat)
             };
             <$single>::from_def(Boxed(NeedsBoxedClone(Box::new((self.def, build)))))
         }
@@ -175,7 +175,7 @@ macro_rules! boxing {
         {
             let build: fn(D) -> _ = |def| {
                 let ($part, mat) = def.build();
-                (BoxPart::new($start), mat)
+                ($boxed, mat)
             };
             <$cloning>::from_def(Boxed(Cloning(Box::new((self.def, build)))))
         }
@@ -184,24 +184,26 @@ macro_rules! boxing {
 
 impl<T: Send + 'static, D: SourceDef<Item = T>> Source<T, D> {
     boxing!(BoxSource<T, D::Mat>, BoxCloneSource<T, D::Mat>, |source| {
-        |subscriber: BoxSubscriber<T>, scope: &_| source.subscribe_in(subscriber, scope)
+        BoxPart::new(|subscriber: BoxSubscriber<T>, scope: &_| source.subscribe_in(subscriber, scope))
     });
 }
 
 impl<I: 'static, O: 'static, D: FlowDef<I, Item = O>> Flow<I, O, D> {
-    boxing!(BoxFlow<I, O, D::Mat>, BoxCloneFlow<I, O, D::Mat>, |operator| {
-        |downstream: BoxSubscriber<O>, scope: &_| BoxSubscriber::new(operator.wrap(downstream, scope))
+    boxing!(BoxFlow<I, O, D::Mat>, BoxCloneFlow<I, O, D::Mat>, |mut operator| {
+        BoxPart::handled_by(operator.handler(), |downstream: BoxSubscriber<O>, scope: &_| {
+            BoxSubscriber::new(operator.wrap(downstream, scope))
+        })
     });
 }
 
 impl<T: 'static, D: SinkDef<T>> Sink<T, D> {
-    boxing!(BoxSink<T, D::Mat>, BoxCloneSink<T, D::Mat>, |sink| {
-        |(), scope: &_| BoxSubscriber::new(sink.into_subscriber(scope))
+    boxing!(BoxSink<T, D::Mat>, BoxCloneSink<T, D::Mat>, |mut sink| {
+        BoxPart::handled_by(sink.handler(), |(), scope: &_| BoxSubscriber::new(sink.into_subscriber(scope)))
     });
 }
 
 impl<D: RunnableDef> Runnable<D> {
     boxing!(BoxRunnable<D::Mat>, BoxCloneRunnable<D::Mat>, |stream| {
-        |(), scope: &_| stream.start(scope)
+        BoxPart::new(|(), scope: &_| stream.start(scope))
     });
 }

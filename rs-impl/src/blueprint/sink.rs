@@ -5,7 +5,7 @@ use rs_api::Subscriber;
 use super::compose::{MapMat, Ready};
 use crate::{
     blueprint::{
-        part::{SinkPart, Unscoped},
+        part::{Exit, SinkPart},
         picture::Draw,
     },
     engine::Scope,
@@ -48,7 +48,7 @@ pub trait SinkDef<T>: Draw + Send + 'static {
 }
 
 impl<T> Sink<T> {
-    /// Hands the stream to any [`Subscriber`], with nothing in between.
+    /// Hands the stream to any [`Subscriber`], with no buffer in between.
     ///
     /// ```
     /// use rs_impl::prelude::*;
@@ -60,8 +60,8 @@ impl<T> Sink<T> {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "fromSubscriber")]
-    pub fn from_subscriber<S: Subscriber<T>>(subscriber: S) -> Sink<T, Ready<Unscoped<S>>> {
-        Sink::from_def(Ready("from_subscriber".into(), Unscoped(subscriber)))
+    pub fn from_subscriber<S: Subscriber<T>>(subscriber: S) -> Sink<T, Ready<Exit<S>>> {
+        Sink::from_def(Ready("from_subscriber".into(), Exit(subscriber)))
     }
 }
 

@@ -56,6 +56,7 @@ pub use output::{
     port::{Closed, Port},
 };
 pub use scope::{
+    handler::{Attempt, Handler},
     nesting::{Parent, Stopping},
     settings::{Directive, Executor, Guards, Scope, Settings, is_recoverable},
     switch::{Member, Membership, Shutdown, Switch},

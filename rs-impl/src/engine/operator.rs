@@ -1,8 +1,10 @@
 //! What the engine makes of a transform or a stage. Each gets its scope as it starts.
 
+use std::sync::Arc;
+
 use rs_api::{Publisher, Subscriber};
 
-use crate::engine::Scope;
+use crate::engine::{Handler, Scope};
 
 /// A function from a subscriber to a subscriber.
 pub trait Operator<I>: Send + 'static {
@@ -11,6 +13,12 @@ pub trait Operator<I>: Send + 'static {
 
     /// Puts the operator in front of `downstream`. A stage starts now.
     fn wrap<S: Subscriber<Self::Item>>(self, downstream: S, scope: &Scope) -> Self::Input<S>;
+
+    /// The first handler in it that a failure from upstream comes to.
+    #[inline]
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        None
+    }
 }
 
 /// A publisher of ours, which can be told its scope.

@@ -82,9 +82,12 @@ use crate::{Runnable, RunnableDef, blueprint::picture::Role, engine::Junction};
 /// # Failure
 ///
 /// A branch that fails cancels upstream with the cause, and a junction that hears of it fails all
-/// its outputs. Once a failure reaches a sink, every source of the graph ends with it too. Either
-/// way it waits behind the elements already accepted. Only a sink that has finished by then keeps
-/// its result.
+/// its outputs. Once a failure reaches a sink or the open end, every source of the graph ends with
+/// it too. Either way it waits behind the elements already accepted. Only a sink that has finished
+/// by then keeps its result.
+///
+/// A branch that [recovers](crate::FailureOps) only leaves. Its handler must be in the same stream
+/// of the graph: before the next junction's [`Input`], and before the graph's open end.
 #[doc(alias = "GraphDSL")]
 pub struct Graph {
     junctions: Vec<Placed>,

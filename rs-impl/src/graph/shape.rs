@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Flow, FlowDef, Runnable, RunnableDef, Sink, SinkDef, Source, SourceDef,
     blueprint::{
-        part::{Chain, Halves, Section, SinkPart, Start, Starter},
+        part::{Chain, Exit, Halves, Section, SinkPart, Start, Starter},
         picture::Draw,
     },
     engine::{Scope, ScopedPublisher, subscribe_in_its_scope},
@@ -158,7 +158,8 @@ pub struct Launching<P>(P, Starter);
 
 impl<P: ScopedPublisher> ScopedPublisher for Launching<P> {
     fn subscribe_in<S: Subscriber<P::Item>>(self, subscriber: S, scope: &Scope) {
-        self.0.subscribe_in(subscriber, scope);
+        // Like a sink, or a `retry` of the graph would leave the rest of each run going.
+        self.0.subscribe_in(Exit(subscriber).into_subscriber(scope), &scope.before_sink(None));
         self.1.start(scope);
     }
 }

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Junctions with several outputs. Each reads its input for as long as any output is open, and ends
-/// every output as its input ends. If a branch fails, all fail.
+/// every output as its input ends. If a branch fails and does not recover, all fail.
 ///
 /// Each takes [up to 256](crate::Attributes::prefetch) elements from its input at a time, and all but
 /// `partition` only what its outputs have requested. An output in a loop has room for 64 more, and so

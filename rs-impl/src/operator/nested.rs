@@ -42,7 +42,10 @@ impl<I: Send + 'static, O: Send + 'static> Nested<I, O> {
         cx: &mut Context<'_, S>,
         start: impl FnOnce(Emitter<I>, &Scope) -> BoxPublisher<O>,
     ) -> Self {
-        let scope = cx.scope().inner().with(|settings| settings.is_restarted = true);
+        let scope = cx.scope().inner().with(|settings| {
+            // The restart is nearer than any decider around it.
+            (settings.is_restarted, settings.decider) = (true, None)
+        });
         let nested = Self::start_in(&scope, cx, |fed, scope| start(fed.one_by_one(), scope));
         Self { unanswered: Some(0), ..nested }
     }

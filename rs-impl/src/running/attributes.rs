@@ -77,6 +77,10 @@ pub trait Attributes: Sized {
     /// their accumulator and so take it with them: those of `fold`, `reduce`, `conflate` and
     /// `batch`.
     ///
+    /// It covers the functions of an inner stream, unless a `recover`, `recover_with` or `retry`
+    /// follows them in that stream. It never covers those of a stream that `restart` makes. If the
+    /// handler of an inner stream gives up, `decider` is asked, and may drop the rest of that stream.
+    ///
     /// ```
     /// # use rs_impl::prelude::*;
     /// # #[tokio::main] async fn main() -> Result<(), Error> {
@@ -90,7 +94,10 @@ pub trait Attributes: Sized {
         decider: impl Fn(&Error) -> Directive + Send + Sync + 'static,
     ) -> Self::As<Setting> {
         let decider = Arc::new(decider);
-        self.section(Setting::new(move |settings| settings.decider = Some(decider.clone())))
+        self.section(Setting::new(move |settings| {
+            settings.decider = Some(decider.clone());
+            settings.is_decider_inherited = false;
+        }))
     }
 
     /// Sets how many elements the operators that join or hand over streams may take in advance. It

@@ -1,10 +1,12 @@
 //! A section that runs elsewhere, with a boundary at each of its open ends.
 
+use std::sync::Arc;
+
 use rs_api::{Publisher, Subscriber};
 
 use crate::{
     blueprint::part::{Change, Deferred, SinkPart, Start},
-    engine::{Feeder, Operator, Scope, ScopedPublisher, subscribe_in_its_scope},
+    engine::{Feeder, Handler, Operator, Scope, ScopedPublisher, subscribe_in_its_scope},
     operator::concurrent::{Boundary, boundary},
 };
 
@@ -42,6 +44,10 @@ impl<I: Send + 'static, Op: Operator<I>> Operator<I> for Relocation<Op> {
         let inner = outer.with(&*self.1);
         cross(outer, &inner, self.0.wrap(cross(&inner, outer, downstream), &inner))
     }
+
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        self.0.handler()
+    }
 }
 
 impl<T: Send + 'static, K: SinkPart<T>> SinkPart<T> for Relocation<K> {
@@ -51,6 +57,10 @@ impl<T: Send + 'static, K: SinkPart<T>> SinkPart<T> for Relocation<K> {
         let inner = outer.with(&*self.1);
         let (boundary, scope) = between(outer, &inner);
         Deferred::new(boundary, self.0.into_subscriber(&inner), scope)
+    }
+
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        self.0.handler()
     }
 }
 

@@ -235,8 +235,7 @@ async fn a_sink_on_the_side_ends_with_the_stream() -> Result<(), Error> {
     assert_eq!(outcome(endless().also_to(Sink::first())).await, (vec![0], Status::Completed));
     assert_eq!(outcome(endless().divert_to(Sink::first(), |x| *x == 2)).await.1, Status::Completed);
     let failing = Flow::new().try_map(fail_at(2)).to(Sink::ignore());
-    assert_eq!(outcome(Source::from_iter(0..3).also_to(failing.clone())).await.1, failed("broken"));
-    assert_eq!(outcome(endless().wire_tap(failing)).await.1, failed("broken"));
+    assert_eq!(outcome(Source::from_iter(0..3).also_to(failing)).await.1, failed("broken"));
     Ok(())
 }
 

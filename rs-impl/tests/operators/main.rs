@@ -23,6 +23,7 @@ mod framing;
 mod graphs;
 mod grouped_within;
 mod gzip;
+mod handlers;
 mod handles;
 mod hubs;
 mod inlets;

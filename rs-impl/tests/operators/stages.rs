@@ -176,7 +176,8 @@ fn a_junction_that_neglects_its_ports_still_ends_them() {
         (None, Status::Dropped),
     ];
     for (end, status) in ends {
-        let (tap, (dropped, subscriber)) = (Tap::default(), Probe::starting_with(|_| {}));
+        let (tap, (dropped, subscriber)) =
+            (Tap::default(), Probe::starting_with(|it| it.request(1)));
         let graph = Graph::build_once(|g| {
             let (input, kept, lost) = g.junction("idle", |ports| {
                 let ((input, inlet), (a, kept), (b, lost)) =
@@ -184,12 +185,13 @@ fn a_junction_that_neglects_its_ports_still_ends_them() {
                 (Idle(inlet, vec![a, b], end), (input, kept, lost))
             });
             g.add(tap.source().to(input));
-            g.add(lost.to(Sink::from_subscriber(subscriber)));
+            let kind = lost.map(|_: u64| None).recover(|error| Some(Some(error.kind())));
+            g.add(kind.to(Sink::from_subscriber(subscriber)));
             (kept, ())
         });
         let kept = Probe::on(graph.unwrap());
         kept.subscription().cancel();
-        assert_eq!((kept.status(), dropped.status().kind()), (status, Some(ErrorKind::Abandoned)));
+        assert_eq!((kept.status(), dropped.take()), (status, vec![Some(ErrorKind::Abandoned)]));
         assert!(tap.is_cancelled());
     }
 }

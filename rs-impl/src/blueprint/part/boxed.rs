@@ -1,12 +1,14 @@
 //! Parts of any type.
 
+use std::sync::Arc;
+
 use rs_api::{BoxSubscriber, Publisher, Subscriber};
 
 use super::{SinkPart, Start};
-use crate::engine::{Operator, Scope, ScopedPublisher, subscribe_in_its_scope};
+use crate::engine::{Handler, Operator, Scope, ScopedPublisher, subscribe_in_its_scope};
 
-/// A function of the scope, and of whatever else a part needs to start.
-pub struct BoxPart<A, R>(Box<dyn FnOnce(A, &Scope) -> R + Send>);
+/// A function of the scope, and of whatever else a part needs to start, with the part's handler.
+pub struct BoxPart<A, R>(Box<dyn FnOnce(A, &Scope) -> R + Send>, Option<Arc<Handler>>);
 
 pub type BoxScopedPublisher<T> = BoxPart<BoxSubscriber<T>, ()>;
 pub type BoxOperator<I, O> = BoxPart<BoxSubscriber<O>, BoxSubscriber<I>>;
@@ -16,7 +18,14 @@ pub type Starter = BoxPart<(), ()>;
 
 impl<A, R> BoxPart<A, R> {
     pub fn new(start: impl FnOnce(A, &Scope) -> R + Send + 'static) -> Self {
-        Self(Box::new(start))
+        Self::handled_by(None, start)
+    }
+
+    pub fn handled_by(
+        handler: Option<Arc<Handler>>,
+        start: impl FnOnce(A, &Scope) -> R + Send + 'static,
+    ) -> Self {
+        Self(Box::new(start), handler)
     }
 }
 
@@ -37,6 +46,10 @@ impl<I: 'static, O: Send + 'static> Operator<I> for BoxOperator<I, O> {
     fn wrap<S: Subscriber<O>>(self, downstream: S, scope: &Scope) -> BoxSubscriber<I> {
         self.0(BoxSubscriber::new(downstream), scope)
     }
+
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        self.1.clone()
+    }
 }
 
 impl<T: 'static> SinkPart<T> for BoxSinkPart<T> {
@@ -44,6 +57,10 @@ impl<T: 'static> SinkPart<T> for BoxSinkPart<T> {
 
     fn into_subscriber(self, scope: &Scope) -> BoxSubscriber<T> {
         self.0((), scope)
+    }
+
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        self.1.clone()
     }
 }
 

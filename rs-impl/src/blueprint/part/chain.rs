@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use rs_api::{Publisher, Subscriber};
 
 use super::SinkPart;
-use crate::engine::{Operator, Scope, ScopedPublisher, subscribe_in_its_scope};
+use crate::engine::{Handler, Operator, Scope, ScopedPublisher, subscribe_in_its_scope};
 
 /// The operator that does nothing.
 #[derive(Clone)]
@@ -24,8 +26,13 @@ impl<I, A: Operator<I>, B: Operator<A::Item>> Operator<I> for Chain<A, B> {
     type Item = B::Item;
     type Input<S: Subscriber<B::Item>> = A::Input<B::Input<S>>;
 
-    fn wrap<S: Subscriber<B::Item>>(self, downstream: S, scope: &Scope) -> Self::Input<S> {
-        self.0.wrap(self.1.wrap(downstream, scope), scope)
+    fn wrap<S: Subscriber<B::Item>>(mut self, downstream: S, scope: &Scope) -> Self::Input<S> {
+        let upstream = scope.before(self.1.handler());
+        self.0.wrap(self.1.wrap(downstream, scope), &upstream)
+    }
+
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        self.0.handler().or_else(|| self.1.handler())
     }
 }
 
@@ -40,11 +47,16 @@ impl<I, K: SinkPart<I>, P: ScopedPublisher> Operator<I> for Halves<K, P> {
         self.1.subscribe_in(downstream, scope);
         self.0.into_subscriber(scope)
     }
+
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        self.0.handler()
+    }
 }
 
 impl<P: ScopedPublisher, Op: Operator<P::Item>> ScopedPublisher for Chain<P, Op> {
-    fn subscribe_in<S: Subscriber<Op::Item>>(self, subscriber: S, scope: &Scope) {
-        self.0.subscribe_in(self.1.wrap(subscriber, scope), scope);
+    fn subscribe_in<S: Subscriber<Op::Item>>(mut self, subscriber: S, scope: &Scope) {
+        let upstream = scope.before(self.1.handler());
+        self.0.subscribe_in(self.1.wrap(subscriber, scope), &upstream);
     }
 }
 
@@ -58,7 +70,8 @@ pub trait Start: Send + 'static {
 }
 
 impl<P: ScopedPublisher, K: SinkPart<P::Item>> Start for Chain<P, K> {
-    fn start(self, scope: &Scope) {
-        self.0.subscribe_in(self.1.into_subscriber(scope), scope);
+    fn start(mut self, scope: &Scope) {
+        let upstream = scope.before_sink(self.1.handler());
+        self.0.subscribe_in(self.1.into_subscriber(scope), &upstream);
     }
 }

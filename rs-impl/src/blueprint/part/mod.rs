@@ -8,4 +8,4 @@ mod sink;
 pub use boxed::{BoxOperator, BoxPart, BoxScopedPublisher, BoxSinkPart, Starter};
 pub use chain::{Chain, Halves, Identity, Start};
 pub use section::{Change, Section};
-pub use sink::{Deferred, SinkPart, Unscoped};
+pub use sink::{Deferred, Exit, SinkPart, Unscoped};

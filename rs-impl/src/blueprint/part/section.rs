@@ -3,7 +3,7 @@ use std::sync::Arc;
 use rs_api::{Publisher, Subscriber};
 
 use super::{SinkPart, Start};
-use crate::engine::{Operator, Scope, ScopedPublisher, Settings, subscribe_in_its_scope};
+use crate::engine::{Handler, Operator, Scope, ScopedPublisher, Settings, subscribe_in_its_scope};
 
 pub type Change = Arc<dyn Fn(&mut Settings) + Send + Sync>;
 
@@ -27,6 +27,10 @@ impl<I, Op: Operator<I>> Operator<I> for Section<Op> {
     fn wrap<S: Subscriber<Op::Item>>(self, downstream: S, outer: &Scope) -> Op::Input<S> {
         self.0.wrap(downstream, &outer.with(&*self.1))
     }
+
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        self.0.handler()
+    }
 }
 
 impl<T, K: SinkPart<T>> SinkPart<T> for Section<K> {
@@ -34,6 +38,10 @@ impl<T, K: SinkPart<T>> SinkPart<T> for Section<K> {
 
     fn into_subscriber(self, outer: &Scope) -> K::Subscriber {
         self.0.into_subscriber(&outer.with(&*self.1))
+    }
+
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        self.0.handler()
     }
 }
 

@@ -3,13 +3,19 @@ use std::sync::Arc;
 use rs_api::{Error, Subscriber, Subscription};
 
 use super::Chain;
-use crate::engine::{Operator, Scope};
+use crate::engine::{Ending, Handler, Hooked, Operator, Scope, Switch, TerminationHook};
 
 /// A subscriber that lacks only its scope.
 pub trait SinkPart<T>: Send + 'static {
     type Subscriber: Subscriber<T>;
 
     fn into_subscriber(self, scope: &Scope) -> Self::Subscriber;
+
+    /// The first handler in it that a failure from upstream comes to.
+    #[inline]
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        None
+    }
 }
 
 /// A subscriber that has no use for a scope.
@@ -24,11 +30,44 @@ impl<T, S: Subscriber<T>> SinkPart<T> for Unscoped<S> {
     }
 }
 
+/// A subscriber at which a stream leaves its graph, if it is in one. A failure there fails the graph.
+#[derive(Clone)]
+pub struct Exit<S>(pub S);
+
+impl<T: Send + 'static, S: Subscriber<T>> SinkPart<T> for Exit<S> {
+    type Subscriber = <Hooked<FailGraph> as Operator<T>>::Input<S>;
+
+    fn into_subscriber(self, scope: &Scope) -> Self::Subscriber {
+        Hooked(FailGraph(scope.get().graph.clone())).wrap(self.0, &Scope::default())
+    }
+}
+
+pub struct FailGraph(Option<Arc<Switch>>);
+
+impl TerminationHook for FailGraph {
+    type Guard = ();
+
+    fn is_passive(&self) -> bool {
+        self.0.is_none()
+    }
+
+    fn end(self, ending: &mut Ending, _: &Scope) {
+        if let Some((graph, cause)) = self.0.zip(ending.cause()) {
+            graph.trigger(Err(cause));
+        }
+    }
+}
+
 impl<I, Op: Operator<I>, K: SinkPart<Op::Item>> SinkPart<I> for Chain<Op, K> {
     type Subscriber = Deferred<Op, K::Subscriber, Op::Input<K::Subscriber>>;
 
-    fn into_subscriber(self, scope: &Scope) -> Self::Subscriber {
-        Deferred::new(self.0, self.1.into_subscriber(scope), scope.clone())
+    fn into_subscriber(mut self, scope: &Scope) -> Self::Subscriber {
+        let upstream = scope.before_sink(self.1.handler()).into_owned();
+        Deferred::new(self.0, self.1.into_subscriber(scope), upstream)
+    }
+
+    fn handler(&mut self) -> Option<Arc<Handler>> {
+        self.0.handler().or_else(|| self.1.handler())
     }
 }
 

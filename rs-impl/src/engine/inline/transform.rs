@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rs_api::Error;
 
-use crate::engine::{Arbiter, Directive, Progress, Schedulable, Scope};
+use crate::engine::{Arbiter, Directive, Ending, Progress, Schedulable, Scope};
 
 /// An operator that works inside upstream's signals, with no queue and no task.
 /// [`Flow::from_transform`](crate::Flow::from_transform) has an example.
@@ -77,6 +77,10 @@ pub trait Transform<I>: Send + 'static {
     fn watch(&mut self, _: Progress) -> Option<Result<(), Error>> {
         None
     }
+
+    /// Called before the drop.
+    #[doc(hidden)]
+    fn ended(&mut self, _: &Ending) {}
 
     /// The most elements that it will ever emit. Upstream is not asked for more.
     #[doc(hidden)]

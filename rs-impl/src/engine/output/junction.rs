@@ -36,6 +36,8 @@ pub struct Ports {
     pub outlets: Vec<Arc<Port>>,
     /// The junction completes when any of these is closed.
     pub vital: Vec<Arc<Port>>,
+    /// Likewise, unless its branch has failed and is recovered.
+    pub side: Option<Arc<Port>>,
     /// The junction opens outlets as it runs, and so knows best when it is no longer wanted.
     pub has_further_outlets: bool,
     /// The sinks behind the first outlet, if they must finish before the others complete.
@@ -59,6 +61,7 @@ impl Ports {
 
     pub fn start(self, junction: Box<dyn Junction>, scope: &Scope) {
         let driver = Driver::new(scope.pinned(), &self.inlets);
+        self.closed.lock().driver = Some(Arc::downgrade(&driver) as _);
         let running =
             Running { junction, ports: self, attached_as: None, is_done: false, settled: 0 };
         driver.start(running, Nobody);
@@ -85,7 +88,19 @@ impl Ports {
     fn is_unwanted(&self, closed: usize) -> bool {
         let has_only_these = !self.has_further_outlets && !self.outlets.is_empty();
         self.vital.iter().any(|port| port.is_closed())
+            || self.side.as_ref().is_some_and(|port| port.is_closed() && !port.has_failed())
             || has_only_these && closed == self.outlets.len()
+    }
+
+    /// Whether to complete now would pass off a failure as a plain cancel. At the end of the input
+    /// it would not, and the failure may be waiting for a sibling to end.
+    fn awaits_a_handler(&self, undecided: usize) -> bool {
+        undecided > 0 && (self.is_unwanted(0) || self.outlets.iter().all(|port| port.is_closed()))
+    }
+
+    fn closed(&self) -> (usize, Option<Error>, usize) {
+        let Closed { count, cause, undecided, .. } = &*self.closed.lock();
+        (*count, cause.clone(), *undecided)
     }
 }
 
@@ -110,7 +125,7 @@ impl Stage for Running {
             // At the start, and again once the junction no longer looks at wakers of its own.
             outlets.iter().for_each(|port| port.listen(cx.notifier()));
         }
-        let Closed { count, cause } = self.ports.closed.lock().clone();
+        let (count, cause, _) = self.ports.closed();
         if let Some(cause) = cause {
             return Ok(Step::Fail(cause));
         }
@@ -120,7 +135,11 @@ impl Stage for Running {
         }
         if self.is_done && self.settled == outlets.len() {
             // A port is closed a moment before it reports that, and no failure may slip through.
-            let cause = outlets.iter().find_map(|port| port.cause());
+            let (_, cause, undecided) = self.ports.closed();
+            let cause = cause.or_else(|| outlets.iter().find_map(|port| port.cause()));
+            if cause.is_none() && self.ports.awaits_a_handler(undecided) {
+                return Ok(Step::Wait);
+            }
             return Ok(cause.map_or_else(|| self.ports.complete(cx), Step::Fail));
         }
         if self.is_done {

@@ -3,10 +3,10 @@
 
 use std::{fmt, sync::Arc, task::Waker};
 
-use rs_api::{Error, ErrorKind, Publisher, Subscriber};
+use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 
 use crate::engine::{
-    Context, Driver, Feeder, Inlet, MAX_BATCH, Port, Scope, ScopedPublisher, Stage, Step,
+    Attempt, Context, Driver, Feeder, Inlet, MAX_BATCH, Port, Scope, ScopedPublisher, Stage, Step,
     subscribe_in_its_scope,
 };
 
@@ -63,8 +63,9 @@ impl<T: Send + 'static> Outlet<T> {
         let (mut feeder, inlet) = Inlet::new();
         let port = Arc::new(Port::new(&inlet.handle()));
         feeder.on_subscribe(port.clone());
+        let (ahead, is_source, attempt) = Default::default();
         let emitter =
-            Emitter { inlet, port: port.clone(), ahead: 0, most: usize::MAX, is_source: None };
+            Emitter { inlet, port: port.clone(), ahead, most: usize::MAX, is_source, attempt };
         (Self { feeder, port, demand: 0, room: 0, attached: false }, emitter)
     }
 
@@ -154,6 +155,8 @@ pub struct Emitter<T> {
     ahead: usize,
     most: usize,
     is_source: Option<Box<dyn Fn() -> bool + Send>>,
+    /// The nearest handler downstream.
+    attempt: Option<Attempt>,
 }
 
 impl<T: Send + 'static> Emitter<T> {
@@ -191,6 +194,13 @@ impl<T: Send + 'static> Stage for Emitter<T> {
         Ok(self.inlet.outcome())
     }
 
+    fn halted(&mut self, _: &Error) {
+        if let Some(attempt) = self.attempt.as_ref().filter(|_| self.port.defer_failure()) {
+            attempt.hold(self.port.clone());
+            self.port.cancel();
+        }
+    }
+
     fn wind_down(&mut self, end: &Result<(), Error>) -> bool {
         if self.is_source.as_ref().is_some_and(|is_source| is_source()) {
             self.inlet.shut(end.clone());
@@ -200,8 +210,9 @@ impl<T: Send + 'static> Stage for Emitter<T> {
 }
 
 impl<T: Send + 'static> ScopedPublisher for Emitter<T> {
-    fn subscribe_in<S: Subscriber<T>>(self, subscriber: S, scope: &Scope) {
-        self.port.claim();
+    fn subscribe_in<S: Subscriber<T>>(mut self, subscriber: S, scope: &Scope) {
+        self.attempt = scope.attempt();
+        self.port.claim(self.attempt.is_some());
         Driver::new(scope.clone(), &[self.inlet.handle()]).start(self, subscriber);
     }
 }

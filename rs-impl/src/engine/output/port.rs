@@ -1,6 +1,7 @@
 //! What an outlet shares with its emitter.
 
 use std::{
+    mem,
     sync::{Arc, Weak},
     task::Waker,
 };
@@ -8,7 +9,7 @@ use std::{
 use rs_api::{Error, Subscription};
 
 use crate::engine::{
-    AnyMailbox, Control, Ending, InletHandle,
+    AnyMailbox, Control, Ending, InletHandle, Schedulable,
     sync::{AtomicBool, AtomicU64, Mutex, Ordering::Relaxed},
 };
 
@@ -31,14 +32,25 @@ struct PortState {
     is_watched: bool,
     followers: Option<Arc<Followers>>,
     closed: Option<Arc<Mutex<Closed>>>,
+    /// Whether it counts in `closed`.
+    is_reported: bool,
+    /// Whether a handler downstream decides what a cancel's cause means for the junction.
+    is_handled: bool,
+    /// Whether it has had such a cause.
+    has_failed: bool,
+    is_undecided: bool,
 }
 
 /// What has become of a junction's ports, so that a step need not look at each.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Closed {
     pub count: usize,
     /// The first cause that one was cancelled with.
     pub cause: Option<Error>,
+    /// How many have failed, and wait to hear from their handler.
+    pub undecided: usize,
+    /// The junction's driver, once it has started.
+    pub driver: Option<Weak<dyn Schedulable>>,
 }
 
 /// Ports that end when the last holder of this does.
@@ -89,7 +101,8 @@ impl Port {
     pub fn is_settled(&self) -> bool {
         let mut state = self.state.lock();
         state.is_watched = true;
-        state.delivered == self.sent.load(Relaxed) || self.is_closed() || self.is_buffered()
+        let is_delivered = state.delivered == self.sent.load(Relaxed) && !state.has_failed;
+        is_delivered || self.is_closed() || self.is_buffered()
     }
 
     pub fn end(&self, end: Result<(), Error>) {
@@ -106,8 +119,59 @@ impl Port {
         self.state.lock().closed = Some(closed);
     }
 
-    pub(crate) fn claim(&self) {
-        self.state.lock().is_claimed = true;
+    /// For an outlet that the junction of `other` opens as it runs.
+    pub(crate) fn report_like(&self, other: &Self) {
+        let closed = other.state.lock().closed.clone();
+        self.state.lock().closed = closed;
+    }
+
+    pub(crate) fn claim(&self, has_a_handler: bool) {
+        let mut state = self.state.lock();
+        (state.is_claimed, state.is_handled) = (true, has_a_handler && state.closed.is_some());
+    }
+
+    /// Fails the junction, unless the port has failed already.
+    pub(crate) fn fail(&self, cause: Error) {
+        if !self.has_failed() {
+            self.control.halt(Ending::Cancelled(Some(cause.clone())));
+            self.release(Err(cause));
+        }
+    }
+
+    /// Notes a failure that is the handler's to decide. False if it is not, or comes too late.
+    pub(crate) fn defer_failure(&self) -> bool {
+        let mut state = self.state.lock();
+        if state.is_handled && !state.has_failed && !self.is_closed() {
+            (state.has_failed, state.is_undecided) = (true, true);
+            state.closed.as_ref().inspect(|closed| closed.lock().undecided += 1);
+        }
+        state.has_failed
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.state.lock().has_failed
+    }
+
+    /// What has become of a deferred failure. An error may follow a recovery.
+    pub(crate) fn decide(&self, end: Result<(), Error>) {
+        let mut state = self.state.lock();
+        let was_undecided = mem::take(&mut state.is_undecided);
+        let driver = state.closed.as_ref().and_then(|closed| {
+            let Closed { cause, undecided, driver, .. } = &mut *closed.lock();
+            *cause = cause.take().or(end.clone().err());
+            *undecided -= usize::from(was_undecided);
+            driver.clone()
+        });
+        drop(state);
+        self.control.halt(Ending::Cancelled(None));
+        self.release(end);
+        driver.and_then(|driver| driver.upgrade()).inspect(|driver| driver.notify());
+    }
+
+    /// False once the junction is gone.
+    pub(crate) fn has_a_junction(&self) -> bool {
+        let driver = self.state.lock().closed.as_ref().and_then(|it| it.lock().driver.clone());
+        driver.is_none_or(|driver| driver.strong_count() > 0)
     }
 
     pub(crate) fn take_requested(&self) -> u64 {
@@ -129,9 +193,11 @@ impl Port {
     /// Tells the junction and the followers that it is closed, and lets go of them.
     fn release(&self, end: Result<(), Error>) {
         let mut state = self.state.lock();
-        let (junction, followers) = (state.junction.take(), state.followers.take());
-        if let Some(closed) = state.closed.take() {
-            let Closed { count, cause } = &mut *closed.lock();
+        let followers = if state.is_undecided { None } else { state.followers.take() };
+        let (junction, is_new) =
+            (state.junction.take(), !mem::replace(&mut state.is_reported, true));
+        if let Some(closed) = state.closed.as_ref().filter(|_| is_new) {
+            let Closed { count, cause, .. } = &mut *closed.lock();
             (*count, *cause) = (*count + 1, cause.take().or_else(|| self.cause()));
         }
         drop(state);
@@ -154,8 +220,11 @@ impl Subscription for Port {
         self.release(Ok(()));
     }
 
+    /// With a handler, the emitter closes the port once its signal has returned, so that a
+    /// handler which answers at once is heard before the junction can complete.
     fn cancel_with(&self, cause: Error) {
-        self.control.halt(Ending::Cancelled(Some(cause.clone())));
-        self.release(Err(cause));
+        if !self.defer_failure() {
+            self.fail(cause);
+        }
     }
 }

@@ -1,5 +1,6 @@
-//! What reaches a stream from outside: settings and shutdown.
+//! What reaches a stream from outside: settings, handlers and shutdown.
 
+pub mod handler;
 pub mod nesting;
 pub mod settings;
 pub mod switch;

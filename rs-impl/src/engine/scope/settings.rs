@@ -10,7 +10,7 @@ use rs_api::{Error, ErrorKind};
 use tokio::{runtime::Handle, sync::mpsc::WeakUnboundedSender};
 use tracing::{Level, Span};
 
-use crate::engine::{Home, Member, Membership, Shutdown, Switch, guarded, sync::Mutex};
+use crate::engine::{Handler, Home, Member, Membership, Shutdown, Switch, guarded, sync::Mutex};
 
 /// What a decider says about an element that has failed. See
 /// [`supervised`](crate::Attributes::supervised).
@@ -49,6 +49,10 @@ pub struct Settings {
     pub span: Span,
     pub level: Level,
     pub decider: Option<Arc<dyn Fn(&Error) -> Directive + Send + Sync>>,
+    /// Whether the decider is that of an enclosing stream.
+    pub is_decider_inherited: bool,
+    /// The nearest one downstream, in this stream.
+    pub handler: Option<Arc<Handler>>,
     pub runtime: Option<Handle>,
     pub executor: Executor,
     pub buffer: usize,
@@ -74,6 +78,8 @@ static DEFAULT: Settings = Settings {
     span: Span::none(),
     level: Level::DEBUG,
     decider: None,
+    is_decider_inherited: false,
+    handler: None,
     runtime: None,
     executor: Executor::Caller,
     buffer: 64,
@@ -130,6 +136,7 @@ impl Scope {
         self.with(|settings| {
             (settings.drains, settings.graph, settings.sinks) = (false, None, None);
             (settings.is_in_loop, settings.is_restarted, settings.guards) = (false, false, None);
+            (settings.is_decider_inherited, settings.handler) = (true, None);
             if settings.executor == Executor::Runtime {
                 settings.executor = Executor::Caller;
             }

@@ -1,6 +1,7 @@
 //! Operators that handle failures.
 
 mod backoff;
+mod handling;
 mod recover;
 mod restart_flow;
 mod restart_source;
@@ -8,17 +9,18 @@ mod restart_source;
 use rs_api::{Error, Publisher};
 
 pub use backoff::Backoff;
-use recover::{MapError, Recover, RecoverWith, Recovering};
+use handling::Handling;
+use recover::{MapError, Recover, Recovering, recovering};
 
-use crate::{
-    Operators,
-    engine::{Arbitrated, Hooked},
-};
+use crate::{Operators, engine::Hooked};
 
 impl<B: Operators> FailureOps for B {}
 
 /// The [`Operators`] that handle a failure from upstream. Each failure that is recovered from is
 /// logged as a warning. Invalid demand and a materializer's abort pass untouched.
+///
+/// A branch of a junction or a substream that recovers only leaves, and its siblings go on. What it
+/// had been sent and had not yet worked on is lost with it.
 ///
 /// To go on after one element has failed, see [`supervised`](crate::Attributes::supervised). To
 /// start again, see [`Source::retry`](crate::Source::retry) and
@@ -62,11 +64,11 @@ pub trait FailureOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "onErrorReturn")]
-    fn recover<F>(self, f: F) -> Self::With<Self::Item, Arbitrated<Recover<F>, Recover<F>>>
+    fn recover<F>(self, f: F) -> Self::With<Self::Item, Handling<F, Recover<F>>>
     where
         F: FnOnce(&Error) -> Option<Self::Item> + Send + 'static,
     {
-        self.then("recover", Arbitrated::of(Recover(Some(f))))
+        self.then("recover", Handling::new(f, |f, recovery| Recover(Some(f), recovery)))
     }
 
     /// After a failure, goes on with the stream that `f` gives, if any. If that one fails, `f` is
@@ -91,6 +93,6 @@ pub trait FailureOps: Operators {
         P: Publisher<Item = Self::Item>,
         F: FnMut(&Error) -> Option<P> + Send + 'static,
     {
-        self.then("recover_with", Arbitrated::of(RecoverWith { attempts, fallback: f }))
+        self.then("recover_with", recovering(attempts, f))
     }
 }

@@ -1,11 +1,10 @@
 use rs_api::{Error, Publisher};
 
+use super::handling::{Handling, Recovery};
 use crate::{
     Operators, Source, SourceDef,
     blueprint::Then,
-    engine::{
-        Arbiter, Arbitrated, Ending, Scope, TerminationHook, Transform, Verdict, is_recoverable,
-    },
+    engine::{Arbiter, Ending, Scope, TerminationHook, Transform, Verdict, is_recoverable},
 };
 
 impl<T: Send + 'static, D: SourceDef<Item = T> + Clone> Source<T, D> {
@@ -22,7 +21,7 @@ impl<T: Send + 'static, D: SourceDef<Item = T> + Clone> Source<T, D> {
     /// ```
     pub fn retry(self, times: u64) -> Source<T, Then<D, Recovering<Again<Self>>>> {
         let fallback = Again(self.clone());
-        self.then("retry", Arbitrated::of(RecoverWith { attempts: times, fallback }))
+        self.then("retry", recovering(times, fallback))
     }
 }
 
@@ -53,8 +52,7 @@ fn log_recovery(error: &Error) {
     tracing::warn!(%error, "a stream failed, and is recovered");
 }
 
-#[derive(Clone)]
-pub struct Recover<F>(pub Option<F>);
+pub struct Recover<F>(pub Option<F>, pub Recovery);
 
 impl<T: Send + 'static, F: FnOnce(&Error) -> Option<T> + Send + 'static> Transform<T>
     for Recover<F>
@@ -73,10 +71,18 @@ impl<T: Send + 'static, F: FnOnce(&Error) -> Option<T> + Send + 'static> Transfo
 
     fn finish(&mut self, end: &mut Result<(), Error>) -> Option<T> {
         let error = failure(end)?;
-        let last = self.0.take()?(&error)?;
+        let Some(last) = self.0.take()?(&error) else {
+            self.1.give_up(end);
+            return None;
+        };
         log_recovery(&error);
+        self.1.recovered();
         *end = Ok(());
         Some(last)
+    }
+
+    fn ended(&mut self, ending: &Ending) {
+        self.1.ended(ending);
     }
 }
 
@@ -105,12 +111,20 @@ impl<P: Publisher + Clone + Send + 'static> Fallback for Again<P> {
     }
 }
 
-pub type Recovering<F> = Arbitrated<RecoverWith<F>, RecoverWith<F>>;
+pub type Recovering<F> = Handling<(u64, F), RecoverWith<F>>;
 
-#[derive(Clone)]
+pub fn recovering<F>(attempts: u64, fallback: F) -> Recovering<F> {
+    Handling::new((attempts, fallback), |(attempts, fallback), recovery| RecoverWith {
+        attempts,
+        fallback,
+        recovery,
+    })
+}
+
 pub struct RecoverWith<F> {
-    pub attempts: u64,
-    pub fallback: F,
+    attempts: u64,
+    fallback: F,
+    recovery: Recovery,
 }
 
 impl<T: Send + 'static, F: Fallback<Stream: Publisher<Item = T>>> Transform<T> for RecoverWith<F> {
@@ -137,8 +151,19 @@ impl<T: Send + 'static, F: Fallback<Stream: Publisher<Item = T>>> Transform<T> f
         {
             log_recovery(&error);
             (*end, self.attempts) = (Ok(()), self.attempts - 1);
-            if self.attempts == 0 { arbiter.leaving() } else { arbiter }.subscribe(next);
+            self.recovery.recovered();
+            let is_done = self.attempts == 0 && self.recovery.retire();
+            if is_done { arbiter.leaving() } else { arbiter }.subscribe(next);
         }
         Ok(())
+    }
+
+    fn finish(&mut self, end: &mut Result<(), Error>) -> Option<T> {
+        self.recovery.give_up(end);
+        None
+    }
+
+    fn ended(&mut self, ending: &Ending) {
+        self.recovery.ended(ending);
     }
 }

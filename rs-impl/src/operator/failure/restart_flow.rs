@@ -3,7 +3,10 @@ use std::time::Duration;
 use rs_api::{BoxPublisher, Error, Subscriber};
 use tokio::time::Instant;
 
-use super::backoff::{Attempts, Backoff};
+use super::{
+    backoff::{Attempts, Backoff},
+    handling::give_up,
+};
 use crate::{
     Completion, Flow, FlowDef, Operators, Sink, SinkDef,
     blueprint::{Before, Ready, Then, part::Identity, picture::Label},
@@ -42,7 +45,7 @@ impl<I: Send + 'static> Flow<I> {
         F: FnMut() -> Flow<I, O, D> + Send + 'static,
     {
         let start = |make: &mut F, input, _: &Scope| nested::through(input, make());
-        Flow::new().then(Label::seeding("restart"), restarting(backoff, make, start))
+        Flow::new().then(Label::seeding("restart"), restarting(backoff, make, start, give_up))
     }
 }
 
@@ -71,17 +74,25 @@ impl<T: Send + 'static> Sink<T> {
         F: FnMut() -> Sink<T, D> + Send + 'static,
     {
         let start = |make: &mut F, input, scope: &Scope| nested::into(input, make(), scope);
-        Sink::from_def(Before(restarting(backoff, make, start), last("restart", required)))
+        // A sink that has given up has no result to go on with.
+        let restarting = restarting(backoff, make, start, |error, _| Err(error));
+        Sink::from_def(Before(restarting, last("restart", required)))
     }
 }
 
 type Start<F, I, O> = fn(&mut F, Emitter<I>, &Scope) -> BoxPublisher<O>;
-type Restarting<F, I, O> = Staged<I, (Backoff, F, Start<F, I, O>), Restart<F, I, O>>;
+type GiveUp = fn(Error, &Scope) -> Result<(), Error>;
+type Restarting<F, I, O> = Staged<I, (Backoff, F, Start<F, I, O>, GiveUp), Restart<F, I, O>>;
 
-fn restarting<F, I, O>(backoff: Backoff, make: F, start: Start<F, I, O>) -> Restarting<F, I, O> {
-    Staged((backoff, make, start), |(backoff, make, start), input| {
+fn restarting<F, I, O>(
+    backoff: Backoff,
+    make: F,
+    start: Start<F, I, O>,
+    give_up: GiveUp,
+) -> Restarting<F, I, O> {
+    Staged((backoff, make, start, give_up), |(backoff, make, start, give_up), input| {
         let (attempts, alarm) = (Attempts::new(backoff), Alarm::default());
-        Restart { input, attempts, make, start, current: None, pause: None, alarm }
+        Restart { input, attempts, make, start, give_up, current: None, pause: None, alarm }
     })
 }
 
@@ -90,6 +101,7 @@ pub struct Restart<F, I, O> {
     attempts: Attempts,
     make: F,
     start: Start<F, I, O>,
+    give_up: GiveUp,
     current: Option<Nested<I, O>>,
     /// The wait for the next run, with how the last one ended.
     pause: Option<(Duration, Result<(), Error>)>,
@@ -100,7 +112,7 @@ impl<F: Send + 'static, I: Send + 'static, O: Send + 'static> Stage for Restart<
     type Item = O;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<O>>) -> Result<Step, Error> {
-        let Self { input, attempts, make, start, current, pause, alarm } = self;
+        let Self { input, attempts, make, start, give_up, current, pause, alarm } = self;
         if let Some((delay, end)) = pause {
             // A graceful shutdown needs no further run, unless elements may be waiting for one.
             input.pull_up_to(cx, 0);
@@ -118,13 +130,18 @@ impl<F: Send + 'static, I: Send + 'static, O: Send + 'static> Stage for Restart<
             attempts.start(Instant::now());
             Nested::restartable(cx, |input, scope| start(make, input, scope))
         });
-        let step = run.step(input, cx);
-        let end = match &step {
-            Step::Complete if !run.was_told_of_the_end() => Ok(()),
-            Step::Fail(error) if !run.was_told_of_the_end() => Err(error.clone()),
-            _ => return Ok(step),
+        let end = match run.step(input, cx) {
+            Step::Complete => Ok(()),
+            Step::Fail(error) => Err(error),
+            step => return Ok(step),
         };
-        let Some(delay) = attempts.next_delay(&end, Instant::now()) else { return Ok(step) };
+        let delay = (!run.was_told_of_the_end()).then(|| attempts.next_delay(&end, Instant::now()));
+        let Some(delay) = delay.flatten() else {
+            return Ok(match end {
+                Err(error) if input.failure().is_none() => give_up(error, cx.scope()).into(),
+                end => end.into(),
+            });
+        };
         (*current, *pause) = (None, Some((delay, end)));
         Ok(Step::Again)
     }

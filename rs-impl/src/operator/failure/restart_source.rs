@@ -3,11 +3,14 @@ use std::sync::Arc;
 use rs_api::{Error, Publisher};
 use tokio::time::Instant;
 
-use super::backoff::{Attempts, Backoff};
+use super::{
+    backoff::{Attempts, Backoff},
+    handling::{Handling, Recovery},
+};
 use crate::{
     Source,
     blueprint::{Ready, picture::Label},
-    engine::{Arbiter, Arbitrated, Next, Schedulable, Scope, Transform, Verdict, guarded},
+    engine::{Arbiter, Ending, Next, Schedulable, Scope, Transform, Verdict, guarded},
     operator::time::Timer,
     stage::after,
 };
@@ -39,14 +42,14 @@ impl<T: Send + 'static> Source<T> {
     pub fn restart<P, F>(
         backoff: Backoff,
         make: F,
-    ) -> Source<T, Ready<Arbitrated<(Backoff, F), Restart<F>>>>
+    ) -> Source<T, Ready<Handling<(Backoff, F), Restart<F>>>>
     where
         P: Publisher<Item = T> + Send + 'static,
         F: FnMut() -> P + Send + 'static,
     {
-        let restart = Arbitrated((backoff, make), |(backoff, make)| {
+        let restart = Handling::new((backoff, make), |(backoff, make), recovery| {
             let (attempts, timer) = (Attempts::new(backoff), Timer::default());
-            Restart { attempts, make, timer, has_started: false, resumes: None }
+            Restart { attempts, make, recovery, timer, has_started: false, resumes: None }
         });
         Source::from_def(Ready(Label::seeding("restart"), restart))
     }
@@ -55,6 +58,7 @@ impl<T: Send + 'static> Source<T> {
 pub struct Restart<F> {
     attempts: Attempts,
     make: F,
+    recovery: Recovery,
     timer: Timer,
     has_started: bool,
     /// When the next run starts, during the wait for it.
@@ -77,6 +81,7 @@ impl<P: Publisher, F: FnMut() -> P + Send + 'static> Transform<()> for Restart<F
             // A graceful shutdown needs no further run.
             let resumes = (!is_draining).then(|| self.resumes.take().or_else(restart));
             let Some(resumes) = resumes.flatten() else { return Ok(()) };
+            self.recovery.recovered();
             if !self.timer.has_reached(now, resumes) {
                 self.resumes = Some(resumes);
                 arbiter.then(Next::Wait);
@@ -90,6 +95,15 @@ impl<P: Publisher, F: FnMut() -> P + Send + 'static> Transform<()> for Restart<F
             Err(panic) => arbiter.subscribe(Source::failed(panic)),
         }
         Ok(())
+    }
+
+    fn finish(&mut self, end: &mut Result<(), Error>) -> Option<P::Item> {
+        self.recovery.give_up(end);
+        None
+    }
+
+    fn ended(&mut self, ending: &Ending) {
+        self.recovery.ended(ending);
     }
 
     fn attach(&mut self, scope: &Scope, arbiter: Arc<dyn Schedulable>) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use crate::{
     Flow, FlowDef, Sink, SinkDef, Source, SourceDef,
     blueprint::{
         Before, Then,
-        part::{BoxOperator, Halves},
+        part::{BoxOperator, Halves, SinkPart},
         picture::{Draw, Label, Picture},
     },
     engine::{Hooked, Operator, Switch},
@@ -95,9 +95,10 @@ impl<I: Send + 'static, K: SinkDef<I>, D: SourceDef> FlowDef<I> for SinkAndSourc
 fn build<I: 'static, K: SinkDef<I>, D: SourceDef>(
     (sink, source): (K, D),
 ) -> (BoxOperator<I, D::Item>, (K::Mat, D::Mat)) {
-    let ((sink, left), (source, right)) = (sink.build(), source.build());
+    let ((mut sink, left), (source, right)) = (sink.build(), source.build());
+    let handler = sink.handler();
     let wrap = |downstream: BoxSubscriber<D::Item>, scope: &_| {
         BoxSubscriber::new(Halves(sink, source).wrap(downstream, scope))
     };
-    (BoxOperator::new(wrap), (left, right))
+    (BoxOperator::handled_by(handler, wrap), (left, right))
 }

@@ -3,16 +3,14 @@
 use rs_api::Subscriber;
 use tokio::sync::mpsc;
 
-use super::{FanOut, broadcast, divert};
+use super::{FanOut, broadcast, divert, tap::Tap};
 use crate::{
-    FlowDef, Overflow, Sink, SinkDef,
+    FlowDef, Sink, SinkDef,
     blueprint::{
-        Before,
         part::SinkPart,
         picture::{Draw, Picture},
     },
     engine::{Feeder, Operator, Ports, Scope, ScopedPublisher},
-    operator::rate::{Buffering, buffering},
 };
 
 #[derive(Clone)]
@@ -32,7 +30,7 @@ pub enum StopsWith {
     Neither,
 }
 
-pub type Tapped<T, K> = Beside<Before<Buffering<T>, K>, FanOut<T, ()>>;
+pub type Tapped<T, K> = Beside<Tap<K>, FanOut<T, ()>>;
 
 impl<T: Clone + Send + 'static, K> Beside<K, FanOut<T, ()>> {
     pub fn also_to(sink: Sink<T, K>) -> Self {
@@ -40,8 +38,7 @@ impl<T: Clone + Send + 'static, K> Beside<K, FanOut<T, ()>> {
     }
 
     pub fn wire_tap(sink: Sink<T, K>) -> Tapped<T, K> {
-        let latest = buffering(64, Overflow::DropHead);
-        Beside::new("wire_tap", Before(latest, sink.def), broadcast(), StopsWith::Downstream)
+        Beside::new("wire_tap", Tap(sink.def), broadcast(), StopsWith::Downstream)
     }
 }
 
@@ -85,7 +82,8 @@ impl<T: Send + 'static, K: SinkPart<T>, A: Send + 'static> Operator<T> for Besid
     type Item = T;
     type Input<S: Subscriber<T>> = Feeder<T>;
 
-    fn wrap<S: Subscriber<T>>(self, downstream: S, scope: &Scope) -> Feeder<T> {
+    fn wrap<S: Subscriber<T>>(mut self, downstream: S, scope: &Scope) -> Feeder<T> {
+        let branch = scope.before_sink(self.sink.handler());
         let (watcher, awaited) = self.awaits_sink.then(mpsc::unbounded_channel).unzip();
         let sink = match watcher {
             Some(watcher) => {
@@ -96,12 +94,12 @@ impl<T: Send + 'static, K: SinkPart<T>, A: Send + 'static> Operator<T> for Besid
         let mut ports = Ports { awaited, ..Ports::default() };
         let (feeder, input) = ports.inlet();
         let ((side, to_sink), (main, onward)) = (ports.outlet(), ports.outlet());
-        ports.vital = match self.stops_with {
-            StopsWith::Either => ports.outlets.clone(),
-            StopsWith::Downstream => vec![main.port().clone()],
-            StopsWith::Neither => Vec::new(),
+        (ports.vital, ports.side) = match self.stops_with {
+            StopsWith::Either => (vec![main.port().clone()], Some(side.port().clone())),
+            StopsWith::Downstream => (vec![main.port().clone()], None),
+            StopsWith::Neither => (Vec::new(), None),
         };
-        to_sink.subscribe_in(sink, scope);
+        to_sink.subscribe_in(sink, &branch);
         onward.subscribe_in(downstream, scope);
         ports.start(self.fan_out.junction(input, vec![side, main]), scope);
         feeder

@@ -5,6 +5,7 @@ mod beside;
 mod broadcast;
 mod partition;
 mod spread;
+mod tap;
 mod unzip;
 
 pub use balance::balance;
@@ -40,9 +41,12 @@ impl<B: Operators> BranchOps for B {}
 
 /// The [`Operators`] that send elements to a sink on the side.
 ///
-/// If the sink fails while the stream runs, so does the stream, and the other way round. These
-/// methods drop the sink's materialized value; [`also_to_mat`](Source::also_to_mat) and its like
-/// keep it. With those, and with `wire_tap`, the stream does not wait for the sink to finish.
+/// If the sink fails while the stream runs, so does the stream, and the other way round. A
+/// [`recover`](crate::FailureOps) prevents that. With one in the sink, the stream goes on, and what
+/// is meant for the sink is dropped. With one downstream, the sink completes, as after a `take`.
+///
+/// These methods drop the sink's materialized value; [`also_to_mat`](Source::also_to_mat) and its
+/// like keep it. With those, and with `wire_tap`, the stream does not wait for the sink to finish.
 ///
 /// They take up to [256](crate::Attributes::prefetch) elements from upstream at a time, and all but
 /// `divert_to` only what both sides have requested.
@@ -74,7 +78,8 @@ pub trait BranchOps: Operators {
     }
 
     /// Like [`also_to`](Self::also_to), and `sink` may miss elements: of those that it has no
-    /// demand for, the latest 64 are kept. The stream goes on if `sink` cancels.
+    /// demand for, the latest 64 are kept. The stream goes on if `sink` cancels or fails. A
+    /// failure is logged as a warning.
     ///
     /// A sink's own work still takes its time, unless it has an
     /// [`async_boundary`](crate::AsyncOps::async_boundary) before it.
@@ -82,7 +87,7 @@ pub trait BranchOps: Operators {
     /// - **Emits** when upstream does.
     /// - **Backpressures** when downstream does.
     /// - **Completes** when upstream does.
-    /// - **Fails** when upstream or `sink` does.
+    /// - **Fails** when upstream does.
     ///
     /// ```
     /// # use rs_impl::prelude::*;

@@ -14,8 +14,8 @@ use crate::{
 type Combined<T, A, B, L, R> = Join<Beside<A, FanOut<T, ()>>, B, fn(L, R) -> (L, R)>;
 
 impl<T: Send + 'static> Sink<T> {
-    /// Gives every element to two sinks, and materializes both their values. If one fails, so does
-    /// the other, unless it has been given its last element by then.
+    /// Gives every element to two sinks, and materializes both their values. If one fails and does
+    /// not recover, so does the other, unless either has been given its last element by then.
     ///
     /// - **Backpressures** when either does.
     /// - **Cancels** when both have.
@@ -129,11 +129,13 @@ impl<T: Send + 'static, K: SinkPart<T>> SinkPart<T> for Spread<K, FanOut<T, ()>>
     fn into_subscriber(self, scope: &Scope) -> Self::Subscriber {
         let mut ports = Ports::default();
         let (feeder, input) = ports.inlet();
-        let sinks = Vec::from_iter(self.sinks.into_iter().map(|sink| sink.into_subscriber(scope)));
+        let sinks = Vec::from_iter(self.sinks.into_iter().map(|mut sink| {
+            (scope.before_sink(sink.handler()).into_owned(), sink.into_subscriber(scope))
+        }));
         let start = Starter::new(|(), scope| {
-            let outlets = sinks.into_iter().map(|sink| {
+            let outlets = sinks.into_iter().map(|(branch, sink)| {
                 let (outlet, emitter) = ports.outlet();
-                emitter.subscribe_in(sink, scope);
+                emitter.subscribe_in(sink, &branch);
                 outlet
             });
             let junction = self.fan_out.junction(input, outlets.collect());

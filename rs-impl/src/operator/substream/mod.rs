@@ -27,8 +27,7 @@ impl<B: Operators> SubstreamOps for B {}
 ///
 /// The substreams end as upstream does. They go on if the stream of substreams is cancelled, and
 /// upstream is cancelled once they all are too. If one fails, so do the rest, with the stream of
-/// substreams.
-/// As on a branch of a graph, a `recover` on the substream comes too late to prevent that.
+/// substreams, unless it [recovers](crate::FailureOps). Then it only leaves, as if cancelled.
 ///
 /// These operators [prefetch](crate::Attributes::prefetch) up to 256 elements from upstream.
 pub trait SubstreamOps: Operators {

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, thread};
 
-use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
+use rs_api::{Error, ErrorKind, Publisher, Subscriber};
 
 use super::backlog::Backlog;
 use crate::{
@@ -57,6 +57,7 @@ pub fn substream<T: Send + 'static>(
     parent: Option<(&Arc<Port>, &Backlog)>,
 ) -> (Outlet<T>, Substream<T>) {
     let ((outlet, emitter), (port, backlog)) = (Outlet::new(), parent.unzip());
+    port.inspect(|parent| outlet.port().report_like(parent));
     let parts = (Part(emitter.buffered(scope.buffer()), backlog.cloned()), Unread(port.cloned()));
     let plan = Plan::new("substream", parts, |(part, mut unread): (Part<T>, Unread)| {
         unread.0 = None;
@@ -86,7 +87,7 @@ impl Drop for Unread {
     fn drop(&mut self) {
         if let Some(parent) = self.0.take().filter(|_| !thread::panicking()) {
             let message = "a substream was dropped unread; to discard one, `take(0)` of it";
-            parent.cancel_with(Error::with_kind(ErrorKind::Abandoned, message));
+            parent.fail(Error::with_kind(ErrorKind::Abandoned, message));
         }
     }
 }

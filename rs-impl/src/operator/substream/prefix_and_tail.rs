@@ -32,6 +32,7 @@ impl<T: Send + 'static> Parting<T> {
         }
         if self.output.demand(cx) > 0 {
             let (tail, source) = substream(cx.scope(), None);
+            tail.port().report_like(self.output.port());
             self.tail = Some(tail);
             self.output.emit_held(cx, &mut Some((mem::take(&mut self.prefix), source)));
             self.output.end(Ok(()));

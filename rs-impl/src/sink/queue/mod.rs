@@ -13,7 +13,7 @@ use rs_api::{BoxPublisher, Error};
 
 use crate::{
     Sink,
-    blueprint::{Plan, at_least_one, part::Unscoped},
+    blueprint::{Plan, at_least_one, part::Exit},
     engine::{Feeder, Inlet},
 };
 
@@ -39,10 +39,10 @@ impl<T: Send + 'static> Sink<T> {
     /// If `size` is 0.
     #[doc(alias = "actorRefWithBackpressure")]
     #[track_caller]
-    pub fn queue(size: usize) -> Sink<T, Plan<usize, Unscoped<Feeder<T>>, QueueReceiver<T>>> {
+    pub fn queue(size: usize) -> Sink<T, Plan<usize, Exit<Feeder<T>>, QueueReceiver<T>>> {
         Sink::from_def(Plan::new("queue", at_least_one("Sink::queue", "size", size), |size| {
             let (feeder, reader) = Reader::new(size);
-            (Unscoped(feeder), QueueReceiver(reader))
+            (Exit(feeder), QueueReceiver(reader))
         }))
     }
 
@@ -59,10 +59,10 @@ impl<T: Send + 'static> Sink<T> {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "asPublisher")]
-    pub fn as_publisher() -> Sink<T, Plan<(), Unscoped<Feeder<T>>, BoxPublisher<T>>> {
+    pub fn as_publisher() -> Sink<T, Plan<(), Exit<Feeder<T>>, BoxPublisher<T>>> {
         Sink::from_def(Plan::new("as_publisher", (), |()| {
             let (feeder, inlet) = Inlet::new();
-            (Unscoped(feeder), BoxPublisher::new(inlet))
+            (Exit(feeder), BoxPublisher::new(inlet))
         }))
     }
 }

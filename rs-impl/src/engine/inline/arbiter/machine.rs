@@ -146,7 +146,8 @@ impl<I: 'static, X: Transform<I>, S: Subscriber<X::Item>> AnyTyped for Typed<I, 
     }
 
     fn finish(self: Box<Self>, ending: Ending) {
-        let Self { transform, subscriber, upcoming, .. } = *self;
+        let Self { mut transform, subscriber, upcoming, .. } = *self;
+        transform.ended(&ending);
         let ending = match guarded(|| drop((transform, upcoming))) {
             Err(panic) if matches!(ending, Ending::Completed) => Ending::Failed(panic),
             _ => ending,
