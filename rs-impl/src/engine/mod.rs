@@ -59,8 +59,9 @@ pub use output::{
     port::{Closed, Port},
 };
 pub use scope::{
+    handler::{Attempt, Handler},
     nesting::{Parent, Stopping},
-    settings::{Directive, Executor, Guards, Scope, Settings, is_fatal, is_recoverable},
+    settings::{Directive, Executor, Guards, Partner, Scope, Settings, is_fatal, is_recoverable},
     switch::{Member, Membership, Shutdown, Switch},
 };
 pub use topology::{

@@ -14,9 +14,9 @@ use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
 use crate::engine::{
     Allowed, AnyDriver, Context, Control, Dedicated, Ending, Home, Idle, InletHandle, Member,
-    Membership, Pause, Peer, Rest, RunState, Runner, Schedulable, Scheduled, Scope, SharedWaker,
-    Stage, Step, StepReport, Stop, Stopped, TimeBudget, Vertex, Waiting, Waits, WindDown, guarded,
-    lifo_slot, reentry, stall, stopped_in_mid_data, sync::Mutex, task,
+    Membership, Partner, Pause, Peer, Rest, RunState, Runner, Schedulable, Scheduled, Scope,
+    SharedWaker, Stage, Step, StepReport, Stop, Stopped, TimeBudget, Vertex, Waiting, Waits,
+    WindDown, guarded, lifo_slot, reentry, stall, stopped_in_mid_data, sync::Mutex, task,
 };
 
 pub struct Driver<G, S> {
@@ -174,10 +174,8 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     #[cold]
     fn wind_down(&self, stage: &mut G) -> Option<Result<Step, Error>> {
         self.control.take_leaving().iter().for_each(|port| port.cut());
-        let is_spared = || {
-            stage.is_finite()
-                || G::GENERATES && self.scope.get().is_partner && !self.scope.may_block()
-        };
+        let is_wanted = G::GENERATES && self.scope.get().partner == Some(Partner::IfSelfSufficient);
+        let is_spared = || stage.is_finite() || is_wanted && !self.scope.may_block();
         let drain = self.control.drained().filter(|drain| !(drain.is_lenient && is_spared()))?;
         let (stopped, end) = match stage.wind_down(&drain.end) {
             _ if !self.is_source => return None,
@@ -369,7 +367,9 @@ impl<G: Stage, S: Subscriber<G::Item>> Member for Driver<G, S> {
             Err(error) if error.kind() == ErrorKind::Aborted => {
                 self.control.halt(Ending::Failed(error))
             }
-            end => self.control.drain(end.clone(), end.is_ok() && self.scope.get().is_partner),
+            end => {
+                self.control.drain(end.clone(), end.is_ok() && self.scope.get().partner.is_some())
+            }
         }
         self.notify();
     }

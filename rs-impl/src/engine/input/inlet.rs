@@ -5,8 +5,8 @@ use std::{cell::Cell, fmt, mem, sync::Arc, task::Waker};
 use rs_api::{Error, Publisher, Subscriber, Subscription};
 
 use crate::engine::{
-    Context, Feeder, Front, InletHandle, Link, MAX_BATCH, Mailbox, Queue, Scope, Step, Stopped,
-    guarded,
+    Context, Feeder, Front, InletHandle, Link, MAX_BATCH, Mailbox, Partner, Queue, Scope, Step,
+    Stopped, guarded,
 };
 
 /// The most elements that are requested and not yet here. A pump passes requests on in batches,
@@ -66,9 +66,11 @@ impl<T: Send + 'static> Inlet<T> {
     }
 
     /// Has its publisher run as a [partner](Scope::partner).
-    pub(crate) fn into_partner(mut self) -> Self {
-        self.opener =
-            self.opener.take().map(|open| Box::new(|it: &Scope| open(&it.partner())) as _);
+    pub(crate) fn into_partner(mut self, partner: Partner) -> Self {
+        self.opener = self
+            .opener
+            .take()
+            .map(|open| Box::new(move |it: &Scope| open(&it.partner(partner))) as _);
         self
     }
 

@@ -3,11 +3,11 @@
 
 use std::{fmt, sync::Arc, task::Waker};
 
-use rs_api::{Error, ErrorKind, Publisher, Subscriber};
+use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 
 use crate::engine::{
-    Context, Driver, Feeder, Inlet, MAX_BATCH, Port, Scope, ScopedPublisher, Stage, Step, Stop,
-    WindDown, subscribe_in_its_scope,
+    Attempt, Context, Driver, Feeder, Inlet, MAX_BATCH, Port, Scope, ScopedPublisher, Stage, Step,
+    Stop, WindDown, subscribe_in_its_scope,
 };
 
 /// One output of a [`Junction`](crate::engine::Junction). It passes on only what was requested.
@@ -63,8 +63,9 @@ impl<T: Send + 'static> Outlet<T> {
         let (mut feeder, inlet) = Inlet::new();
         let port = Port::new(&inlet.handle());
         feeder.on_subscribe(port.clone());
+        let (ahead, is_source, attempt) = Default::default();
         let emitter =
-            Emitter { inlet, port: port.clone(), ahead: 0, most: usize::MAX, is_source: None };
+            Emitter { inlet, port: port.clone(), ahead, most: usize::MAX, is_source, attempt };
         (Self { feeder, port, demand: 0, room: 0, attached: false }, emitter)
     }
 
@@ -163,6 +164,8 @@ pub struct Emitter<T> {
     ahead: usize,
     most: usize,
     is_source: Option<Box<dyn Fn() -> bool + Send>>,
+    /// The nearest handler downstream.
+    attempt: Option<Attempt>,
 }
 
 impl<T: Send + 'static> Emitter<T> {
@@ -200,6 +203,13 @@ impl<T: Send + 'static> Stage for Emitter<T> {
         Ok(self.inlet.outcome())
     }
 
+    fn halted(&mut self, _: &Error) {
+        if let Some(attempt) = self.attempt.as_ref().filter(|_| self.port.defer_failure()) {
+            attempt.hold(self.port.clone());
+            self.port.cancel();
+        }
+    }
+
     fn wind_down(&mut self, end: &Result<(), Error>) -> WindDown {
         match (self.is_source.take_if(|is_source| is_source()), end) {
             (Some(_), Ok(())) => self.port.leave(),
@@ -215,8 +225,9 @@ impl<T: Send + 'static> Stage for Emitter<T> {
 }
 
 impl<T: Send + 'static> ScopedPublisher for Emitter<T> {
-    fn subscribe_in<S: Subscriber<T>>(self, subscriber: S, scope: &Scope) {
-        self.port.claim();
+    fn subscribe_in<S: Subscriber<T>>(mut self, subscriber: S, scope: &Scope) {
+        self.attempt = scope.attempt();
+        self.port.claim(self.attempt.is_some());
         Driver::new(scope.clone(), &[self.inlet.handle()]).start(self, subscriber);
     }
 }

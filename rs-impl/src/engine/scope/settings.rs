@@ -10,7 +10,9 @@ use rs_api::{Error, ErrorKind};
 use tokio::{runtime::Handle, sync::mpsc::WeakUnboundedSender};
 use tracing::{Level, Span};
 
-use crate::engine::{Home, Loop, Member, Membership, Shutdown, Switch, guarded, sync::Mutex};
+use crate::engine::{
+    Handler, Home, Loop, Member, Membership, Shutdown, Switch, guarded, sync::Mutex,
+};
 
 /// What a decider says about an element that has failed. See
 /// [`supervised`](crate::Attributes::supervised).
@@ -32,6 +34,14 @@ pub enum Executor {
     BlockingPool,
 }
 
+/// Which sources of a zip's second input go on after a graceful stop.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Partner {
+    IfFinite,
+    /// Endless ones too, since the zip ends with its first input.
+    IfSelfSufficient,
+}
+
 #[derive(Clone, Default)]
 pub struct Scope {
     /// `None` is the default, so that a plain stream allocates nothing for it.
@@ -49,6 +59,10 @@ pub struct Settings {
     pub span: Span,
     pub level: Level,
     pub decider: Option<Arc<dyn Fn(&Error) -> Directive + Send + Sync>>,
+    /// Whether the decider is that of an enclosing stream.
+    pub is_decider_inherited: bool,
+    /// The nearest one downstream, in this stream.
+    pub handler: Option<Arc<Handler>>,
     pub runtime: Option<Handle>,
     pub executor: Executor,
     pub buffer: usize,
@@ -70,7 +84,7 @@ pub struct Settings {
     /// Whether it is an [inner](Scope::inner) stream or in one, which a shutdown lets finish.
     is_inner: bool,
     /// Whether it is zipped to another stream, whose elements need partners also after a stop.
-    pub is_partner: bool,
+    pub partner: Option<Partner>,
 }
 
 static DEFAULT: Settings = Settings {
@@ -78,6 +92,8 @@ static DEFAULT: Settings = Settings {
     span: Span::none(),
     level: Level::DEBUG,
     decider: None,
+    is_decider_inherited: false,
+    handler: None,
     runtime: None,
     executor: Executor::Caller,
     buffer: 64,
@@ -91,7 +107,7 @@ static DEFAULT: Settings = Settings {
     guards: None,
     nesting: 0,
     is_inner: false,
-    is_partner: false,
+    partner: None,
 };
 
 impl Scope {
@@ -135,8 +151,9 @@ impl Scope {
     pub fn inner(&self) -> Self {
         self.with(|settings| {
             (settings.nesting, settings.graph, settings.sinks) = (settings.nesting + 1, None, None);
-            (settings.is_inner, settings.is_partner) = (true, false);
+            (settings.is_inner, settings.partner) = (true, None);
             (settings.in_loop, settings.is_restarted, settings.guards) = (None, false, None);
+            (settings.is_decider_inherited, settings.handler) = (true, None);
             if settings.executor == Executor::Runtime {
                 settings.executor = Executor::Caller;
             }
@@ -144,8 +161,10 @@ impl Scope {
     }
 
     /// For the second input of a zip.
-    pub fn partner(&self) -> Self {
-        self.with(|settings| (settings.nesting, settings.is_partner) = (settings.nesting + 1, true))
+    pub fn partner(&self, partner: Partner) -> Self {
+        self.with(|settings| {
+            (settings.nesting, settings.partner) = (settings.nesting + 1, Some(partner))
+        })
     }
 
     /// The most that a stage which joins or hands over streams takes from an input in advance.

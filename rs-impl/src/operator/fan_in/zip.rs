@@ -1,6 +1,6 @@
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Context, Inlet, Stage, Step, stopped_in_mid_data};
+use crate::engine::{Context, Inlet, Partner, Stage, Step, stopped_in_mid_data};
 
 /// Makes one element of two.
 pub trait Zipper<L, R>: Send + 'static {
@@ -36,7 +36,7 @@ pub struct Zip<L, R, Z>(pub Z, pub Inlet<L>, pub Inlet<R>);
 impl<L, R: Send + 'static, Z> Zip<L, R, Z> {
     /// After a graceful stop, the right side goes on for as long as the left has elements.
     pub fn led_by_the_left(zipper: Z, left: Inlet<L>, right: Inlet<R>) -> Self {
-        Self(zipper, left, right.into_partner())
+        Self(zipper, left, right.into_partner(Partner::IfSelfSufficient))
     }
 }
 
@@ -96,9 +96,9 @@ pub struct ZipLatest<L, R> {
     rights_turn: bool,
 }
 
-impl<L, R> ZipLatest<L, R> {
+impl<L, R: Send + 'static> ZipLatest<L, R> {
     pub fn new((): (), left: Inlet<L>, right: Inlet<R>) -> Self {
-        Self { left, right, last: None, rights_turn: false }
+        Self { left, right: right.into_partner(Partner::IfFinite), last: None, rights_turn: false }
     }
 }
 

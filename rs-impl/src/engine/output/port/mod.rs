@@ -1,7 +1,11 @@
 //! What an outlet shares with its emitter.
 
+mod failure;
+mod peer;
+
 use std::{
     any::Any,
+    mem,
     sync::{Arc, Weak},
     task::Waker,
 };
@@ -9,8 +13,7 @@ use std::{
 use rs_api::{Error, Subscription};
 
 use crate::engine::{
-    AnyMailbox, Awaiting, Control, Ending, For, Idle, InletHandle, Peer, Scheduled, Stop, Stopped,
-    Vertex, Waits,
+    AnyMailbox, Control, Ending, InletHandle, Peer, Scheduled,
     sync::{AtomicBool, AtomicU64, Mutex, Ordering::Relaxed},
 };
 
@@ -41,14 +44,23 @@ struct PortState {
     is_watched: bool,
     followers: Option<Arc<Followers>>,
     closed: Option<Arc<Mutex<Closed>>>,
+    /// Whether it counts in `closed`.
+    is_reported: bool,
+    /// Whether a handler downstream decides what a cancel's cause means for the junction.
+    is_handled: bool,
+    /// Whether it has had such a cause.
+    has_failed: bool,
+    is_undecided: bool,
 }
 
 /// What has become of a junction's ports, so that a step need not look at each.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Closed {
     pub count: usize,
     /// The first cause that one was cancelled with.
     pub cause: Option<Error>,
+    /// How many have failed, and wait to hear from their handler.
+    pub undecided: usize,
 }
 
 /// Ports that end when the last holder of this does.
@@ -105,7 +117,8 @@ impl Port {
     pub fn is_settled(&self) -> bool {
         let mut state = self.state.lock();
         state.is_watched = true;
-        state.delivered == self.sent.load(Relaxed) || self.is_closed() || self.is_buffered()
+        let is_delivered = state.delivered == self.sent.load(Relaxed) && !state.has_failed;
+        is_delivered || self.is_closed() || self.is_buffered()
     }
 
     pub fn end(&self, end: Result<(), Error>) {
@@ -123,8 +136,15 @@ impl Port {
         self.state.lock().closed = Some(closed);
     }
 
-    pub(crate) fn claim(&self) {
-        self.state.lock().is_claimed = true;
+    /// For an outlet that the junction of `other` opens as it runs.
+    pub(crate) fn report_like(&self, other: &Self) {
+        let closed = other.state.lock().closed.clone();
+        self.state.lock().closed = closed;
+    }
+
+    pub(crate) fn claim(&self, has_a_handler: bool) {
+        let mut state = self.state.lock();
+        (state.is_claimed, state.is_handled) = (true, has_a_handler && state.closed.is_some());
     }
 
     pub(crate) fn take_requested(&self) -> u64 {
@@ -150,9 +170,11 @@ impl Port {
     /// Tells the junction and the followers that it is closed, and lets go of them.
     fn release(&self, end: Result<(), Error>) {
         let mut state = self.state.lock();
-        let (junction, followers) = (state.junction.take(), state.followers.take());
-        if let Some(closed) = state.closed.take() {
-            let Closed { count, cause } = &mut *closed.lock();
+        let followers = if state.is_undecided { None } else { state.followers.take() };
+        let (junction, is_new) =
+            (state.junction.take(), !mem::replace(&mut state.is_reported, true));
+        if let Some(closed) = state.closed.as_ref().filter(|_| is_new) {
+            let Closed { count, cause, .. } = &mut *closed.lock();
             (*count, *cause) = (*count + 1, cause.take().or_else(|| self.cause()));
         }
         drop(state);
@@ -162,91 +184,6 @@ impl Port {
         junction.into_iter().for_each(Waker::wake);
         self.state.lock().is_released = true;
         self.junction().inspect(|junction| junction.vertex().paused());
-    }
-}
-
-/// What a stop and the search for a stall need.
-impl Port {
-    pub fn junction(&self) -> Option<Arc<dyn Scheduled>> {
-        self.state.lock().owner.as_ref()?.upgrade()
-    }
-
-    /// Names its junction, and passes on a stop that came earlier.
-    pub(crate) fn set_junction(self: &Arc<Self>, junction: Weak<dyn Scheduled>, stop: &mut Stop) {
-        let mut state = self.state.lock();
-        if state.owner.replace(junction).is_none() {
-            state.stop.inspect(|&nesting| stop.wait_at(self.clone(), nesting));
-        }
-    }
-
-    pub fn mark_as_leading(&self) {
-        self.state.lock().leads = true;
-    }
-
-    pub fn leads(&self) -> bool {
-        self.state.lock().leads
-    }
-
-    pub fn mark_as_in_loop(&self) {
-        self.state.lock().is_in_loop = true;
-    }
-
-    pub fn is_in_loop(&self) -> bool {
-        self.state.lock().is_in_loop
-    }
-
-    pub fn stop(&self) -> Option<usize> {
-        self.state.lock().stop
-    }
-
-    pub fn is_released(&self) -> bool {
-        self.state.lock().is_released
-    }
-
-    pub fn has_demand(&self) -> bool {
-        self.mailbox.upgrade().is_some_and(|it| !matches!(it.awaiting(), Awaiting::Nothing))
-    }
-
-    /// Completes this output alone, for a stop. Its junction does that, so that no element is lost.
-    pub fn leave(self: &Arc<Self>) {
-        let is_starting = {
-            let state = self.state.lock();
-            state.owner.is_none() && state.closed.is_some()
-        };
-        match self.junction() {
-            _ if is_starting || self.is_closed() => {}
-            Some(junction) => {
-                junction.control().let_go(self.clone());
-                junction.wake();
-            }
-            None => self.cut(),
-        }
-    }
-
-    pub(crate) fn cut(&self) {
-        self.vertex().mark_as_stopped(Stopped::Live);
-        self.end(Ok(()));
-    }
-}
-
-impl Peer for Port {
-    fn vertex(&self) -> &Vertex {
-        &self.control.vertex
-    }
-
-    fn drain(self: Arc<Self>, nesting: usize, stop: &mut Stop) {
-        if self.state.lock().stop.replace(nesting) != Some(nesting) {
-            stop.wait_at(self, nesting);
-        }
-    }
-
-    fn idle(&self) -> Option<Idle> {
-        Some(Idle { runs: self.is_closed().into(), has_demand: true })
-    }
-
-    fn waits(&self) -> Option<Waits> {
-        let junction: Arc<dyn Peer> = self.junction().filter(|_| !self.is_closed())?;
-        Some(Waits { peers: vec![(junction, For::Elements)], ..Waits::default() })
     }
 }
 
@@ -262,9 +199,12 @@ impl Subscription for Port {
         self.release(Ok(()));
     }
 
+    /// With a handler, the emitter closes the port once its signal has returned, so that a
+    /// handler which answers at once is heard before the junction can complete.
     fn cancel_with(&self, cause: Error) {
-        self.control.halt(Ending::Cancelled(Some(cause.clone())));
-        self.release(Err(cause));
+        if !self.defer_failure() {
+            self.fail(cause);
+        }
     }
 
     fn context(&self) -> Option<&dyn Any> {
