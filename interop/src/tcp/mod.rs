@@ -35,7 +35,8 @@ pub fn from_listener(
 /// on.
 ///
 /// A failure in either direction fails both, and resets the connection, so that the peer cannot
-/// take it for an end. So does a cancel of the output, unless the input has completed.
+/// take it for an end. So does a cancel of the output, unless the input has completed. A graceful
+/// stop of the output stops the input too, and what that has accepted is still sent.
 pub fn from_connection<T>(
     connection: TcpStream,
 ) -> Flow<T, Bytes, impl FlowDef<T, Item = Bytes, Mat = Completion<()>>>
@@ -44,8 +45,8 @@ where
 {
     let ((reader, writer), switch) =
         (halves::split(connection, Shutdown::OwnHalf), KillSwitch::new());
-    let sending = tied(&switch).to_mat(from_writer(writer), Keep::right);
-    Flow::from_sink_and_source(sending, from_reader(reader).via(tied(&switch)))
+    let sending = tied(&switch, Side::Sending).to_mat(from_writer(writer), Keep::right);
+    Flow::from_sink_and_source(sending, from_reader(reader).via(tied(&switch, Side::Receiving)))
         .map_mat(|(sent, ())| sent)
 }
 
@@ -83,31 +84,51 @@ where
     from_reader(reader).via(handler).run_with(from_writer(writer))
 }
 
-/// A point that fails with `switch`, and triggers it unless its stream completes.
-fn tied<T: Send + 'static>(switch: &KillSwitch) -> Flow<T, T, impl FlowDef<T, Item = T> + use<T>> {
-    let triggered = switch.clone();
-    switch.flow().via(Flow::from_stage(|input| Connection(input, triggered)))
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Sending,
+    Receiving,
 }
 
-struct Connection<T: Send + 'static>(Inlet<T>, KillSwitch);
+/// A point that ends with `switch`, and triggers it unless its stream completes.
+fn tied<T: Send + 'static>(
+    switch: &KillSwitch,
+    side: Side,
+) -> Flow<T, T, impl FlowDef<T, Item = T> + use<T>> {
+    let other = Some(switch.clone());
+    switch.flow().via(Flow::from_stage(move |input| Connection { input, side, other }))
+}
+
+struct Connection<T: Send + 'static> {
+    input: Inlet<T>,
+    side: Side,
+    /// Ends the other side. Gone once it has.
+    other: Option<KillSwitch>,
+}
 
 impl<T: Send + 'static> Stage for Connection<T> {
     type Item = T;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
-        self.0.relay(cx);
-        Ok(self.0.outcome())
+        self.input.relay(cx);
+        Ok(self.input.outcome())
     }
 
     fn halted(&mut self, cause: &Error) {
-        self.1.abort(cause.clone());
+        match self.other.take() {
+            Some(other) if self.side == Side::Receiving && cause.kind() == ErrorKind::Stopped => {
+                other.shutdown()
+            }
+            Some(other) => other.abort(cause.clone()),
+            None => {}
+        }
     }
 }
 
 impl<T: Send + 'static> Drop for Connection<T> {
     fn drop(&mut self) {
-        if !self.0.is_complete() {
-            self.1.abort(Error::with_kind(ErrorKind::Cancelled, "the connection was cancelled"));
+        if !self.input.is_complete() {
+            self.halted(&Error::with_kind(ErrorKind::Cancelled, "the connection was cancelled"));
         }
     }
 }

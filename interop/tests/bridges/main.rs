@@ -11,6 +11,7 @@ mod rx;
 mod server;
 mod sinks;
 mod sse;
+mod stopping;
 mod streams;
 mod tcp;
 mod trips;

@@ -121,9 +121,9 @@ impl Switched {
 impl TerminationHook for Switched {
     type Guard = Option<Membership>;
 
-    /// A switch in a loop is there to cut the loop, and a coupling to follow an end.
+    /// A switch in a loop is there to cut the loop.
     fn drains(&self, scope: &Scope) -> Option<usize> {
-        (!self.triggers && scope.get().in_loop.is_none()).then_some(scope.get().nesting)
+        scope.get().in_loop.is_none().then_some(scope.get().nesting)
     }
 
     fn start(&mut self, stopper: &Arc<Stopper>, _: &Scope) -> Self::Guard {

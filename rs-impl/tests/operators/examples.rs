@@ -10,7 +10,7 @@ use std::{
 
 use tempfile::TempDir;
 
-const NAMES: [&str; 9] = [
+const NAMES: [&str; 10] = [
     "actors",
     "chat",
     "copy",
@@ -19,6 +19,7 @@ const NAMES: [&str; 9] = [
     "diamond",
     "factorials",
     "ingest",
+    "service",
     "tweets",
 ];
 
@@ -183,6 +184,25 @@ fn chat_members_hear_what_is_said_while_they_are_there() {
     let said = ["red: hello", "blue: what did I miss?", "green: only a hello"];
     assert_eq!(["red", "green", "blue"].map(heard), [&said[..2], &said, &said[1..]]);
     assert!(printed.ends_with("the room has closed\n"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_service_that_gets_sigterm_writes_every_order_that_it_has_accepted() {
+    use std::{io::BufRead, process::Stdio};
+
+    let folder = Folder::with(&[]);
+    let mut service = folder.command("service orders").stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = io::BufReader::new(service.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "busy");
+    let kill = Command::new("sh").args(["-c", &format!("kill -TERM {}", service.id())]).status();
+    assert!(kill.unwrap().success() && service.wait().unwrap().success());
+
+    let orders = fs::read_to_string(folder.path("orders")).unwrap();
+    let count = orders.lines().count();
+    assert_eq!(lines.next().unwrap(), format!("accepted {count} orders"));
+    assert_eq!(orders, String::from_iter((0..count).map(|order| format!("order {order}\n"))));
+    assert!(folder.error("service no/such").contains("no/such"));
 }
 
 #[test]

@@ -46,7 +46,6 @@ fn a_broadcast_into_a_concat_fails_and_names_both_and_the_remedy() {
 
 async fn check_rings_through_every_operator() {
     for Case { name, flow, .. } in every_operator().into_iter().filter(|it| !it.has_a_deadline()) {
-        println!("{name}");
         let (_, status) = outcome(Source::from_iter(0..).via(twice(flow.clone().boxed()))).await;
         assert_eq!(status.kind(), Some(ErrorKind::Stalled), "{name}");
         let groups = flow.grouped(10).map(|group| group[0]).boxed();

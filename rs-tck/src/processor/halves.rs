@@ -55,6 +55,7 @@ impl publisher::Subject for Halves {
     fn open(&self, harness: &Harness, case: &Case, _subscribers: usize) -> ScriptResult<Stream> {
         let (input, output) = self.split(harness)?;
         let style = Style {
+            has_context: false,
             threaded: case.has(Step::ThreadedInput),
             batched: case.has(Step::BatchedInput),
             late_end: case.has(Step::LateEnd),

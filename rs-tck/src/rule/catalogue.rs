@@ -197,7 +197,7 @@ catalogue! {
         "`request` and `cancel` may be called from several threads at once"
         "a read and a write that should be one atomic step, or a `try_lock` that gives up";
     UnknownContext "R6" Test
-        "a publisher ignores a subscriber's context that it does not know"
+        "each side ignores a context of the other's that it does not know"
         "the result of `downcast_ref` is unwrapped";
 
     WakeUp "P1" Test

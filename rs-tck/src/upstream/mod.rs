@@ -28,6 +28,8 @@ pub struct Style {
     pub late_end: bool,
     /// After a cancel, delivers some of what was requested, and may then signal an end.
     pub lingers: bool,
+    /// Its subscription has a context, of a type that only the kit knows.
+    pub has_context: bool,
 }
 
 /// What follows the last element.

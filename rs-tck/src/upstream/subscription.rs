@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use rs_api::{Error, Subscription};
 
@@ -47,6 +47,10 @@ impl Subscription for Handle {
 
     fn cancel_with(&self, cause: Error) {
         self.stop(Action::CancelWith, Some(cause));
+    }
+
+    fn context(&self) -> Option<&dyn Any> {
+        self.0.style.has_context.then_some(self)
     }
 }
 

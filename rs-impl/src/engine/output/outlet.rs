@@ -75,7 +75,9 @@ impl<T: Send + 'static> Outlet<T> {
 
     /// Makes it an output of the stage. A new one needs this before a stop can reach it.
     pub(crate) fn attach<S>(&mut self, cx: &Context<'_, S>) {
-        cx.allowed.control.register_port(&self.port);
+        if self.port.junction().is_none() {
+            cx.allowed.control.register_port(&self.port);
+        }
         self.listen(cx, cx.notifier());
     }
 

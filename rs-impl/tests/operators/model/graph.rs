@@ -5,11 +5,16 @@ use std::{
     future::ready,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::{Arc, Mutex},
+    time::Duration,
 };
 
+use futures::FutureExt;
 use proptest::{collection::vec, prelude::*, sample::Index};
 use rs_impl::prelude::*;
-use tokio::runtime::{Handle, Runtime};
+use tokio::{
+    runtime::{Handle, Runtime},
+    time::sleep,
+};
 
 use super::{
     check,
@@ -25,6 +30,10 @@ enum Wire {
     Boundary(usize),
     Async,
     Narrow,
+    /// Waits at one in so many elements, in a future.
+    Slow(u64),
+    /// The same, in an inner stream that has a timer.
+    Idle(u64),
     FailsAt(u64),
     Takes(u64),
 }
@@ -45,9 +54,15 @@ fn stamp(wire: usize, value: u64) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one((wire, value))
 }
 
+fn pause(item: &Item, every: u64) -> Duration {
+    if item.0.is_multiple_of(every) { Duration::from_millis(10) } else { Duration::ZERO }
+}
+
 #[derive(Default)]
 struct Trial {
     wires: Vec<Wire>,
+    /// Whether the inputs that a junction holds up lack the buffers that keep the graph moving.
+    is_cramped: bool,
     /// Every element and closure holds a clone of it.
     alive: Token,
     records: Vec<Record>,
@@ -71,6 +86,14 @@ impl Trial {
             Wire::Boundary(size) => stamped.async_boundary(size).boxed(),
             Wire::Async => stamped.map_async(3, ready).boxed(),
             Wire::Narrow => stamped.buffer(1, Overflow::Backpressure).boxed(),
+            Wire::Slow(every) => {
+                let wait = move |it: Item| sleep(pause(&it, every)).map(|()| it);
+                stamped.map_async(1, wait).boxed()
+            }
+            Wire::Idle(every) => {
+                let wait = move |it: Item| (pause(&it, every), Source::single(it));
+                stamped.map(wait).flat_map_concat(|(time, it)| it.initial_delay(time)).boxed()
+            }
             Wire::Takes(count) => stamped.take(count).boxed(),
             Wire::FailsAt(count) => {
                 let fail = move |(index, it)| if index == count { Err("snapped") } else { Ok(it) };
@@ -123,7 +146,7 @@ impl Trial {
             self.collect(g, wire, kept);
             source = passed.boxed();
         }
-        if kind.holds_inputs_up() {
+        if kind.holds_inputs_up() && !self.is_cramped {
             source = source.buffer(usize::MAX, Overflow::Backpressure).boxed();
         }
         g.add(source.to(input));
@@ -132,7 +155,11 @@ impl Trial {
 
     /// Runs the graph until it has ended and is freed. Returns the result of each sink.
     fn run(runtime: &Runtime, nodes: &[Node], wires: Vec<Wire>) -> (Self, Vec<(usize, Collected)>) {
-        let (mut trial, mut wires_out) = (Self { wires, ..Self::default() }, Vec::new());
+        Self { wires, ..Self::default() }.play(runtime, nodes)
+    }
+
+    fn play(self, runtime: &Runtime, nodes: &[Node]) -> (Self, Vec<(usize, Collected)>) {
+        let (mut trial, mut wires_out) = (self, Vec::new());
         let graph = Graph::build_once(|g| {
             nodes.iter().for_each(|node| trial.add(g, node));
             std::mem::take(&mut trial.open)
@@ -183,6 +210,38 @@ fn each_element_arrives_where_it_should_exactly_once() {
                 assert!(agrees_with_the_model(*kind, &inputs, &outputs), "{kind:?}");
             }
         });
+    }
+}
+
+#[test]
+fn a_graph_that_is_slow_or_idle_is_never_failed() {
+    let runtime = one_thread();
+    runtime.block_on(async { tokio::time::pause() });
+    let wire = prop_oneof![2 => sound_wire(), 1 => (1..30_u64).prop_map(Wire::Slow), 1 => (1..30_u64).prop_map(Wire::Idle)];
+    check(200, (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
+        let (trial, results) = Trial::run(&runtime, &nodes, wires);
+        results
+            .into_iter()
+            .for_each(|(wire, result)| assert_eq!(result.unwrap(), trial.left(wire)));
+    });
+}
+
+#[test]
+fn a_graph_with_no_room_to_move_fails_and_never_hangs() {
+    for runtime in [one_thread(), two_threads()] {
+        let stalled = std::cell::Cell::new(0);
+        check(300, (nodes(), vec(sound_wire(), 1..12)), |(nodes, wires)| {
+            let (trial, results) =
+                Trial { wires, is_cramped: true, ..Trial::default() }.play(&runtime, &nodes);
+            for (wire, result) in results {
+                match result {
+                    Ok(items) => assert_eq!(items, trial.left(wire)),
+                    Err(error) if error.kind() == ErrorKind::Stalled => stalled.update(|it| it + 1),
+                    Err(error) => panic!("{error}"),
+                }
+            }
+        });
+        assert!(stalled.get() > 0);
     }
 }
 

@@ -41,6 +41,15 @@ pub fn checks(subject: &Arc<dyn Subject>) -> Vec<Check> {
                 .try_for_each(|&style| whole_stream(harness, subject, style, 70_000))
         }),
         Check::script("elements::from_one_subscription", &[OneSubscription], subject, second_offer),
+        Check::script(
+            "elements::with_a_context",
+            &[UnknownContext],
+            subject,
+            |harness, subject| {
+                harness.recorder.implicate(UnknownContext);
+                whole_stream(harness, subject, Style { has_context: true, ..PLAIN }, 3)
+            },
+        ),
         promptness(subject),
     ]
 }

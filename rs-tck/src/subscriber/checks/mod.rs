@@ -21,7 +21,8 @@ pub fn of_an_input(subject: Arc<dyn Subject>) -> Vec<Check> {
     groups.into_iter().flatten().collect()
 }
 
-const PLAIN: Style = Style { threaded: false, batched: false, late_end: false, lingers: false };
+const PLAIN: Style =
+    Style { threaded: false, batched: false, late_end: false, lingers: false, has_context: false };
 const THREADED: Style = Style { threaded: true, ..PLAIN };
 const BATCHED: Style = Style { batched: true, ..PLAIN };
 const STYLES: [Style; 4] = [PLAIN, THREADED, BATCHED, Style { threaded: true, ..BATCHED }];

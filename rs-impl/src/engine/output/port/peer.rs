@@ -43,7 +43,7 @@ impl Port {
     }
 
     pub fn has_demand(&self) -> bool {
-        self.mailbox.upgrade().is_some_and(|it| !matches!(it.awaiting(), Awaiting::Nothing))
+        self.mailbox.upgrade().is_some_and(|it| matches!(it.awaiting(), Awaiting::Elements(_)))
     }
 
     /// Completes this output alone, for a stop. Its junction does that, so that no element is lost.

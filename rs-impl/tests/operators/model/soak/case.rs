@@ -68,9 +68,7 @@ pub fn case() -> impl Strategy<Value = Case> {
     )
 }
 
-impl Case {
-    pub fn of(seed: u64, cases: &impl Strategy<Value = Self>) -> Self {
-        let seeded = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
-        cases.new_tree(&mut TestRunner::new_with_rng(Config::default(), seeded)).unwrap().current()
-    }
+pub fn case_of<S: Strategy>(seed: u64, cases: &S) -> S::Value {
+    let seeded = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
+    cases.new_tree(&mut TestRunner::new_with_rng(Config::default(), seeded)).unwrap().current()
 }

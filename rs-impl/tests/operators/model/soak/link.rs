@@ -1,6 +1,13 @@
 //! The operators with one input and one output, and what each promises.
 
-use std::{iter, sync::Arc, time::Duration};
+use std::{
+    iter,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use futures::FutureExt;
 use proptest::{prelude::*, sample::select};
@@ -50,8 +57,9 @@ macro_rules! kinds {
 
 kinds! {
     Same: Delay InitialDelay Throttle GroupedWithin Timeouts Batch Expand Stall
-          AlsoTo WireTap SplitWhen SplitAfter PrefixAndTail Diamond Loop;
-    Shuffled: Unordered FlatMapMerge FlatMapAsync GroupBy GroupByAsync Pool;
+          AlsoTo WireTap SplitWhen SplitAfter PrefixAndTail Diamond Loop
+          Restart Retry FanOut;
+    Shuffled: Unordered FlatMapMerge FlatMapAsync GroupBy GroupByAsync Pool MergeLoop;
     Thinned: Debounce Conflate DropHead SwitchMap DivertTo;
     Cut: TakeWithin Deadline AlsoToFew Switch;
 }
@@ -62,12 +70,21 @@ pub fn link() -> impl Strategy<Value = Link> {
     prop_oneof![3 => modelled, 2 => (kind, 1..9_usize).prop_map(|(kind, n)| Link::Loose(kind, n))]
 }
 
+/// One that drops no element.
+pub fn lossless_link() -> impl Strategy<Value = Link> {
+    let kinds = KINDS.iter().copied().filter(|it| matches!(it.law(), Law::Same | Law::Shuffled));
+    (select(Vec::from_iter(kinds)), 1..9_usize).prop_map(|(kind, n)| Link::Loose(kind, n))
+}
+
 impl Link {
     /// Whether a failure may cost elements that came before it: a merge then cancels its other
     /// inputs, a loop its way back, and a prefix is not emitted.
     pub fn is_hasty(&self) -> bool {
         use Kind::*;
-        matches!(self, Self::Loose(GroupBy | GroupByAsync | Pool | Loop | PrefixAndTail, _))
+        matches!(
+            self,
+            Self::Loose(GroupBy | GroupByAsync | Pool | Loop | MergeLoop | PrefixAndTail, _)
+        )
     }
 
     pub fn needs_tokio(&self) -> bool {
@@ -76,7 +93,7 @@ impl Link {
             Self::Modelled(op) => op.needs_tokio(),
             Self::Loose(kind, _) => {
                 matches!(kind, Delay | InitialDelay | Throttle | GroupedWithin | Timeouts)
-                    || matches!(kind, Debounce | TakeWithin | Deadline)
+                    || matches!(kind, Debounce | TakeWithin | Deadline | Restart)
                     || matches!(kind, Unordered | FlatMapAsync | GroupByAsync | Pool)
             }
         }
@@ -142,6 +159,26 @@ impl Link {
                 g.add(back.prepend(Source::single(filler)).to(again));
                 (input, output, ())
             }).unwrap(),
+            // Each element goes round up to two times.
+            MergeLoop => Graph::build_once(|g| {
+                let ([new, again], all) = g.merge(["new", "again"]);
+                let (sort, [done, back]) = g.partition(["done", "back"], |it: &(Item, u64)| usize::from(it.1 > 0));
+                g.add(all.to(sort));
+                g.add(back.map(|(x, laps)| (x, laps - 1)).to(again));
+                let enter = Flow::new().map(same).map(|x: Item| (x.0 % 3, x)).map(|(laps, x)| (x, laps));
+                (enter.to(new), done.map(|it| it.0), ())
+            }).unwrap(),
+            Restart => it.via(Flow::restart(Backoff::new(tick, tick), Flow::new)).map(same),
+            // The first attempt at each element fails.
+            Retry => it.map(same).flat_map_concat(|x| {
+                let has_failed = Arc::new(AtomicBool::new(false));
+                let attempt = move |x| if has_failed.swap(true, Relaxed) { Ok(x) } else { Err("refused") };
+                Source::single(x).try_map(attempt).retry(1)
+            }),
+            FanOut => {
+                let side = || Sink::for_each(t.with(|_, _| ()));
+                it.also_to(Sink::combine(Sink::broadcast([side(), side()]), Sink::balance([side(), side()])))
+            },
             Pool => Graph::build_once(|g| {
                 let ((input, workers), (results, output)) = (g.balance(3), g.merge(3));
                 for (worker, result) in workers.into_iter().zip(results) {

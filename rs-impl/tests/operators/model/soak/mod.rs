@@ -1,7 +1,8 @@
 //! Random graphs under random cancels, failures, panics and shutdowns.
 //!
 //! Every edge is recorded and has a `Checker`. After the run, each operator's output is compared
-//! with its input, and every element, closure and task must be gone.
+//! with its input, and every element, closure and task must be gone. A second soak, in [`stop`],
+//! stops services gracefully.
 //!
 //! ```sh
 //! SOAK_RUNS=1000000 SOAK_SEED=0 cargo test --release -p rs-impl --test operators soak
@@ -15,6 +16,7 @@ mod edge;
 mod hub;
 mod link;
 mod run;
+mod stop;
 mod upset;
 mod verdict;
 mod wiring;
@@ -30,9 +32,13 @@ use std::{
     time::Instant,
 };
 
+use proptest::strategy::Strategy;
 use rs_impl::prelude::*;
 
-use self::case::{Case, case};
+use self::{
+    case::{case, case_of},
+    verdict::Verdict,
+};
 use crate::support::PATIENCE;
 
 /// More than there are cores, so that the waits for timers overlap and threads are preempted.
@@ -42,13 +48,21 @@ fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |value| value.parse().expect(name))
 }
 
-fn fail(seed: u64, fault: &str) -> ! {
-    let case = Case::of(seed, &case());
-    panic!("{case:?}\n\n{fault}\n\nreplay it with SOAK_SEED={seed} SOAK_STEP=0");
+#[test]
+fn random_graphs_survive_random_faults() {
+    soak(case, run::run);
 }
 
 #[test]
-fn random_graphs_survive_random_faults() {
+fn a_stop_at_a_random_moment_loses_nothing() {
+    soak(stop::case, stop::run);
+}
+
+fn soak<S: Strategy + 'static>(case: fn() -> S, run: fn(&S::Value) -> Verdict) {
+    let fail = |seed, fault: &str| {
+        let case = case_of(seed, &case());
+        panic!("{case:?}\n\n{fault}\n\nreplay it with SOAK_SEED={seed} SOAK_STEP=0");
+    };
     let (runs, first, step) =
         (setting("SOAK_RUNS", 2_000), setting("SOAK_SEED", 0), setting("SOAK_STEP", 1));
     let (started, (reports, inbox)) = (Arc::new(AtomicU64::new(0)), mpsc::channel());
@@ -61,9 +75,9 @@ fn random_graphs_survive_random_faults() {
             for seed in
                 numbers.take_while(|&number| number < runs).map(|number| first + number * step)
             {
-                let case = Case::of(seed, &cases);
+                let case = case_of(seed, &cases);
                 reports.send((worker, seed, None))?;
-                let verdict = panic::catch_unwind(|| run::run(&case))
+                let verdict = panic::catch_unwind(panic::AssertUnwindSafe(|| run(&case)))
                     .unwrap_or_else(|panic| Err(Error::from_panic(panic).to_string()));
                 reports.send((worker, seed, Some(verdict)))?;
             }

@@ -4,6 +4,8 @@
 pub enum Fault {
     /// It stores the subscription and waits.
     NeverRequests,
+    /// It takes any context of a subscription for its own library's.
+    UnwrapsContext,
     /// Its first request is for the length of its buffer, 0, instead of the capacity.
     RequestsZero,
     /// It tops up only after more elements than it asked for.

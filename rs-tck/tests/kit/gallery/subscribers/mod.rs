@@ -66,6 +66,7 @@ pub fn faulty_subscribers() -> Vec<SubscriberSpecimen> {
     let bad = |name, rules: Rules, strategy, fault| specimen(name, rules, strategy, Some(fault));
     vec![
         bad("never_requests", &["2.1"], Prefetch(4), NeverRequests),
+        bad("unknown_context_panics", &["R6"], Prefetch(4), UnwrapsContext),
         bad("first_request_is_zero", &["2.1", "3.9"], Prefetch(4), RequestsZero),
         bad("refills_too_late", &["2.1"], Prefetch(16), RefillsTooLate),
         bad("batch_skips_refill", &["2.1", "R2"], Prefetch(4), BatchSkipsRefill),

@@ -114,6 +114,11 @@ impl Sink {
 
 impl Subscriber<Element> for Sink {
     fn on_subscribe(&mut self, subscription: Arc<dyn Subscription>) {
+        if let Some(context) =
+            subscription.context().filter(|_| self.shared.has(Fault::UnwrapsContext))
+        {
+            context.downcast_ref::<String>().unwrap();
+        }
         let Some(wanted) = self.accept(subscription) else { return };
         let shared = &self.shared;
         match shared.strategy {
