@@ -39,10 +39,9 @@
 //! 2. Completion and failure queue behind the elements already accepted; with none waiting they
 //!    need no demand. So a boundary never changes the output of operators that do not depend on
 //!    timing. Only time-outs, a materializer's abort, invalid demand and a runtime that shuts down
-//!    overtake elements. But a merge or a zip cancels its other inputs at a failure, and what those
-//!    hold is lost.
+//!    overtake elements. A merge or a zip fails as soon as one input has, and cancels the others.
 //! 3. A panic in a closure, a producer that is dropped and a runtime that shuts down are failures,
-//!    never completion and never a hang. A closure that makes a materialized value is the
+//!    never completion and never a hang. So are stages that wait for each other in a ring. A closure that makes a materialized value is the
 //!    exception: its panic goes to whoever starts the stream.
 //! 4. [`run`](Runnable::run) and [`run_with`](Source::run_with) start a stream, which goes on if its
 //!    handle is dropped. [`run_fold`](Source::run_fold) and the like are ordinary futures: dropping

@@ -61,7 +61,9 @@ pub use output::{
 pub use scope::{
     handler::{Attempt, Handler},
     nesting::{Parent, Stopping},
-    settings::{Directive, Executor, Guards, Partner, Scope, Settings, is_fatal, is_recoverable},
+    settings::{
+        Directive, Executor, Guards, Nesting, Partner, Scope, Settings, is_fatal, is_recoverable,
+    },
     switch::{Member, Membership, Shutdown, Switch},
 };
 pub use topology::{

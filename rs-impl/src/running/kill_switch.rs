@@ -5,7 +5,7 @@ use rs_api::{Error, ErrorKind};
 use crate::{
     Flow,
     blueprint::Plan,
-    engine::{Ending, Hooked, Membership, Scope, Stopper, Switch, TerminationHook},
+    engine::{Ending, Hooked, Membership, Nesting, Scope, Stopper, Switch, TerminationHook},
 };
 
 /// Ends streams from outside, at the points where its flows stand. Clones are the same switch.
@@ -122,7 +122,7 @@ impl TerminationHook for Switched {
     type Guard = Option<Membership>;
 
     /// A switch in a loop is there to cut the loop.
-    fn drains(&self, scope: &Scope) -> Option<usize> {
+    fn drains(&self, scope: &Scope) -> Option<Nesting> {
         scope.get().in_loop.is_none().then_some(scope.get().nesting)
     }
 

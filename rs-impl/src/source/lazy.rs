@@ -8,7 +8,7 @@ use crate::{
 
 impl<T: Send + 'static> Source<T> {
     /// Emits the stream that `make` gives, which is called at the first request. Without one, or
-    /// after a [graceful shutdown](crate::Materializer::shutdown), it is never called.
+    /// after a [graceful stop](crate::Materializer::shutdown), it is never called.
     ///
     /// With [`concat`](crate::CombineOps::concat), it defines a stream by recursion. That takes no
     /// stack, however deep it goes, as long as no other operator follows the recursive call.

@@ -15,13 +15,15 @@ pub struct Control {
     halted: AtomicBool,
     /// Set once there is something in `state` for each step to look at.
     pub(super) is_stopping: AtomicBool,
+    /// Whether the driver is to [acknowledge](Self::acknowledge) its inlets.
+    pub(super) is_in_doubt: AtomicBool,
     pub(super) state: Mutex<ControlState>,
 }
 
 #[derive(Default)]
 pub struct ControlState {
     pub halt: Option<Ending>,
-    pub drain: Option<Drain>,
+    pub drain: Option<Box<Drain>>,
     pub links: Links,
 }
 
@@ -36,8 +38,8 @@ pub struct Drain {
 
 impl Control {
     pub fn new(peer: Weak<dyn Peer>) -> Self {
-        let (requested, halted, is_stopping, state) = Default::default();
-        Self { vertex: Vertex::new(peer), requested, halted, is_stopping, state }
+        let (requested, halted, is_stopping, is_in_doubt, state) = Default::default();
+        Self { vertex: Vertex::new(peer), requested, halted, is_stopping, is_in_doubt, state }
     }
 
     #[inline]
@@ -86,7 +88,7 @@ impl Control {
     /// Says that sources are to end with this result. A failure then takes the place of a completion.
     pub fn drain(&self, end: Result<(), Error>, is_lenient: bool) {
         let mut state = self.state.lock();
-        let drain = state.drain.get_or_insert(Drain { end: Ok(()), is_lenient });
+        let drain = state.drain.get_or_insert_with(|| Box::new(Drain { end: Ok(()), is_lenient }));
         (drain.end, drain.is_lenient) =
             (drain.end.clone().and(end), drain.is_lenient && is_lenient);
         self.is_stopping.store(true, Relaxed);
@@ -99,7 +101,7 @@ impl Control {
 
     #[inline]
     pub fn drained(&self) -> Option<Drain> {
-        self.is_stopping().then(|| self.state.lock().drain.clone())?
+        self.is_stopping().then(|| self.state.lock().drain.as_deref().cloned())?
     }
 
     /// Registers an inlet, which is cancelled when the stage halts, and drained when it is stopped.

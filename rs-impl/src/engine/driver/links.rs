@@ -6,7 +6,8 @@ use std::{
 };
 
 use crate::engine::{
-    AnyMailbox, Awaiting, Control, For, Idle, InletHandle, Peer, Port, Stop, Waiting, Waits,
+    AnyMailbox, Awaiting, Control, For, Idle, InletHandle, Nesting, Peer, Port, Stop, Waiting,
+    Waits,
     sync::{AtomicU64, Ordering::Relaxed},
 };
 
@@ -38,7 +39,7 @@ impl Rest {
 pub struct Links {
     inlets: Vec<Weak<dyn AnyMailbox>>,
     /// The nesting of the switch whose stop has come up to here.
-    pub(super) stop: Option<usize>,
+    pub(super) stop: Option<Nesting>,
     /// Boxed, since only a junction has any.
     outputs: Option<Box<Outputs>>,
 }
@@ -91,7 +92,7 @@ impl Links {
 fn push_and_prune<T: ?Sized>(links: &mut Vec<Weak<T>>, link: Weak<T>) {
     if links.len() == links.capacity() {
         links.retain(|link| link.strong_count() > 0);
-        links.reserve(links.len());
+        links.reserve_exact(links.len().max(1));
     }
     links.push(link);
 }
@@ -111,7 +112,7 @@ impl Control {
     }
 
     /// Passes a stop on to the inlets. False if it has done that before.
-    pub fn pass_stop_on(&self, nesting: usize, stop: &mut Stop) -> bool {
+    pub fn pass_stop_on(&self, nesting: Nesting, stop: &mut Stop) -> bool {
         let mut state = self.state.lock();
         let is_new = state.links.stop < Some(nesting);
         state.links.stop = state.links.stop.max(Some(nesting));
@@ -150,6 +151,20 @@ impl Control {
             .unwrap_or_default()
     }
 
+    #[inline]
+    pub fn is_in_doubt(&self) -> bool {
+        self.is_in_doubt.load(Relaxed)
+    }
+
+    /// A stage need not look at every inlet that has woken it. This tells such a one from an inlet
+    /// whose wake-up is still on its way.
+    #[cold]
+    pub fn acknowledge(&self) {
+        self.is_in_doubt.store(false, Relaxed);
+        let inlets = self.state.lock().links.inlets();
+        inlets.iter().for_each(|inlet| inlet.acknowledge());
+    }
+
     /// What an idle driver waits for. See [`Peer::waits`].
     pub fn waits(&self, waiting: Waiting, has_demand: bool) -> Option<Waits> {
         let state = Some(self.state.lock())
@@ -167,7 +182,11 @@ impl Control {
             match inlet.awaiting() {
                 Awaiting::Nothing => continue,
                 Awaiting::Elements(upstream) => peers.push((upstream, For::Elements)),
-                Awaiting::Outside | Awaiting::Stage => return None,
+                Awaiting::Outside => return None,
+                Awaiting::Stage => {
+                    self.is_in_doubt.store(true, Relaxed);
+                    return None;
+                }
             }
             // It is up to what it waits for.
             suspect.take_if(|(_, may_starve)| !*may_starve && !inlet.is_feedback());

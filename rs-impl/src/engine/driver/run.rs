@@ -14,8 +14,8 @@ use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
 use crate::engine::{
     Allowed, AnyDriver, Context, Control, Dedicated, Ending, Home, Idle, InletHandle, Member,
-    Membership, Partner, Pause, Peer, Rest, RunState, Runner, Schedulable, Scheduled, Scope,
-    SharedWaker, Stage, Step, StepReport, Stop, Stopped, TimeBudget, Vertex, Waiting, Waits,
+    Membership, Nesting, Partner, Pause, Peer, Rest, RunState, Runner, Schedulable, Scheduled,
+    Scope, SharedWaker, Stage, Step, StepReport, Stop, Stopped, TimeBudget, Vertex, Waiting, Waits,
     WindDown, guarded, lifo_slot, reentry, stall, stopped_in_mid_data, sync::Mutex, task,
 };
 
@@ -118,6 +118,9 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     fn run(&self, machine: &mut Machine<G, S>) -> Option<Pause> {
         self.run_state.take_notification();
         machine.add_demand(self.control.take_requested());
+        if self.control.is_in_doubt() {
+            self.control.acknowledge();
+        }
         while !self.control.is_halted() {
             let (step, emitted) = self.step(machine)?;
             let is_notified = self.run_state.take_notification();
@@ -315,7 +318,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Peer for Driver<G, S> {
         &self.control.vertex
     }
 
-    fn drain(self: Arc<Self>, nesting: usize, stop: &mut Stop) {
+    fn drain(self: Arc<Self>, nesting: Nesting, stop: &mut Stop) {
         let is_inner = self.scope.get().nesting > nesting;
         if !(is_inner && self.vertex().is_limited()) && self.control.pass_stop_on(nesting, stop) {
             self.control.drain(Ok(()), is_inner);
@@ -329,7 +332,11 @@ impl<G: Stage, S: Subscriber<G::Item>> Peer for Driver<G, S> {
 
     fn waits(&self) -> Option<Waits> {
         let (idle, waiting) = self.rest.read();
-        self.control.waits(waiting, idle.has_demand)
+        let waits = self.control.waits(waiting, idle.has_demand);
+        if self.control.is_in_doubt() {
+            self.notify();
+        }
+        waits
     }
 
     fn name(&self) -> Option<String> {

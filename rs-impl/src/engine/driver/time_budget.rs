@@ -29,7 +29,7 @@ const CALLER_STEPS: u8 = 8;
 /// dozens of cheap elements, so a stage that pauses often has only some of its laps timed.
 pub struct TimeBudget {
     batch: usize,
-    largest: usize,
+    is_one_by_one: bool,
     /// What is left of this lap. A step that emits nothing costs 1.
     batch_limit: usize,
     /// The elements emitted in this lap.
@@ -48,7 +48,7 @@ pub struct TimeBudget {
 
 impl Default for TimeBudget {
     fn default() -> Self {
-        Self::between(FIRST_BATCH, MAX_BATCH)
+        Self::starting_with(FIRST_BATCH)
     }
 }
 
@@ -59,13 +59,13 @@ impl TimeBudget {
 
     /// For code that may block: an element must not wait in a batch for the next one.
     pub fn one_by_one() -> Self {
-        Self::between(1, 1)
+        Self { is_one_by_one: true, ..Self::starting_with(1) }
     }
 
-    fn between(first: usize, largest: usize) -> Self {
+    fn starting_with(first: usize) -> Self {
         Self {
             batch: first,
-            largest,
+            is_one_by_one: false,
             batch_limit: first,
             emitted: 0,
             lap_start: None,
@@ -152,9 +152,9 @@ impl TimeBudget {
             // The time may be that of the stages downstream, whatever the batch. Try a larger one.
             self.batch_time = (time * 5 / 2).clamp(BATCH_TIME, BUDGET);
         }
-        self.batch = fitting(self.emitted, time, self.batch_time).clamp(1, self.largest);
         // Code that may block has a thread to itself, with no task waiting behind it.
-        if self.largest > 1 {
+        if !self.is_one_by_one {
+            self.batch = fitting(self.emitted, time, self.batch_time).clamp(1, MAX_BATCH);
             // It falls by halves: a lap that wakes a thread looks slow, and long work wakes threads.
             self.long = fitting(self.emitted, time, LONG).clamp(self.long / 2, QUICK);
         }

@@ -8,9 +8,12 @@ use std::{
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
-use crate::engine::{Ending, Member, Operator, Scope, Stop, Stopped, Vertex, guarded};
+use crate::engine::{Ending, Member, Nesting, Operator, Scope, Stop, Stopped, Vertex, guarded};
 
 pub trait TerminationHook: Sized + Send + 'static {
+    /// Whether upstream is another stream, which a stop from downstream only cancels.
+    const IS_A_BORDER: bool = false;
+
     /// What it keeps until the end has been signalled.
     type Guard: Default + Send + 'static;
 
@@ -29,7 +32,7 @@ pub trait TerminationHook: Sized + Send + 'static {
     }
 
     /// The nesting from which a graceful stop travels up. With none, it cancels upstream.
-    fn drains(&self, _: &Scope) -> Option<usize> {
+    fn drains(&self, _: &Scope) -> Option<Nesting> {
         None
     }
 
@@ -64,7 +67,8 @@ impl<T: Send + 'static, W: TerminationHook> Operator<T> for Hooked<W> {
 pub struct Stopper {
     upstream: Arc<dyn Subscription>,
     stopped: OnceLock<Ending>,
-    drains: Option<usize>,
+    drains: Option<Nesting>,
+    is_a_border: bool,
     /// Stands in for that of a foreign upstream, to tell downstream of a stop.
     vertex: Vertex,
 }
@@ -117,7 +121,7 @@ impl Subscription for Stopper {
     }
 
     fn context(&self) -> Option<&dyn Any> {
-        Some(Vertex::of(&*self.upstream).unwrap_or(&self.vertex))
+        Some(Vertex::of(&*self.upstream).filter(|_| !self.is_a_border).unwrap_or(&self.vertex))
     }
 }
 
@@ -182,8 +186,16 @@ impl<T, W: TerminationHook, S: Subscriber<T>> Subscriber<T> for HookSubscriber<W
         }
         let (stopped, drains, vertex) =
             (OnceLock::new(), hook.drains(&self.scope), Vertex::detached());
-        let stopper =
-            self.stopper.insert(Arc::new(Stopper { upstream, stopped, drains, vertex })).clone();
+        let stopper = self
+            .stopper
+            .insert(Arc::new(Stopper {
+                upstream,
+                stopped,
+                drains,
+                is_a_border: W::IS_A_BORDER,
+                vertex,
+            }))
+            .clone();
         self.guard = hook.start(&stopper, &self.scope);
         self.signal(|downstream| downstream.on_subscribe(stopper));
     }

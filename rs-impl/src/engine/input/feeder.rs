@@ -4,7 +4,7 @@ use std::{mem, sync::Arc, task::Waker};
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
-use crate::engine::{MAX_BATCH, Mailbox, Seal, transfer};
+use crate::engine::{MAX_BATCH, Mailbox, transfer};
 
 /// Reads `items` to their end, or to the size of our own largest batch.
 #[inline(always)]
@@ -68,7 +68,7 @@ impl<T> Feeder<T> {
             let seal = state.seal.take();
             drop(state);
             self.batch.clear();
-            seal.into_iter().for_each(Seal::refuse_an_element);
+            seal.into_iter().for_each(|seal| seal.refuse_an_element());
             if !closed {
                 let message = "upstream delivered more elements than were requested (rule 1.1)";
                 self.mailbox.shut(Err(Error::with_kind(ErrorKind::Protocol, message)));

@@ -9,7 +9,7 @@ use std::{
 use rs_api::{Error, Subscription};
 
 use crate::engine::{
-    Link, Loop, Peer, Seal, Stop, Stopped, Upstream, Vertex,
+    Link, Loop, Nesting, Peer, Seal, Stop, Stopped, Upstream, Vertex,
     sync::{Mutex, MutexGuard},
 };
 
@@ -35,11 +35,11 @@ pub struct MailboxState<T> {
     pub stopped: Stopped,
     /// The loop that the inlet closes.
     pub feedback: Option<Arc<Loop>>,
-    pub seal: Option<Seal>,
+    pub seal: Option<Box<Seal>>,
     /// The stage's driver.
     reader: Option<Weak<dyn Peer>>,
     /// The nesting of a graceful stop that each upstream is to get.
-    stop: Option<usize>,
+    stop: Option<Nesting>,
 }
 
 impl<T> Mailbox<T> {
@@ -99,7 +99,12 @@ impl<T> Mailbox<T> {
         }
     }
 
-    fn pass_on(&self, mut state: MutexGuard<'_, MailboxState<T>>, nesting: usize, stop: &mut Stop) {
+    fn pass_on(
+        &self,
+        mut state: MutexGuard<'_, MailboxState<T>>,
+        nesting: Nesting,
+        stop: &mut Stop,
+    ) {
         if matches!(&state.link, Link::Open(upstream) if !stop.reach(&**upstream, nesting)) {
             let _reader = state.tell_reader(Stopped::Live);
             drop(state);
@@ -114,7 +119,7 @@ pub enum Awaiting {
     Elements(Arc<dyn Peer>),
     /// Elements of a foreign publisher.
     Outside,
-    /// Its own stage, which has been woken.
+    /// Its own stage, which may not have been woken yet.
     Stage,
 }
 
@@ -122,10 +127,12 @@ pub enum Awaiting {
 pub trait AnyMailbox: Subscription {
     fn end(&self, end: Result<(), Error>);
     /// Names the stage's driver, and the graceful stop that has reached it, if one has.
-    fn set_reader(&self, reader: Weak<dyn Peer>, stop: Option<usize>);
+    fn set_reader(&self, reader: Weak<dyn Peer>, stop: Option<Nesting>);
     /// Passes a graceful stop upstream. A foreign publisher is cancelled instead.
-    fn drain(&self, nesting: usize, stop: &mut Stop);
+    fn drain(&self, nesting: Nesting, stop: &mut Stop);
     fn awaiting(&self) -> Awaiting;
+    /// For the stage's driver, before a step: what is here needs no further wake-up.
+    fn acknowledge(&self);
     /// Whether no element waits.
     fn is_empty(&self) -> bool;
     /// Whether it is empty, and has ended.
@@ -147,13 +154,13 @@ impl<T: Send> AnyMailbox for Mailbox<T> {
         self.end_with(end, Vec::new());
     }
 
-    fn set_reader(&self, reader: Weak<dyn Peer>, stop: Option<usize>) {
+    fn set_reader(&self, reader: Weak<dyn Peer>, stop: Option<Nesting>) {
         let mut state = self.0.lock();
         (state.reader, state.stop) = (Some(reader), state.stop.max(stop));
         self.introduce(state);
     }
 
-    fn drain(&self, nesting: usize, stop: &mut Stop) {
+    fn drain(&self, nesting: Nesting, stop: &mut Stop) {
         let mut state = self.0.lock();
         state.stop = state.stop.max(Some(nesting));
         self.pass_on(state, nesting, stop);
@@ -167,6 +174,10 @@ impl<T: Send> AnyMailbox for Mailbox<T> {
             Some(upstream) => Awaiting::Elements(upstream),
             None => Awaiting::Outside,
         }
+    }
+
+    fn acknowledge(&self) {
+        self.0.lock().unread = false;
     }
 
     fn is_empty(&self) -> bool {
@@ -199,7 +210,7 @@ impl<T: Send> AnyMailbox for Mailbox<T> {
         let (Link::Open(upstream), Some(of)) = (&state.link, &state.feedback) else { return };
         // Another thread may have sealed a loop within this one, which has let an element go.
         if state.is_empty() {
-            (state.seal, state.link) = (Some(of.seal(upstream.clone())), Link::Ended);
+            (state.seal, state.link) = (Some(Box::new(of.seal(upstream.clone()))), Link::Ended);
             let waker = state.finish(Ok(()));
             drop(state);
             waker.into_iter().for_each(Waker::wake);

@@ -7,8 +7,8 @@ use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 use tokio::runtime::Handle;
 
 use crate::engine::{
-    Enclosing, Ending, Hooked, Membership, Operator, Scope, Stopper, TerminationHook, Vertex,
-    guarded, is_recoverable,
+    Enclosing, Ending, Hooked, Membership, Nesting, Operator, Scope, Stopper, TerminationHook,
+    Vertex, guarded, is_recoverable,
 };
 
 /// Each level of nesting takes stack for every signal. In a debug build, this many fit in 2 MiB. A
@@ -74,7 +74,7 @@ impl<T: 'static> TerminationHook for Parent<T> {
         }
     }
 
-    fn drains(&self, _: &Scope) -> Option<usize> {
+    fn drains(&self, _: &Scope) -> Option<Nesting> {
         Some(self.scope.get().nesting)
     }
 

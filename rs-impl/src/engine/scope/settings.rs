@@ -34,6 +34,9 @@ pub enum Executor {
     BlockingPool,
 }
 
+/// How many inner streams and partners deep a part is. A stop is gentler with those below its switch.
+pub type Nesting = u16;
+
 /// Which sources of a zip's second input go on after a graceful stop.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Partner {
@@ -79,8 +82,7 @@ pub struct Settings {
     /// How long a substream may hold up its stream before something subscribes to it.
     pub substream_timeout: Duration,
     pub guards: Option<Guards>,
-    /// How many inner streams and partners deep it is. A stop is gentler with those below its switch.
-    pub nesting: usize,
+    pub nesting: Nesting,
     /// Whether it is an [inner](Scope::inner) stream or in one, which a shutdown lets finish.
     is_inner: bool,
     /// Whether it is zipped to another stream, whose elements need partners also after a stop.
@@ -150,7 +152,8 @@ impl Scope {
     /// For streams that are the work on an element, or that a stage feeds itself.
     pub fn inner(&self) -> Self {
         self.with(|settings| {
-            (settings.nesting, settings.graph, settings.sinks) = (settings.nesting + 1, None, None);
+            (settings.nesting, settings.graph, settings.sinks) =
+                (settings.nesting.saturating_add(1), None, None);
             (settings.is_inner, settings.partner) = (true, None);
             (settings.in_loop, settings.is_restarted, settings.guards) = (None, false, None);
             (settings.is_decider_inherited, settings.handler) = (true, None);
@@ -163,7 +166,8 @@ impl Scope {
     /// For the second input of a zip.
     pub fn partner(&self, partner: Partner) -> Self {
         self.with(|settings| {
-            (settings.nesting, settings.partner) = (settings.nesting + 1, Some(partner))
+            (settings.nesting, settings.partner) =
+                (settings.nesting.saturating_add(1), Some(partner))
         })
     }
 

@@ -65,9 +65,10 @@ fn stop(members: &[Weak<dyn Member>], end: &Result<(), Error>) {
     stop.run();
 }
 
-/// Dropping it leaves the switches.
+/// Dropping it leaves the switches: a materializer's two, and a graph's. It is boxed, since most
+/// streams have none and a short one spends its time moving what it has.
 #[derive(Default)]
-pub struct Membership(Vec<Registration>);
+pub struct Membership(Box<[Option<Registration>; 3]>);
 
 impl Membership {
     pub fn join(&mut self, switch: &Arc<Switch>, member: Weak<dyn Member>) {
@@ -76,7 +77,8 @@ impl Membership {
         let (number, end) = (state.joined, state.end.clone());
         state.members.insert(number, member.clone());
         drop(state);
-        self.0.push(Registration(switch.clone(), number));
+        self.0.rotate_right(1);
+        self.0[0] = Some(Registration(switch.clone(), number));
         end.inspect(|end| stop(&[member], end));
     }
 }

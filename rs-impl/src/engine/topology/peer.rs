@@ -3,22 +3,22 @@
 use std::{
     mem,
     sync::{
-        Arc, OnceLock, Weak,
+        Arc, Weak,
         atomic::{AtomicU8, Ordering::*},
     },
 };
 
 use rs_api::{Error, Subscription};
 
-use crate::engine::{Idle, Port, Stop, Waits, sync::Mutex, topology::stall};
+use crate::engine::{Idle, Nesting, Port, Stop, Waits, sync::Mutex, topology::stall};
 
 /// A driver, an arbiter or a port, as its neighbours see it.
 pub trait Peer: Send + Sync {
     fn vertex(&self) -> &Vertex;
 
-    /// Takes a graceful stop from a switch at this [nesting](crate::engine::Settings::nesting), and
+    /// Takes a graceful stop from a switch at this [`Nesting`], and
     /// passes it on to what it reads.
-    fn drain(self: Arc<Self>, nesting: usize, stop: &mut Stop);
+    fn drain(self: Arc<Self>, nesting: Nesting, stop: &mut Stop);
 
     /// `None` while it runs.
     fn idle(&self) -> Option<Idle>;
@@ -48,9 +48,14 @@ pub enum Stopped {
 pub struct Vertex {
     peer: Weak<dyn Peer>,
     flags: AtomicU8,
-    reader: OnceLock<Weak<dyn Peer>>,
-    /// The peers to examine again when this one pauses.
-    watchers: Mutex<Vec<Weak<dyn Peer>>>,
+    neighbours: Mutex<Neighbours>,
+}
+
+#[derive(Default)]
+struct Neighbours {
+    reader: Option<Weak<dyn Peer>>,
+    /// The peers to examine again when this one pauses. There are seldom more than two.
+    watchers: Box<[Weak<dyn Peer>]>,
 }
 
 const STOPPED: u8 = 1;
@@ -60,11 +65,11 @@ const LIMITED: u8 = 8;
 const WATCHED: u8 = 16;
 const SUSPECT: u8 = 32;
 const PARKED: u8 = 64;
+const ENDED: u8 = 128;
 
 impl Vertex {
     pub fn new(peer: Weak<dyn Peer>) -> Self {
-        let (flags, reader, watchers) = Default::default();
-        Self { peer, flags, reader, watchers }
+        Self { peer, flags: AtomicU8::default(), neighbours: Mutex::default() }
     }
 
     /// One that belongs to no peer.
@@ -87,11 +92,11 @@ impl Vertex {
 
     /// The peer that it emits to, unless that is no peer.
     pub fn reader(&self) -> Option<Arc<dyn Peer>> {
-        self.reader.get()?.upgrade()
+        self.neighbours.lock().reader.as_ref()?.upgrade()
     }
 
     pub fn set_reader(&self, reader: &Weak<dyn Peer>) {
-        self.reader.get_or_init(|| reader.clone());
+        self.neighbours.lock().reader.get_or_insert_with(|| reader.clone());
     }
 
     pub fn stopped(&self) -> Stopped {
@@ -131,9 +136,9 @@ impl Vertex {
 
     /// Has `watcher` examined again at this peer's next pause.
     pub(super) fn watch(&self, watcher: &Self) {
-        let mut watchers = self.watchers.lock();
+        let Neighbours { watchers, .. } = &mut *self.neighbours.lock();
         if !watchers.iter().any(|other| other.ptr_eq(&watcher.peer)) {
-            watchers.push(watcher.handle());
+            *watchers = mem::take(watchers).into_iter().chain([watcher.handle()]).collect();
         }
         self.set(WATCHED);
     }
@@ -167,15 +172,19 @@ impl Vertex {
     #[cold]
     fn tell_watchers(&self) {
         self.flags.fetch_and(!WATCHED, AcqRel);
-        let watchers = mem::take(&mut *self.watchers.lock());
+        let watchers = mem::take(&mut self.neighbours.lock().watchers);
         watchers.iter().filter_map(Weak::upgrade).for_each(stall::examine);
     }
 
     /// Call once the peer has ended. Nothing waits for it then.
     pub fn ended(&self) {
-        if self.set(OPAQUE) & WATCHED != 0 {
+        if self.set(ENDED) & WATCHED != 0 {
             self.tell_watchers();
         }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has(ENDED)
     }
 
     fn set(&self, flag: u8) -> u8 {

@@ -55,7 +55,7 @@ pub fn examine(junction: Arc<dyn Peer>) {
         if let Finding::Running(peer) = finding {
             vertex.park();
             peer.vertex().watch(vertex);
-            match (peer.idle(), peer.vertex().is_opaque()) {
+            match (peer.idle(), peer.vertex().has_ended()) {
                 (None, false) => return,
                 _ => continue,
             }
@@ -72,15 +72,18 @@ pub fn examine(junction: Arc<dyn Peer>) {
 fn explore(junction: &Arc<dyn Peer>, seen: &mut Seen) -> Finding {
     let (mut unvisited, mut followed) = (vec![(junction.clone(), For::Demand)], HashSet::new());
     while let Some((peer, awaited)) = unvisited.pop() {
-        if peer.vertex().is_opaque() {
+        if peer.vertex().has_ended() {
             return Finding::WaitsOutside;
         }
         let Some(idle) = peer.idle() else { return Finding::Running(peer) };
         let follows = awaited != For::Nothing && followed.insert(Arc::as_ptr(&peer).addr());
         let mut waits = follows.then(|| peer.waits()).flatten();
         // A request may still be on its way, through a boundary's pump.
+        let is_in_transit = awaited == For::Elements && !idle.has_demand;
+        let needs_its_reader = awaited == For::Elements || follows && !idle.has_demand;
         let is_open = follows && waits.is_none()
-            || awaited == For::Elements && !idle.has_demand
+            || is_in_transit
+            || needs_its_reader && peer.vertex().is_opaque()
             || seen.is_empty() && waits.as_ref().is_some_and(|it| it.suspect.is_none());
         unvisited.extend(waits.iter_mut().flat_map(|waits| waits.peers.drain(..)));
         seen.push((peer, idle, waits));

@@ -5,25 +5,25 @@ use std::{collections::HashMap, mem, sync::Arc};
 
 use rs_api::{Error, ErrorKind, Subscription};
 
-use crate::engine::{Peer, Port, Vertex};
+use crate::engine::{Nesting, Peer, Port, Vertex};
 
-/// A stop on its way. Each entry has the [nesting](crate::engine::Settings::nesting) of its switch.
+/// A stop on its way. Each entry has the [`Nesting`] of its switch.
 #[derive(Default)]
 #[must_use]
 pub struct Stop {
-    peers: Vec<(Arc<dyn Peer>, usize)>,
-    ports: Vec<(Arc<Port>, usize)>,
+    peers: Vec<(Arc<dyn Peer>, Nesting)>,
+    ports: Vec<(Arc<Port>, Nesting)>,
 }
 
 impl Stop {
     /// Passes the stop to `upstream`. False if that is foreign, and can only be cancelled.
-    pub fn reach(&mut self, upstream: &dyn Subscription, nesting: usize) -> bool {
+    pub fn reach(&mut self, upstream: &dyn Subscription, nesting: Nesting) -> bool {
         let peer = Vertex::of(upstream).and_then(Vertex::peer);
         peer.map(|peer| self.peers.push((peer, nesting))).is_some()
     }
 
     /// Leaves the stop at a junction's output, until it is known which others it reaches.
-    pub fn wait_at(&mut self, port: Arc<Port>, nesting: usize) {
+    pub fn wait_at(&mut self, port: Arc<Port>, nesting: Nesting) {
         self.ports.push((port, nesting));
     }
 

@@ -200,7 +200,8 @@ pub trait CombineOps: Operators {
     /// - **Emits** when each has an element or has completed.
     /// - **Backpressures** the faster one, and both when downstream does.
     /// - **Completes** when both have.
-    /// - **Fails** when either has and its elements are used up.
+    /// - **Fails** when either has and its elements are used up, or with
+    ///   [`Stopped`](rs_api::ErrorKind::Stopped) if a graceful stop has made one the shorter.
     ///
     /// ```
     /// # use rs_impl::prelude::*;

@@ -30,7 +30,8 @@ impl<T: Send + 'static> Source<T> {
     /// `buffer` elements from each. One that fails only leaves, behind its elements. While
     /// [256](crate::Attributes::prefetch) have ended and their elements wait, new ones wait too.
     ///
-    /// A graceful shutdown refuses new producers, and waits for the others.
+    /// A graceful shutdown refuses new producers, and waits for the others. A kill switch downstream
+    /// cancels them, and what they have delivered still goes through.
     ///
     /// - **Emits** when any producer does.
     /// - **Backpressures** when downstream does.
@@ -126,6 +127,7 @@ impl<T: Send + 'static> Registrant for Inlet<T> {
 pub struct Producer(Promise<()>);
 
 impl TerminationHook for Producer {
+    const IS_A_BORDER: bool = true;
     type Guard = ();
 
     fn start(&mut self, stopper: &Arc<Stopper>, scope: &Scope) {

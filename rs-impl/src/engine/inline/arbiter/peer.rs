@@ -5,11 +5,13 @@ use std::sync::Arc;
 use rs_api::Error;
 
 use super::{Locked, Shared, State};
-use crate::engine::{Ending, For, Idle, Link, Peer, Schedulable, Stop, Stopped, Vertex, Waits};
+use crate::engine::{
+    Ending, For, Idle, Link, Nesting, Peer, Schedulable, Stop, Stopped, Vertex, Waits,
+};
 
 impl Shared {
     /// A foreign publisher is cancelled instead, and counts as complete.
-    pub(super) fn pass_stop_on(&self, mut state: Locked<'_>, nesting: usize, stop: &mut Stop) {
+    pub(super) fn pass_stop_on(&self, mut state: Locked<'_>, nesting: Nesting, stop: &mut Stop) {
         let (State { upstream, inner, .. }, mut foreign) = (&mut *state, Vec::new());
         for side in [upstream].into_iter().chain(inner) {
             if matches!(&side.link, Link::Open(upstream) if !stop.reach(&**upstream, nesting)) {
@@ -30,7 +32,7 @@ impl Peer for Shared {
         &self.vertex
     }
 
-    fn drain(self: Arc<Self>, nesting: usize, stop: &mut Stop) {
+    fn drain(self: Arc<Self>, nesting: Nesting, stop: &mut Stop) {
         let (is_inner, mut state) = (self.scope.get().nesting > nesting, self.state.lock());
         if state.stop < Some(nesting) && !(is_inner && self.vertex.is_limited()) {
             state.stop = Some(nesting);

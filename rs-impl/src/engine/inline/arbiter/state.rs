@@ -5,7 +5,7 @@ use std::{mem, sync::Arc};
 use rs_api::{Error, Subscription};
 
 use super::{Machine, Next, Shared, Stops};
-use crate::engine::{Ending, Link, Scope, TimeBudget, guarded, is_fatal};
+use crate::engine::{Ending, Link, Nesting, Scope, TimeBudget, guarded, is_fatal};
 
 /// 3.17: this much demand is never used up.
 const UNBOUNDED: u64 = i64::MAX as u64;
@@ -23,7 +23,7 @@ pub struct State {
     /// How sources are to end, once they are.
     pub drained: Option<Result<(), Error>>,
     /// The nesting of the switch whose stop has come up to here.
-    pub stop: Option<usize>,
+    pub stop: Option<Nesting>,
     /// How often the loop has been left.
     pub runs: u64,
     /// The arbiter of the inner stream, until it has been started.

@@ -13,7 +13,7 @@ use std::{
 use rs_api::{Error, Subscription};
 
 use crate::engine::{
-    AnyMailbox, Control, Ending, InletHandle, Peer, Scheduled,
+    AnyMailbox, Control, Ending, InletHandle, Nesting, Peer, Scheduled,
     sync::{AtomicBool, AtomicU64, Mutex, Ordering::Relaxed},
 };
 
@@ -32,7 +32,7 @@ struct PortState {
     junction: Option<Waker>,
     owner: Option<Weak<dyn Scheduled>>,
     /// The nesting of the switch whose stop has reached it.
-    stop: Option<usize>,
+    stop: Option<Nesting>,
     /// Whether a stop that reaches it stops the junction, whatever the other outputs want.
     leads: bool,
     is_in_loop: bool,

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use super::Port;
-use crate::engine::{Awaiting, For, Idle, Peer, Scheduled, Stop, Stopped, Vertex, Waits};
+use crate::engine::{Awaiting, For, Idle, Nesting, Peer, Scheduled, Stop, Stopped, Vertex, Waits};
 
 impl Port {
     pub fn junction(&self) -> Option<Arc<dyn Scheduled>> {
@@ -34,7 +34,7 @@ impl Port {
         self.state.lock().is_in_loop
     }
 
-    pub fn stop(&self) -> Option<usize> {
+    pub fn stop(&self) -> Option<Nesting> {
         self.state.lock().stop
     }
 
@@ -73,7 +73,7 @@ impl Peer for Port {
         &self.control.vertex
     }
 
-    fn drain(self: Arc<Self>, nesting: usize, stop: &mut Stop) {
+    fn drain(self: Arc<Self>, nesting: Nesting, stop: &mut Stop) {
         if self.state.lock().stop.replace(nesting) != Some(nesting) {
             stop.wait_at(self, nesting);
         }

@@ -149,6 +149,10 @@ async fn play(case: &Case) -> Result<(), Error> {
     // Any number of whole lines will do for a file.
     let accepted =
         accepted.await.map_err(Error::new)?.map_or(delivered.len() as u64, |it| it.load(SeqCst));
+    // A hub's producer may be cancelled just after it has delivered.
+    if case.intake == Intake::MergeHub && delivered.last() == Some(&accepted) {
+        delivered.pop();
+    }
     if !delivered.iter().copied().eq(0..accepted) {
         return Err(Error::new(format!(
             "{accepted} were accepted, and it delivered {delivered:?}"
