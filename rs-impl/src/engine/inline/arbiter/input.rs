@@ -46,7 +46,12 @@ impl Connection {
         state.side(self.generation)?;
         let is_current = self.generation > 0 || state.inner.is_none();
         let machine = state.machine.take_if(|machine| is_current && machine.ledger.awaited > 0)?;
-        Some((machine, Surroundings { shared, upstream, limit: state.budget.batch() }))
+        // The budget grows only by what the loop emits. If each element gave just a batch of outputs,
+        // that would be nothing, and every one would end the signal. So the limit varies.
+        let batch = state.budget.batch();
+        let limit =
+            batch + usize::from(batch > 1 && machine.ledger.emitted / batch as u64 % 2 == 1);
+        Some((machine, Surroundings { shared, upstream, limit }))
     }
 
     /// An element that nobody waits for is a flood, unless it was on its way at a cancel (2.8).

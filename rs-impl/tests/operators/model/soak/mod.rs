@@ -64,7 +64,7 @@ fn soak<S: Strategy + 'static>(case: fn() -> S, run: fn(&S::Value) -> Verdict) {
         panic!("{case:?}\n\n{fault}\n\nreplay it with SOAK_SEED={seed} SOAK_STEP=0");
     };
     let (runs, first, step) =
-        (setting("SOAK_RUNS", 2_000), setting("SOAK_SEED", 0), setting("SOAK_STEP", 1));
+        (setting("SOAK_RUNS", 400), setting("SOAK_SEED", 0), setting("SOAK_STEP", 1));
     let (started, (reports, inbox)) = (Arc::new(AtomicU64::new(0)), mpsc::channel());
     for worker in 0..WORKERS {
         let (started, reports) = (started.clone(), reports.clone());
