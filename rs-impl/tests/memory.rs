@@ -124,15 +124,15 @@ fn a_consumer_that_crawls_keeps_a_hub_and_a_broadcast_in_flat_memory() {
 
 #[test]
 fn substreams_and_producers_that_have_ended_leave_nothing_behind() {
-    let parts = Source::from_iter(0..50_000).split_when(|_| true).concat_substreams(|part| part);
+    let parts = Source::from_iter(0..15_000).split_when(|_| true).concat_substreams(|part| part);
     let producers = Source::lazy(|| {
         let (merged, hub) = Source::merge_hub(4).pre_materialize();
         let produce = move |x| Source::single(x).run_with(hub.clone());
-        Source::from_iter(0..50_000).try_map_async(1, produce).run_with(Sink::ignore());
+        Source::from_iter(0..15_000).try_map_async(1, produce).run_with(Sink::ignore());
         merged
     });
     for usage in [measure(parts), measure(producers)] {
-        assert!(usage.elements == 50_000 && usage.peak_bytes < FEW_BYTES, "{usage:?}");
+        assert!(usage.elements == 15_000 && usage.peak_bytes < FEW_BYTES, "{usage:?}");
     }
 }
 

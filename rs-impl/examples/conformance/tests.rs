@@ -26,7 +26,7 @@ fn the_faulty_publisher_is_caught() {
 /// The methods that join, run or control the parts of a stream, and make none.
 const NOT_OPERATORS: &str = "via via_mat to to_mat map_mat section \
     into_publisher into_processor into_subscriber run_with run_fold run_collect run_for_each \
-    KillSwitch::new KillSwitch::shutdown KillSwitch::abort \
+    KillSwitch::new KillSwitch::shutdown KillSwitch::shutdown_within KillSwitch::abort \
     Graph::build Graph::build_once Graph::add from_flows from_functions into_flows atop reversed";
 
 #[test]

@@ -69,7 +69,7 @@ pub use scope::{
 pub use topology::{
     feedback::{Loop, Seal},
     peer::{Peer, Stopped, Vertex},
-    stall::{self, For, Idle, Waits},
+    stall::{self, For, Idle, Remedies, Waits},
     stop::{Stop, stopped_in_mid_data},
 };
 

@@ -8,13 +8,14 @@ use std::{
 };
 
 use loom::{future::block_on, model::Builder, thread};
-use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
+use rs_api::{Error, ErrorKind, Processor, Publisher, Subscriber, Subscription};
 
 use super::input::relay::Relay;
 use crate::engine::{
     Arbiter, Arbitrated, Context, Driven, Driver, Feeder, Inlet, Junction, Operator, Outlet, Ports,
     ReadySet, RunState, Scope, Stage, Step, Transform, Verdict, task,
 };
+use crate::{Flow, FlowDef, Graph};
 
 /// What the two ends of a stream saw. Behind the standard mutex, which loom does not see, so that
 /// keeping the record orders nothing.
@@ -120,7 +121,12 @@ impl Stage for Count {
 
 /// Tries every order with up to four forced switches of thread. With no limit it takes minutes.
 fn model(scenario: impl Fn() + Send + Sync + 'static) {
-    model_up_to(4, scenario);
+    model_up_to(3 + long_trials(), scenario);
+}
+
+/// `.ci/run` allows one more switch between threads, which takes several times as long.
+fn long_trials() -> usize {
+    std::env::var_os("LONG_TRIALS").is_some().into()
 }
 
 fn model_up_to(switches: usize, scenario: impl Fn() + Send + Sync + 'static) {
@@ -333,6 +339,31 @@ fn a_cancel_that_races_a_request_reaches_the_input_of_a_balance() {
         let (one, other) = (ends.subscription(), ends.subscription());
         race(move || one.request(1), || other.cancel());
         assert_eq!(ends.close().cancels, [None]);
+    });
+}
+
+/// Runs `flow`, and returns the subscriber that feeds it.
+fn fed(flow: Flow<u8, u8, impl FlowDef<u8, Item = u8>>) -> (Ends, impl Subscriber<u8>) {
+    let (ends, (mut input, output)) = (Ends::default(), flow.split());
+    output.subscribe(Downstream(ends.clone()));
+    input.on_subscribe(Arc::new(ends.clone()));
+    (ends, input)
+}
+
+#[test]
+fn a_loop_completes_whichever_thread_pauses_last() {
+    model_up_to(1 + long_trials(), || {
+        let graph = Graph::build_once(|g| {
+            let ([new, again], all) = g.merge(["new", "again"]);
+            let (sort, [done, back]) = g.partition(["done", "back"], |_| 0);
+            g.add(all.to(sort));
+            g.add(back.to(again));
+            (new, done, ())
+        });
+        let (ends, input) = fed(graph.unwrap());
+        let subscription = ends.subscription();
+        race(move || subscription.request(1), || input.on_complete());
+        assert_eq!(ends.close().end, Some(Ok(())));
     });
 }
 

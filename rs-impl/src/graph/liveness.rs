@@ -73,7 +73,7 @@ pub fn name_suspects(junctions: &mut [Placed], picture: &Picture) {
         outputs_that_lead_to(picture, |node, inputs| inputs > 1 && node.role != Role::Merges);
     for (Placed { name, place, role, ports, .. }, outputs) in junctions.iter_mut().zip(joined) {
         let is_in_loop = ports.wiring.in_loop.is_some();
-        let remedy = if is_in_loop {
+        let advice = if is_in_loop {
             "A loop must let out as many elements as it makes, and a zip in it needs one back for each"
         } else {
             "Put a `buffer` on the branch that is read later, as large as the other may get ahead, \
@@ -82,8 +82,8 @@ pub fn name_suspects(junctions: &mut [Placed], picture: &Picture) {
         let may_starve = is_in_loop && *role == Role::Zips;
         if is_in_loop || outputs.len() > 1 || ports.inputs.len() > 1 {
             let name = format!("`{name}` at {place}");
-            let remedy = (is_in_loop || outputs.len() > 1).then_some(remedy);
-            ports.wiring.suspect = Some(Suspect { name, remedy, may_starve });
+            let advice = (is_in_loop || outputs.len() > 1).then_some(advice);
+            ports.wiring.suspect = Some(Suspect { name, advice, may_starve });
         }
     }
 }

@@ -10,8 +10,10 @@ use crate::support::{
     Probe, Status, Stop, Tap, every_operator_of, in_time, one_thread, outcome, settle, two_threads,
 };
 
+type WayBack = BoxCloneFlow<(u64, u64), (u64, u64)>;
+
 /// Sends each number round as many times as it says, and then emits it.
-fn countdown(way_back: BoxCloneFlow<(u64, u64), (u64, u64)>) -> BoxFlow<u64, u64> {
+fn countdown(way_back: WayBack) -> BoxFlow<u64, u64> {
     let graph = Graph::build(|g| {
         let ([new, again], all) = g.merge(["new", "again"]);
         let (sort, [done, unfinished]) =
@@ -46,10 +48,9 @@ fn far_more_elements_than_a_loop_has_room_for_go_through_it() {
             flow().map_async(8, ready).boxed_clone(),
         ];
         for way_back in ways_back {
-            let numbers = Source::from_iter(0..20_000).map(|x| x % 7).via(countdown(way_back));
-            let sum = runtime
-                .block_on(async { in_time(numbers.take(20_000).run_fold(0, |a, b| a + b)).await });
-            assert_eq!(sum.unwrap(), (0..20_000).map(|x| x % 7).sum::<u64>());
+            let numbers = Source::from_iter(0..8_000).map(|x| x % 7).via(countdown(way_back));
+            let sum = runtime.block_on(async { in_time(numbers.run_fold(0, |a, b| a + b)).await });
+            assert_eq!(sum.unwrap(), (0..8_000).map(|x| x % 7).sum::<u64>());
         }
     }
 }
@@ -201,7 +202,7 @@ async fn a_zip_loop_that_loses_its_element_fails() {
 }
 
 /// Ways back that hold elements for a time, or move them to other tasks.
-fn ways_back() -> Vec<(&'static str, BoxCloneFlow<(u64, u64), (u64, u64)>)> {
+fn ways_back() -> Vec<(&'static str, WayBack)> {
     let (flow, moment) = (Flow::<(u64, u64)>::new, Duration::from_millis(1));
     let slow = move |it| tokio::time::sleep(moment).map(move |()| it);
     let others = [

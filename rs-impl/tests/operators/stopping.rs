@@ -13,7 +13,7 @@ use std::{
 use rs_impl::prelude::*;
 use tempfile::tempdir;
 
-use crate::support::{Case, Probe, Status, Stop, Tap, every_operator, in_time, settle};
+use crate::support::{Case, Probe, Status, Stop, Tap, every_operator, in_time, scaled, settle};
 
 const MOMENT: Duration = Duration::from_millis(1);
 
@@ -153,7 +153,7 @@ async fn a_switch_on_every_branch_drains_the_source() {
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn a_consumer_that_a_switch_takes_from_a_balance_loses_nothing() {
-    for _ in 0..200 {
+    for _ in 0..scaled(300) {
         let switch = KillSwitch::new();
         let sinks = [switch.clone(), KillSwitch::new()].map(|it| {
             Flow::new().async_boundary(2).via(it.flow()).to_mat(Sink::count(), Keep::right)

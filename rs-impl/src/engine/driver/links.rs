@@ -6,8 +6,8 @@ use std::{
 };
 
 use crate::engine::{
-    AnyMailbox, Awaiting, Control, For, Idle, InletHandle, Nesting, Peer, Port, Stop, Waiting,
-    Waits,
+    AnyMailbox, Awaiting, Control, For, Idle, InletHandle, Nesting, Peer, Port, Remedies, Stop,
+    Waiting, Waits,
     sync::{AtomicU64, Ordering::Relaxed},
 };
 
@@ -58,7 +58,7 @@ struct Outputs {
 pub struct Suspect {
     pub name: String,
     /// What the user can do. Only a junction that has one is examined.
-    pub remedy: Option<&'static str>,
+    pub advice: Option<&'static str>,
     /// Whether it may stall while it waits for elements, too.
     pub may_starve: bool,
 }
@@ -103,7 +103,7 @@ impl Control {
     }
 
     pub fn mark_as_suspect(&self, suspect: Suspect) {
-        suspect.remedy.inspect(|_| self.vertex.mark_as_suspect());
+        suspect.advice.inspect(|_| self.vertex.mark_as_suspect());
         self.state.lock().links.outputs().suspect = Some(suspect);
     }
 
@@ -171,14 +171,15 @@ impl Control {
             .filter(|it| it.halt.is_none() && waiting != Waiting::Outside)?;
         let (links, is_blocked) = (&state.links, waiting == Waiting::Port);
         let (outputs, inlets) = (links.outputs.as_deref(), links.inlets());
-        let mut suspect = outputs
-            .and_then(|it| it.suspect.as_ref())
-            .and_then(|it| Some((it.remedy?, it.may_starve)));
+        let suspect = outputs.and_then(|it| it.suspect.as_ref());
+        let (advice, may_starve) =
+            (suspect.and_then(|it| it.advice), suspect.is_some_and(|it| it.may_starve));
         let ports = if is_blocked { vec![outputs?.blocked_on.upgrade()?] } else { links.ports() };
         drop(state);
 
-        let mut peers = Vec::new();
-        for inlet in inlets.iter().filter(|_| !is_blocked) {
+        let (inlets, mut peers) = (if is_blocked { &[] } else { &inlets[..] }, Vec::new());
+        let mut remedies = advice.map(|advice| Remedies::new(advice, inlets));
+        for inlet in inlets {
             match inlet.awaiting() {
                 Awaiting::Nothing => continue,
                 Awaiting::Elements(upstream) => peers.push((upstream, For::Elements)),
@@ -189,7 +190,7 @@ impl Control {
                 }
             }
             // It is up to what it waits for.
-            suspect.take_if(|(_, may_starve)| !*may_starve && !inlet.is_feedback());
+            remedies.take_if(|_| !may_starve && !inlet.is_feedback());
         }
         if !has_demand {
             peers.push((self.vertex.reader()?, For::Demand));
@@ -200,11 +201,6 @@ impl Control {
         }
         // With no link to wait on, it waits for something else: a source does.
         peers.iter().find(|(_, awaited)| *awaited != For::Nothing)?;
-        let inlets = if is_blocked { Vec::new() } else { inlets };
-        Some(Waits {
-            peers,
-            has_deadline: false,
-            suspect: suspect.map(|(remedy, _)| (remedy, inlets)),
-        })
+        Some(Waits { peers, has_deadline: false, remedies })
     }
 }

@@ -137,8 +137,8 @@ pub trait AnyMailbox: Subscription {
     fn is_empty(&self) -> bool;
     /// Whether it is empty, and has ended.
     fn is_drained(&self) -> bool;
-    /// Requests one element, if it is empty and none is requested. True if it has.
-    fn probe(&self) -> bool;
+    /// Requests one element, if it is empty and none is requested.
+    fn probe(&self);
     /// Says that the inlet closes a loop. Call it before the stage starts.
     fn mark_as_feedback(&self, of: Arc<Loop>);
     fn is_feedback(&self) -> bool;
@@ -189,12 +189,14 @@ impl<T: Send> AnyMailbox for Mailbox<T> {
         state.closed && state.is_empty()
     }
 
-    fn probe(&self) -> bool {
+    fn probe(&self) {
         let mut state = self.0.lock();
         let probes = !state.closed && state.allowed == 0 && state.is_empty();
         state.allowed += usize::from(probes);
         drop(state);
-        probes.then(|| self.request(1)).is_some()
+        if probes {
+            self.request(1);
+        }
     }
 
     fn mark_as_feedback(&self, of: Arc<Loop>) {

@@ -2,15 +2,16 @@
 
 use std::{
     mem,
-    sync::{
-        Arc, Weak,
-        atomic::{AtomicU8, Ordering::*},
-    },
+    sync::{Arc, Weak},
 };
 
 use rs_api::{Error, Subscription};
 
-use crate::engine::{Idle, Nesting, Port, Stop, Waits, sync::Mutex, topology::stall};
+use crate::engine::{
+    Idle, Nesting, Port, Stop, Waits,
+    sync::{AtomicU8, Mutex, Ordering::*},
+    topology::stall,
+};
 
 /// A driver, an arbiter or a port, as its neighbours see it.
 pub trait Peer: Send + Sync {

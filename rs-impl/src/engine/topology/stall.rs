@@ -9,7 +9,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use rs_api::{Error, ErrorKind};
 
-use crate::engine::{InletHandle, Peer};
+use crate::engine::{Awaiting, InletHandle, Peer};
 
 /// A peer that is not running. It has not run between two of these that are equal.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,8 +24,35 @@ pub struct Waits {
     pub peers: Vec<(Arc<dyn Peer>, For)>,
     /// Whether a time-out will end it.
     pub has_deadline: bool,
-    /// For a junction that may stall: what the user can do about it, and its inlets.
-    pub suspect: Option<(&'static str, Vec<InletHandle>)>,
+    /// For a junction that may stall.
+    pub remedies: Option<Remedies>,
+}
+
+/// What may get a junction going. It is noted along with the waits, and checked with them, since
+/// another thread that examines the same ring may act first.
+pub struct Remedies {
+    /// Inputs that nothing is asked of, and that may yet end. One element tells whether they will.
+    unasked: Vec<InletHandle>,
+    /// All its open inputs, if they close a loop and nothing has come round.
+    starved: Vec<InletHandle>,
+    has_an_entrance: bool,
+    /// What the user can do.
+    advice: &'static str,
+}
+
+impl Remedies {
+    pub fn new(advice: &'static str, inlets: &[InletHandle]) -> Self {
+        let open = Vec::from_iter(inlets.iter().filter(|it| !it.is_drained()).cloned());
+        let is_unasked =
+            |it: &&InletHandle| it.is_empty() && matches!(it.awaiting(), Awaiting::Nothing);
+        let is_starved = open.iter().all(|inlet| inlet.is_feedback() && inlet.is_empty());
+        Self {
+            unasked: open.iter().filter(is_unasked).cloned().collect(),
+            starved: if is_starved { open } else { Vec::new() },
+            has_an_entrance: inlets.iter().any(|inlet| !inlet.is_feedback()),
+            advice,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,7 +111,7 @@ fn explore(junction: &Arc<dyn Peer>, seen: &mut Seen) -> Finding {
         let is_open = follows && waits.is_none()
             || is_in_transit
             || needs_its_reader && peer.vertex().is_opaque()
-            || seen.is_empty() && waits.as_ref().is_some_and(|it| it.suspect.is_none());
+            || seen.is_empty() && waits.as_ref().is_some_and(|it| it.remedies.is_none());
         unvisited.extend(waits.iter_mut().flat_map(|waits| waits.peers.drain(..)));
         seen.push((peer, idle, waits));
         if is_open {
@@ -97,34 +124,29 @@ fn explore(junction: &Arc<dyn Peer>, seen: &mut Seen) -> Finding {
 /// Acts on a set of peers that wait only for each other. False if it must be examined again.
 fn resolve(junction: &dyn Peer, seen: &Seen) -> bool {
     let waits = || seen.iter().flat_map(|(_, _, waits)| waits);
-    let suspects = || waits().flat_map(|waits| &waits.suspect);
-    // An input that nothing is asked of may yet end. One element tells whether it will.
-    if suspects().flat_map(|(_, inlets)| inlets).any(|inlet| inlet.probe()) {
+    let remedies = || waits().flat_map(|waits| &waits.remedies);
+    if let Some(inlet) = remedies().flat_map(|it| &it.unasked).next() {
+        inlet.probe();
         return false;
     }
     // A loop ends where its elements came in, so that the end goes all the way round.
-    let starved = suspects().map(|(_, inlets)| inlets).filter(|inlets| is_starved(inlets));
-    if let Some(inlets) = starved.min_by_key(|inlets| inlets.iter().all(|it| it.is_feedback())) {
-        inlets.iter().for_each(|inlet| inlet.seal());
+    if let Some(entry) =
+        remedies().filter(|it| !it.starved.is_empty()).max_by_key(|it| it.has_an_entrance)
+    {
+        entry.starved.iter().for_each(|inlet| inlet.seal());
         return false;
     }
-    if let Some((remedy, _)) = suspects().next().filter(|_| !waits().any(|it| it.has_deadline)) {
+    if let Some(own) = remedies().next().filter(|_| !waits().any(|it| it.has_deadline)) {
         let followed = seen.iter().filter(|(.., waits)| waits.is_some());
-        junction.fail(stalled(followed.filter_map(|(peer, ..)| peer.name()), remedy));
+        junction.fail(stalled(followed.filter_map(|(peer, ..)| peer.name()), own.advice));
     }
     true
 }
 
-/// Whether all that a junction still waits for is what comes round a loop, and nothing has.
-fn is_starved(inlets: &[InletHandle]) -> bool {
-    let mut open = inlets.iter().filter(|inlet| !inlet.is_drained()).peekable();
-    open.peek().is_some() && open.all(|inlet| inlet.is_feedback() && inlet.is_empty())
-}
-
-fn stalled(names: impl Iterator<Item = String>, remedy: &str) -> Error {
+fn stalled(names: impl Iterator<Item = String>, advice: &str) -> Error {
     let mut named = HashSet::new();
     let names = Vec::from_iter(names.filter(|name| named.insert(name.clone()))).join(", ");
-    let message = format!("the stream can never move again: {names} wait for each other. {remedy}");
+    let message = format!("the stream can never move again: {names} wait for each other. {advice}");
     Error::with_kind(ErrorKind::Stalled, message)
 }
 

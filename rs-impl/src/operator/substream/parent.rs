@@ -47,8 +47,8 @@ impl<T: Send + 'static, A: Send + 'static, O: Send + 'static> Operator<T> for Pa
     type Input<S: Subscriber<O>> = Feeder<T>;
 
     fn wrap<S: Subscriber<O>>(self, downstream: S, scope: &Scope) -> Feeder<T> {
-        let remedy = Some("Read the substreams all at once, as `merge_substreams` does");
-        let suspect = Some(Suspect { name: format!("`{}`", self.0), remedy, may_starve: false });
+        let advice = Some("Read the substreams all at once, as `merge_substreams` does");
+        let suspect = Some(Suspect { name: format!("`{}`", self.0), advice, may_starve: false });
         let mut ports = Ports { has_further_outlets: true, suspect, ..Ports::default() };
         let ((feeder, input), (output, emitter)) = (ports.inlet(), ports.outlet());
         output.port().mark_as_leading();

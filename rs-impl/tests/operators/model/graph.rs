@@ -21,7 +21,7 @@ use super::{
     junction::{Kind, Node, is_woven_of, node},
     token::{Item, Token},
 };
-use crate::support::{in_time, one_thread, two_threads};
+use crate::support::{in_time, one_thread, scaled, two_threads};
 
 /// What lies on a wire.
 #[derive(Clone, Copy, Debug)]
@@ -199,7 +199,7 @@ fn agrees_with_the_model(kind: Kind, inputs: &[Vec<u64>], outputs: &[Vec<u64>]) 
 #[test]
 fn each_element_arrives_where_it_should_exactly_once() {
     for runtime in [one_thread(), two_threads()] {
-        check(100, (nodes(), vec(sound_wire(), 1..12)), |(nodes, wires)| {
+        check(scaled(200), (nodes(), vec(sound_wire(), 1..12)), |(nodes, wires)| {
             let (trial, results) = Trial::run(&runtime, &nodes, wires);
             for (wire, result) in results {
                 assert_eq!(result.unwrap(), trial.left(wire));
@@ -218,7 +218,7 @@ fn a_graph_that_is_slow_or_idle_is_never_failed() {
     let runtime = one_thread();
     runtime.block_on(async { tokio::time::pause() });
     let wire = prop_oneof![2 => sound_wire(), 1 => (1..30_u64).prop_map(Wire::Slow), 1 => (1..30_u64).prop_map(Wire::Idle)];
-    check(200, (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
+    check(scaled(200), (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
         let (trial, results) = Trial::run(&runtime, &nodes, wires);
         results
             .into_iter()
@@ -230,7 +230,7 @@ fn a_graph_that_is_slow_or_idle_is_never_failed() {
 fn a_graph_with_no_room_to_move_fails_and_never_hangs() {
     for runtime in [one_thread(), two_threads()] {
         let stalled = std::cell::Cell::new(0);
-        check(300, (nodes(), vec(sound_wire(), 1..12)), |(nodes, wires)| {
+        check(scaled(400), (nodes(), vec(sound_wire(), 1..12)), |(nodes, wires)| {
             let (trial, results) =
                 Trial { wires, is_cramped: true, ..Trial::default() }.play(&runtime, &nodes);
             for (wire, result) in results {
@@ -249,7 +249,7 @@ fn a_graph_with_no_room_to_move_fails_and_never_hangs() {
 fn cancels_end_everything_and_fail_nothing() {
     for runtime in [one_thread(), two_threads()] {
         let wire = prop_oneof![2 => sound_wire(), 1 => (0..50_u64).prop_map(Wire::Takes)];
-        check(100, (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
+        check(scaled(200), (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
             let (trial, results) = Trial::run(&runtime, &nodes, wires);
             for (wire, result) in results {
                 assert!(trial.left(wire).starts_with(&result.unwrap()));
@@ -262,7 +262,7 @@ fn cancels_end_everything_and_fail_nothing() {
 fn a_failure_ends_everything_with_its_cause() {
     for runtime in [one_thread(), two_threads()] {
         let wire = prop_oneof![5 => sound_wire(), 1 => (0..50_u64).prop_map(Wire::FailsAt)];
-        check(100, (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
+        check(scaled(200), (nodes(), vec(wire, 1..12)), |(nodes, wires)| {
             let (trial, results) = Trial::run(&runtime, &nodes, wires.clone());
             let snaps = |wire: usize| matches!(wires[wire % wires.len()], Wire::FailsAt(count) if trial.entered(wire).len() as u64 > count);
             let errors = Vec::from_iter(results.into_iter().map(|it| it.1).filter_map(Result::err));

@@ -20,6 +20,11 @@ use tokio::runtime::{Builder, Runtime};
 /// How long a wait for something may take before it counts as a hang.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
+/// A tenth of `rounds`, unless `LONG_TRIALS` is set, as it is in `.ci/run`.
+pub fn scaled(rounds: u32) -> u32 {
+    if std::env::var_os("LONG_TRIALS").is_some() { rounds } else { rounds / 10 }
+}
+
 /// Returns once every task is idle: a paused clock does not move before that.
 pub async fn settle() {
     tokio::time::sleep(Duration::from_millis(1)).await;

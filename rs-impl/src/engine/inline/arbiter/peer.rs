@@ -57,7 +57,11 @@ impl Peer for Shared {
             (_, 0) => return None,
             _ => (current.link.vertex()?.peer()?, For::Elements),
         };
-        Some(Waits { peers: vec![peer], has_deadline: machine.typed.has_deadline(), suspect: None })
+        Some(Waits {
+            peers: vec![peer],
+            has_deadline: machine.typed.has_deadline(),
+            remedies: None,
+        })
     }
 
     fn name(&self) -> Option<String> {

@@ -39,7 +39,7 @@ use self::{
     case::{case, case_of},
     verdict::Verdict,
 };
-use crate::support::PATIENCE;
+use crate::support::{PATIENCE, scaled};
 
 /// More than there are cores, so that the waits for timers overlap and threads are preempted.
 const WORKERS: usize = 8;
@@ -63,8 +63,11 @@ fn soak<S: Strategy + 'static>(case: fn() -> S, run: fn(&S::Value) -> Verdict) {
         let case = case_of(seed, &case());
         panic!("{case:?}\n\n{fault}\n\nreplay it with SOAK_SEED={seed} SOAK_STEP=0");
     };
-    let (runs, first, step) =
-        (setting("SOAK_RUNS", 400), setting("SOAK_SEED", 0), setting("SOAK_STEP", 1));
+    let (runs, first, step) = (
+        setting("SOAK_RUNS", scaled(4_000).into()),
+        setting("SOAK_SEED", 0),
+        setting("SOAK_STEP", 1),
+    );
     let (started, (reports, inbox)) = (Arc::new(AtomicU64::new(0)), mpsc::channel());
     for worker in 0..WORKERS {
         let (started, reports) = (started.clone(), reports.clone());

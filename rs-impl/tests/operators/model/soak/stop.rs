@@ -24,7 +24,7 @@ use super::{
     verdict::Verdict,
 };
 use crate::{
-    model::token::{Token, values},
+    model::token::{Item, Token, values},
     support::{PATIENCE, one_thread, two_threads},
 };
 
@@ -249,7 +249,9 @@ fn in_halves(
 
 /// A consumer that joins a hub when it is told to, and then its result.
 #[derive(Clone, Default)]
-struct Late(Arc<Mutex<(Option<HubSource<u64>>, Option<Completion<Vec<u64>>>)>>);
+struct Late(Arc<Mutex<(Option<HubSource<u64>>, Option<Collected>)>>);
+
+type Collected = Completion<Vec<u64>>;
 
 impl Late {
     fn start(&self) {
@@ -267,7 +269,7 @@ impl Late {
 /// Runs the stream, and gives what it has delivered.
 async fn end(
     case: &Case,
-    source: BoxSource<crate::model::token::Item>,
+    source: BoxSource<Item>,
     materializer: &Materializer,
     late: &Late,
     folder: &Path,

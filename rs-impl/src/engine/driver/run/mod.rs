@@ -3,6 +3,8 @@
 //! Whoever changes something then steps the stage, or notifies the thread that is doing so: see
 //! [`RunState`]. So no call waits for another (3.2, 3.5), and none recurses (3.3).
 
+mod peer;
+
 use std::{
     any::Any,
     mem,
@@ -10,13 +12,12 @@ use std::{
     task::{Wake, Waker},
 };
 
-use rs_api::{Error, ErrorKind, Subscriber, Subscription};
+use rs_api::{Error, Subscriber, Subscription};
 
 use crate::engine::{
-    Allowed, AnyDriver, Context, Control, Dedicated, Ending, Home, Idle, InletHandle, Member,
-    Membership, Nesting, Partner, Pause, Peer, Rest, RunState, Runner, Schedulable, Scheduled,
-    Scope, SharedWaker, Stage, Step, StepReport, Stop, Stopped, TimeBudget, Vertex, Waiting, Waits,
-    WindDown, guarded, lifo_slot, reentry, stall, stopped_in_mid_data, sync::Mutex, task,
+    Allowed, AnyDriver, Context, Control, Dedicated, Ending, Home, InletHandle, Membership, Pause,
+    Rest, RunState, Runner, Schedulable, Scheduled, Scope, SharedWaker, Stage, Step, StepReport,
+    TimeBudget, Waiting, guarded, lifo_slot, reentry, stall, sync::Mutex, task,
 };
 
 pub struct Driver<G, S> {
@@ -101,15 +102,6 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         }
     }
 
-    fn waiting(&self, machine: &Machine<G, S>) -> Waiting {
-        let is_awaited =
-            machine.waker.as_ref().is_some_and(|(_, clones)| clones.strong_count() > 1);
-        match machine.waiting {
-            Waiting::Links if is_awaited && !machine.stage.is_at_rest() => Waiting::Outside,
-            waiting => waiting,
-        }
-    }
-
     fn arc(&self) -> Arc<Self> {
         self.me.upgrade().expect("the caller holds the driver")
     }
@@ -171,25 +163,6 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             Err(error) => self.control.halt(Ending::Failed(self.scope.blame(error))),
         }
         None
-    }
-
-    /// Does what a stop asks for before a step. An answer takes the place of the step.
-    #[cold]
-    fn wind_down(&self, stage: &mut G) -> Option<Result<Step, Error>> {
-        self.control.take_leaving().iter().for_each(|port| port.cut());
-        let is_wanted = G::GENERATES && self.scope.get().partner == Some(Partner::IfSelfSufficient);
-        let is_spared = || stage.is_finite() || is_wanted && !self.scope.may_block();
-        let drain = self.control.drained().filter(|drain| !(drain.is_lenient && is_spared()))?;
-        let (stopped, end) = match stage.wind_down(&drain.end) {
-            _ if !self.is_source => return None,
-            WindDown::Ignore => return None,
-            WindDown::Drain => (Stopped::Live, None),
-            WindDown::Complete if stage.is_finite() => (Stopped::Partway, Some(Ok(()))),
-            WindDown::Complete => (Stopped::Live, Some(Ok(()))),
-            WindDown::Cut => (Stopped::Partway, Some(drain.end.and(Err(stopped_in_mid_data())))),
-        };
-        self.control.vertex.mark_as_stopped(stopped);
-        end.map(|end| Ok(end.into()))
     }
 
     /// 1.6, 3.13: lets go of everything. The stage stays set running, so later calls do nothing.
@@ -313,71 +286,12 @@ impl<G: Stage, S: Subscriber<G::Item>> Subscription for Driver<G, S> {
     }
 }
 
-impl<G: Stage, S: Subscriber<G::Item>> Peer for Driver<G, S> {
-    fn vertex(&self) -> &Vertex {
-        &self.control.vertex
-    }
-
-    fn drain(self: Arc<Self>, nesting: Nesting, stop: &mut Stop) {
-        let is_inner = self.scope.get().nesting > nesting;
-        if !(is_inner && self.vertex().is_limited()) && self.control.pass_stop_on(nesting, stop) {
-            self.control.drain(Ok(()), is_inner);
-            self.notify();
-        }
-    }
-
-    fn idle(&self) -> Option<Idle> {
-        (!self.run_state.is_running_and_will_see()).then(|| self.rest.read().0)
-    }
-
-    fn waits(&self) -> Option<Waits> {
-        let (idle, waiting) = self.rest.read();
-        let waits = self.control.waits(waiting, idle.has_demand);
-        if self.control.is_in_doubt() {
-            self.notify();
-        }
-        waits
-    }
-
-    fn name(&self) -> Option<String> {
-        self.control.suspect_name().or_else(G::name)
-    }
-
-    fn fail(&self, error: Error) {
-        self.halt(Ending::Failed(self.scope.blame(error)));
-    }
-}
-
-impl<G: Stage, S: Subscriber<G::Item>> Scheduled for Driver<G, S> {
-    fn control(&self) -> &Control {
-        &self.control
-    }
-
-    fn wake(&self) {
-        self.notify();
-    }
-}
-
 impl<G: Stage, S: Subscriber<G::Item>> Wake for Driver<G, S> {
     fn wake(self: Arc<Self>) {
         self.notify();
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
-        self.notify();
-    }
-}
-
-impl<G: Stage, S: Subscriber<G::Item>> Member for Driver<G, S> {
-    fn stop(&self, end: Result<(), Error>, _: &mut Stop) {
-        match end {
-            Err(error) if error.kind() == ErrorKind::Aborted => {
-                self.control.halt(Ending::Failed(error))
-            }
-            end => {
-                self.control.drain(end.clone(), end.is_ok() && self.scope.get().partner.is_some())
-            }
-        }
         self.notify();
     }
 }
