@@ -88,8 +88,8 @@ where
         self.1(self.0.as_mut())
     }
 
-    fn is_finite(&self) -> bool {
-        self.0.size_hint().1.is_some_and(|most| most < i32::MAX as usize)
+    fn length(&self) -> Length {
+        Length::of(self.0.size_hint())
     }
 
     fn home(&self) -> Home {

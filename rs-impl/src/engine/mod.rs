@@ -25,14 +25,14 @@ use rs_api::Error;
 pub use driver::{
     batch::{Allowed, Bounded, Each, Lent, fold_by_find_map},
     context::{AnyDriver, Context, SharedWaker, StepReport, Waiting},
-    control::Control,
+    control::{Control, Drain},
     lifo_slot,
     links::{Links, Rest, Scheduled, Suspect},
     ready_set::ReadySet,
     reentry,
     run::Driver,
     run_state::RunState,
-    stage::{Driven, Home, Stage, Staged, Step, WindDown},
+    stage::{Driven, Home, Length, Stage, Staged, Step, WindDown},
     task::{self, AbortOnDrop, Dedicated, Pause, Runner, Schedulable, no_runtime, shut_down},
     time_budget::{LONG, MAX_BATCH, TimeBudget},
 };
@@ -61,16 +61,14 @@ pub use output::{
 pub use scope::{
     handler::{Attempt, Handler},
     nesting::{Parent, Stopping},
-    settings::{
-        Directive, Executor, Guards, Nesting, Partner, Scope, Settings, is_fatal, is_recoverable,
-    },
+    settings::{Directive, Executor, Guards, Partner, Scope, Settings, is_fatal, is_recoverable},
     switch::{Member, Membership, Shutdown, Switch},
 };
 pub use topology::{
     feedback::{Loop, Seal},
     peer::{Peer, Stopped, Vertex},
     stall::{self, For, Idle, Remedies, Waits},
-    stop::{Stop, stopped_in_mid_data},
+    stop::{Leniency, Reach, Stop, stopped_in_mid_data},
 };
 
 /// Runs a user's code, and turns its panic into an error.

@@ -5,7 +5,7 @@ use rs_api::{Error, ErrorKind};
 use crate::{
     Flow,
     blueprint::Plan,
-    engine::{Ending, Hooked, Membership, Nesting, Scope, Stopper, Switch, TerminationHook},
+    engine::{Ending, Hooked, Membership, Reach, Scope, Stopper, Switch, TerminationHook},
 };
 
 /// Ends streams from outside, at the points where its flows stand. Clones are the same switch.
@@ -57,8 +57,9 @@ impl KillSwitch {
     /// Stops what is upstream of the flows gracefully, as
     /// [`Materializer::shutdown`](crate::Materializer::shutdown) does, but for three things:
     ///
-    /// - A stream that was made of an element runs to its end only if it is sure to have one: a
-    ///   collection, a future, a regular file or a `take`. Any other is stopped like a source.
+    /// - A stream that was made of an element finishes, unless it is known to be endless, as a `tick`
+    ///   is: then it completes. An iterator or a cursor that has not ended after 10,000 more elements
+    ///   fails with [`Stopped`](ErrorKind::Stopped), and so does a `Stream` of unknown length at once.
     /// - A junction or a hub whose other branches go on is not stopped. Only this branch completes.
     /// - A flow inside a loop cuts the loop there.
     #[doc(alias = "drain")]
@@ -67,7 +68,7 @@ impl KillSwitch {
     }
 
     /// Like [`shutdown`](Self::shutdown), with a future that is ready when the end has passed every
-    /// flow. If that takes longer than `limit`, it aborts the streams and gives
+    /// flow, whatever that end is. If that takes longer than `limit`, it aborts the streams and gives
     /// [`TimedOut`](ErrorKind::TimedOut). Await it inside Tokio.
     pub fn shutdown_within(
         &self,
@@ -122,8 +123,8 @@ impl TerminationHook for Switched {
     type Guard = Option<Membership>;
 
     /// A switch in a loop is there to cut the loop.
-    fn drains(&self, scope: &Scope) -> Option<Nesting> {
-        scope.get().in_loop.is_none().then_some(scope.get().nesting)
+    fn drains(&self, scope: &Scope) -> Option<Reach> {
+        scope.get().in_loop.is_none().then(|| Reach::from(scope))
     }
 
     fn start(&mut self, stopper: &Arc<Stopper>, _: &Scope) -> Self::Guard {

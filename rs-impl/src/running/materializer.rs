@@ -72,7 +72,7 @@ impl Materializer {
     /// | a publisher from elsewhere | is cancelled |
     /// | a stream made of an element, as by `flat_map_merge` | runs to its end |
     /// | a loop | runs until nothing goes round, and fails with `Stopped` if 100,000 elements still do |
-    /// | a hub with no consumer | drops what it holds, and fails a consumer that comes later |
+    /// | a hub with no consumer | lets upstream finish, and fails a consumer that comes later |
     ///
     /// As at any completion, a `zip` drops the elements that have no partner. Work that was accepted
     /// may take any time, which [`shutdown_within`](Self::shutdown_within) limits.

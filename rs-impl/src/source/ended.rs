@@ -7,7 +7,7 @@ use rs_api::{Error, Subscriber};
 use crate::{
     Source,
     blueprint::{Plan, picture::Label},
-    engine::{Context, Driven, Stage, Step, WindDown},
+    engine::{Context, Driven, Length, Stage, Step, WindDown},
 };
 
 /// The end, if there is to be one.
@@ -75,6 +75,10 @@ impl<T: Send + 'static> Stage for Silent<T> {
             return Ok(Step::Wait);
         };
         end.map(|()| Step::Complete)
+    }
+
+    fn length(&self) -> Length {
+        Length::Endless
     }
 
     fn wind_down(&mut self, _: &Result<(), Error>) -> WindDown {

@@ -3,7 +3,7 @@ use rs_api::{Error, Subscriber};
 use crate::{
     Source, SourceDef,
     blueprint::picture::{Draw, Label, Picture},
-    engine::{Context, Driven, Stage, Step, guarded},
+    engine::{Context, Driven, Length, Stage, Step, guarded},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -76,9 +76,7 @@ impl<I: Iterator<Item: Send + 'static> + Send + 'static> Stage for Iterate<I> {
         Ok(if ran_out { Step::Complete } else { Step::Wait })
     }
 
-    fn is_finite(&self) -> bool {
-        // A range up to the largest integer is how people write "for ever".
-        let most = self.0.iter().flatten().next().and_then(|items| items.size_hint().1);
-        most.is_some_and(|most| most < i32::MAX as usize)
+    fn length(&self) -> Length {
+        self.0.iter().flatten().next().map_or(Length::Finite, |items| Length::of(items.size_hint()))
     }
 }

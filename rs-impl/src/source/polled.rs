@@ -5,7 +5,7 @@ use std::task::{self, Poll, Waker};
 use futures_util::{Stream, StreamExt, stream::BoxStream};
 use rs_api::{Error, Subscriber};
 
-use crate::engine::{Context, Driven, Home, Stage, Step, WindDown};
+use crate::engine::{Context, Driven, Home, Length, Stage, Step, WindDown};
 
 pub struct Polled<T> {
     items: BoxStream<'static, Result<T, Error>>,
@@ -44,6 +44,7 @@ impl<T> Polled<T> {
 
 impl<T: Send + 'static> Stage for Polled<T> {
     type Item = T;
+    const GENERATES: bool = true;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         let wanted = cx.demand() > 0;
@@ -73,7 +74,12 @@ impl<T: Send + 'static> Stage for Polled<T> {
         }
     }
 
-    fn is_finite(&self) -> bool {
-        self.items.size_hint().1.is_some()
+    fn length(&self) -> Length {
+        // Only `maybe` is polled on the caller, and it waits for an event.
+        if let Home::Caller = self.home {
+            Length::Endless
+        } else {
+            Length::of(self.items.size_hint())
+        }
     }
 }

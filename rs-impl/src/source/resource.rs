@@ -150,6 +150,7 @@ impl<R, T> Blocking<R, T> {
 
 impl<R: Send + 'static, T: Send + 'static> Stage for Blocking<R, T> {
     type Item = T;
+    const GENERATES: bool = true;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         if cx.is_draining() {
@@ -193,6 +194,7 @@ pub struct Asynchronous<T> {
 
 impl<T: Send + 'static> Stage for Asynchronous<T> {
     type Item = T;
+    const GENERATES: bool = true;
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         if let Some(reads) = self.reads.as_mut().filter(|_| !cx.is_draining()) {

@@ -6,7 +6,7 @@ use tokio::time::Instant;
 use crate::{
     KillSwitch, Source,
     blueprint::{Plan, part::Chain},
-    engine::{Context, Driven, Home, Hooked, Stage, Step},
+    engine::{Context, Driven, Home, Hooked, Length, Stage, Step},
     running::Switched,
     stage::{Alarm, after},
 };
@@ -76,6 +76,10 @@ impl<T: Clone + Send + 'static> Stage for Tick<T> {
             cx.emit_held(&mut Some(self.item.clone()));
         }
         Ok(Step::Wait)
+    }
+
+    fn length(&self) -> Length {
+        Length::Endless
     }
 
     fn home(&self) -> Home {

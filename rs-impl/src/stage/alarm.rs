@@ -66,7 +66,10 @@ impl Alarm {
         if timer.deadline() != deadline {
             timer.as_mut().reset(deadline);
         }
-        cx.poll(timer.as_mut()).is_some()
+        let has_rung = cx.poll(timer.as_mut()).is_some();
+        // A timer that has just fired may keep the waker, and the stage would seem to wait for ever.
+        self.sleep.take_if(|_| has_rung);
+        has_rung
     }
 }
 

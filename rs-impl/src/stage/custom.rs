@@ -9,8 +9,8 @@ use crate::{
     Completion, Flow, Keep, Sink, Source,
     blueprint::{Join, Plan, picture::Label},
     engine::{
-        Context, Driver, Feeder, Home, Inlet, InletHandle, Operator, Scope, ScopedPublisher, Stage,
-        Step, WindDown, guarded, subscribe_in_its_scope,
+        Context, Driver, Feeder, Home, Inlet, InletHandle, Length, Operator, Scope,
+        ScopedPublisher, Stage, Step, WindDown, guarded, subscribe_in_its_scope,
     },
     sink::{Last, last, required},
 };
@@ -139,8 +139,8 @@ impl<G: Stage> Stage for Made<G> {
         self.0.as_mut().map_or(WindDown::Ignore, |stage| stage.wind_down(end))
     }
 
-    fn is_finite(&self) -> bool {
-        self.0.as_ref().is_ok_and(G::is_finite)
+    fn length(&self) -> Length {
+        self.0.as_ref().map_or(Length::Finite, G::length)
     }
 
     fn name() -> Option<String> {

@@ -46,7 +46,8 @@ pub(crate) use alarm::after;
 
 pub use crate::{
     engine::{
-        Arbiter, Context, Home, Inlet, Junction, Outlet, Stage, Step, Transform, Verdict, WindDown,
+        Arbiter, Context, Home, Inlet, Junction, Length, Outlet, Stage, Step, Transform, Verdict,
+        WindDown,
     },
     graph::JunctionPorts,
 };

@@ -190,3 +190,14 @@ async fn a_shutdown_with_no_consumer_is_no_success_for_a_later_one() {
     in_time(materializer.shutdown()).await;
     assert_eq!(outcome(numbers).await.1.kind(), Some(ErrorKind::Abandoned));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_hub_with_no_consumer_lets_a_shutdown_drain_into_a_sink_before_it() {
+    let materializer = Materializer::new();
+    let logged = Source::queue(100, Overflow::Fail).also_to_mat(Sink::count(), Keep::both);
+    let ((queue, count), _hub) =
+        materializer.run(logged.to_mat(Sink::broadcast_hub(4), Keep::both));
+    (0..100).for_each(|x| queue.try_offer(x).unwrap());
+    in_time(materializer.shutdown()).await;
+    assert_eq!(count.await.unwrap(), 100);
+}

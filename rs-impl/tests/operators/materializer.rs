@@ -12,8 +12,7 @@ const SECOND: Duration = Duration::from_secs(1);
 
 #[tokio::test(start_paused = true)]
 async fn a_graceful_shutdown_loses_nothing_that_was_accepted() {
-    // The endless second input of that row is a source too, and is completed.
-    for Case { name, flow, .. } in every_operator().into_iter().filter(|it| it.name != "zip_with") {
+    for Case { name, flow, .. } in every_operator() {
         let (materializer, (probe, sink)) =
             (Materializer::new(), Probe::starting_with(|it| it.request(3)));
         let source = Source::queue(200, Overflow::Backpressure).via(flow);

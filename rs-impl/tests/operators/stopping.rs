@@ -73,33 +73,62 @@ async fn zip_all_makes_up_no_fillers_for_an_input_that_was_stopped() {
     }
 }
 
+type Inner = fn(u64) -> BoxSource<u64>;
+
+/// How many elements come of 20 accepted ones, when their streams are merged and concatenated.
+async fn flattened_and_switched(inner: Inner) -> [usize; 2] {
+    let [(first, _queue), (second, _other)] = [filled(20), filled(20)];
+    let stop = Stop::Switch(KillSwitch::new());
+    let merged = stop.run(first.flat_map_merge(3, inner), slowly());
+    let concatenated = stop.run(second.flat_map_concat(inner), slowly());
+    settle().await;
+    stop.now();
+    [in_time(merged).await.unwrap().len(), in_time(concatenated).await.unwrap().len()]
+}
+
 #[tokio::test(start_paused = true)]
-async fn a_switch_lets_inner_streams_finish_that_are_sure_to() {
-    type Inner = fn(u64) -> BoxSource<u64>;
-    let inners: [Inner; 4] = [
+async fn a_switch_lets_inner_streams_finish() {
+    let inners: [Inner; 9] = [
+        |x| Source::from_iter(x..).take_while(move |&y| y < x + 2).boxed(),
+        |x| Source::from_iter("a,b".split(',')).map(move |_| x).boxed(),
+        |_| {
+            Source::paginate(
+                0,
+                |page| async move { Ok::<_, Error>(([page], (page == 0).then_some(1))) },
+            )
+            .boxed()
+        },
+        |x| {
+            Source::unfold_resource(
+                || Ok::<_, Error>(0..2),
+                move |it| Ok(it.next().map(|_| x)),
+                |_| Ok(()),
+            )
+            .boxed()
+        },
+        |x| {
+            let mut attempts =
+                [Source::failed("busy").boxed(), Source::from_iter([x, x]).boxed()].into_iter();
+            Source::restart(Backoff::new(MOMENT, MOMENT).max_restarts(1), move || {
+                attempts.next().unwrap()
+            })
+            .boxed()
+        },
         |x| Source::from_iter([x, x]).delay(MOMENT).boxed(),
         |x| Source::repeat(x).take(2).boxed(),
         |x| Source::future(async move { x }).concat(Source::single(x)).boxed(),
         |x| Source::lazy(move || Source::from_iter(vec![x; 2])).boxed(),
     ];
-    for (inner, merges) in inners.into_iter().flat_map(|it| [(it, true), (it, false)]) {
-        let ((source, _queue), stop) = (filled(20), Stop::Switch(KillSwitch::new()));
-        let source = if merges {
-            source.flat_map_merge(3, inner).boxed()
-        } else {
-            source.flat_map_concat(inner).boxed()
-        };
-        let all = stop.run(source, slowly());
-        settle().await;
-        stop.now();
-        assert_eq!(in_time(all).await.unwrap().len(), 40);
+    for inner in inners {
+        assert_eq!(flattened_and_switched(inner).await, [40; 2]);
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_switch_ends_inner_streams_that_are_endless() {
-    type Inner = fn(u64) -> BoxSource<u64>;
-    let inners: [Inner; 6] = [
+    let inners: [Inner; 8] = [
+        |x| Source::single(x).map_concat(|x| x..).boxed(),
+        |_| Source::never().take(1).boxed(),
         |x| Source::repeat(x).boxed(),
         |x| Source::from_iter(x..u64::MAX).async_boundary(4).boxed(),
         |_| Source::never().boxed(),
@@ -112,17 +141,25 @@ async fn a_switch_ends_inner_streams_that_are_endless() {
             .boxed()
         },
     ];
-    for (inner, merges) in inners.into_iter().flat_map(|it| [(it, true), (it, false)]) {
-        let ((source, _queue), stop) = (filled(20), Stop::Switch(KillSwitch::new()));
-        let source = if merges {
-            source.flat_map_merge(3, inner).boxed()
-        } else {
-            source.flat_map_concat(inner).boxed()
-        };
-        let all = stop.run(source, slowly());
-        settle().await;
-        stop.now();
-        in_time(all).await.unwrap();
+    for inner in inners {
+        assert!(flattened_and_switched(inner).await.iter().all(|&count| count < 1_000));
+    }
+}
+
+#[test]
+fn a_switch_that_must_cut_an_inner_stream_of_unknown_length_says_so() {
+    let inners: [Inner; 2] = [
+        |x| Source::unfold(x, |x| Some((x, x))).boxed(),
+        |x| Source::repeat(x).filter(|_| false).take(1).boxed(),
+    ];
+    for inner in inners {
+        let switch = KillSwitch::new();
+        let (source, queue) = Source::direct_queue(1, Overflow::Fail).pre_materialize();
+        let probe = Probe::on(source.flat_map_concat(inner).via(switch.flow()));
+        queue.try_offer(0).unwrap();
+        switch.shutdown();
+        probe.request(u64::MAX);
+        assert_eq!(probe.status().kind(), Some(ErrorKind::Stopped));
     }
 }
 
@@ -309,8 +346,13 @@ async fn a_stop_does_not_replace_a_file_with_a_part_or_with_nothing() -> Result<
     for stop in Stop::both().map(Arc::new) {
         let rewritten = Source::file(&path).lines().via(stopping(&stop)).map(|line| line + "\n");
         let part = in_time(stop.run(rewritten, Sink::file(&path))).await;
+        let lines = Source::from_blocking_iter(std::iter::from_fn(|| Some("a line\n")));
+        let unread = in_time(stop.run(lines, Sink::file(&path))).await;
         let nothing = in_time(stop.run(Source::<Bytes>::never(), Sink::file(&path))).await;
-        assert_eq!([part, nothing].map(|it| it.unwrap_err().kind()), [ErrorKind::Stopped; 2]);
+        assert_eq!(
+            [part, unread, nothing].map(|it| it.unwrap_err().kind()),
+            [ErrorKind::Stopped; 3]
+        );
         assert!(fs::read_to_string(&path)? == text);
     }
     for stop in Stop::both() {

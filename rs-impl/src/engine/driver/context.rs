@@ -36,6 +36,8 @@ pub struct Context<'a, S = ()> {
     pub(crate) subscriber: &'a mut S,
     pub(crate) limit: usize,
     pub(crate) report: StepReport,
+    /// Whether it is a source that goes on in spite of a stop.
+    pub(crate) has_grace: bool,
 }
 
 /// What a step did.
@@ -72,7 +74,7 @@ impl<'a, S> Context<'a, S> {
 
     /// Whether sources are to end: in a graceful shutdown, or because the graph has failed.
     pub(crate) fn is_draining(&self) -> bool {
-        self.allowed.control.drained().is_some()
+        !self.has_grace && self.allowed.control.drained().is_some()
     }
 
     /// The failure of the stage's graph, if that has failed.
@@ -126,7 +128,17 @@ impl<'a, S> Context<'a, S> {
         let Self { driver, scope, budget, allowed: Allowed { control, .. }, .. } = *self;
         let (waker, report) = (&mut *self.waker, StepReport::default());
         let allowed = Allowed { control, demand: limit as u64, batch_limit: limit };
-        let mut cx = Context { driver, allowed, scope, waker, budget, subscriber, limit, report };
+        let mut cx = Context {
+            driver,
+            allowed,
+            scope,
+            waker,
+            budget,
+            subscriber,
+            limit,
+            report,
+            has_grace: false,
+        };
         let result = step(&mut cx);
         let StepReport { emitted, redirected, failure, waiting, .. } = cx.report;
         self.report.waiting = self.report.waiting.max(waiting);

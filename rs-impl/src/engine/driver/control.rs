@@ -5,7 +5,7 @@ use std::sync::Weak;
 use rs_api::Error;
 
 use crate::engine::{
-    Ending, InletHandle, Links, Peer, Vertex,
+    Ending, InletHandle, Leniency, Links, Peer, Vertex,
     sync::{AtomicBool, AtomicU64, Mutex, Ordering::*},
 };
 
@@ -32,8 +32,7 @@ pub struct ControlState {
 pub struct Drain {
     /// An error is the failure of the graph that the stage is part of.
     pub end: Result<(), Error>,
-    /// Whether the stop comes from outside an inner stream or a partner, whose source may go on.
-    pub is_lenient: bool,
+    pub leniency: Leniency,
 }
 
 impl Control {
@@ -86,11 +85,10 @@ impl Control {
     }
 
     /// Says that sources are to end with this result. A failure then takes the place of a completion.
-    pub fn drain(&self, end: Result<(), Error>, is_lenient: bool) {
+    pub fn drain(&self, end: Result<(), Error>, leniency: Leniency) {
         let mut state = self.state.lock();
-        let drain = state.drain.get_or_insert_with(|| Box::new(Drain { end: Ok(()), is_lenient }));
-        (drain.end, drain.is_lenient) =
-            (drain.end.clone().and(end), drain.is_lenient && is_lenient);
+        let drain = state.drain.get_or_insert_with(|| Box::new(Drain { end: Ok(()), leniency }));
+        (drain.end, drain.leniency) = (drain.end.clone().and(end), drain.leniency.min(leniency));
         self.is_stopping.store(true, Relaxed);
     }
 

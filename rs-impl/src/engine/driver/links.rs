@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::engine::{
-    AnyMailbox, Awaiting, Control, For, Idle, InletHandle, Nesting, Peer, Port, Remedies, Stop,
+    AnyMailbox, Awaiting, Control, For, Idle, InletHandle, Peer, Port, Reach, Remedies, Stop,
     Waiting, Waits,
     sync::{AtomicU64, Ordering::Relaxed},
 };
@@ -38,8 +38,8 @@ impl Rest {
 #[derive(Default)]
 pub struct Links {
     inlets: Vec<Weak<dyn AnyMailbox>>,
-    /// The nesting of the switch whose stop has come up to here.
-    pub(super) stop: Option<Nesting>,
+    /// The stop that has come up to here.
+    pub(super) stop: Option<Reach>,
     /// Boxed, since only a junction has any.
     outputs: Option<Box<Outputs>>,
 }
@@ -112,13 +112,13 @@ impl Control {
     }
 
     /// Passes a stop on to the inlets. False if it has done that before.
-    pub fn pass_stop_on(&self, nesting: Nesting, stop: &mut Stop) -> bool {
+    pub fn pass_stop_on(&self, reach: Reach, stop: &mut Stop) -> bool {
         let mut state = self.state.lock();
-        let is_new = state.links.stop < Some(nesting);
-        state.links.stop = state.links.stop.max(Some(nesting));
+        let is_new = state.links.stop < Some(reach);
+        state.links.stop = state.links.stop.max(Some(reach));
         let inlets = if is_new { state.links.inlets() } else { Vec::new() };
         drop(state);
-        inlets.iter().for_each(|inlet| inlet.drain(nesting, stop));
+        inlets.iter().for_each(|inlet| inlet.drain(reach, stop));
         is_new
     }
 

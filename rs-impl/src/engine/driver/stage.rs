@@ -18,7 +18,7 @@ pub trait Stage: Send + 'static {
     /// The type of the elements that it emits.
     type Item: Send + 'static;
 
-    /// Whether it is a source that needs nothing from outside for its next element.
+    /// Whether it is a source that makes its next element whenever it is asked, and waits for no event.
     #[doc(hidden)]
     const GENERATES: bool = false;
 
@@ -40,9 +40,9 @@ pub trait Stage: Send + 'static {
         WindDown::Complete
     }
 
-    /// Whether a source is sure to end by itself. As an inner stream, a kill switch then lets it.
-    fn is_finite(&self) -> bool {
-        false
+    /// What is known of a source's length, which decides what a graceful stop has cut off.
+    fn length(&self) -> Length {
+        Length::Unknown
     }
 
     /// Whether it awaits nothing at present, though clones of its waker live.
@@ -55,6 +55,29 @@ pub trait Stage: Send + 'static {
     #[doc(hidden)]
     fn name() -> Option<String> {
         Some(stall::operator_name(type_name::<Self>()))
+    }
+}
+
+/// What is known of a source's length. See [`Stage::length`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    /// It is sure to end. As an inner stream, it may do so after a kill switch's shutdown.
+    Finite,
+    /// It may have an end. As an inner stream, a kill switch fails it rather than hide a cut.
+    Unknown,
+    /// It has no end of its own, so it is whole wherever it stops.
+    Endless,
+}
+
+impl Length {
+    /// From the `size_hint` of an iterator or a stream.
+    pub fn of((least, most): (usize, Option<usize>)) -> Self {
+        match most {
+            // A range up to the largest integer is how people write "for ever".
+            _ if least >= i32::MAX as usize / 2 => Self::Endless,
+            Some(most) if most < i32::MAX as usize => Self::Finite,
+            _ => Self::Unknown,
+        }
     }
 }
 

@@ -98,8 +98,10 @@ impl<I, X: Transform<I>, S: Subscriber<X::Item>> Subscriber<I> for Transforming<
         self.upstream = Some(upstream.clone());
         let Scoped(transform, scope) = &mut self.transform;
         transform.start(scope);
+        if X::CUTS {
+            Vertex::of(&*upstream).inspect(|vertex| vertex.mark_as_limited());
+        }
         let Some(limit) = transform.limit() else { return downstream.on_subscribe(upstream) };
-        Vertex::of(&*upstream).inspect(|vertex| vertex.mark_as_limited());
         downstream.on_subscribe(Arc::new(Limited { upstream, left: AtomicU64::new(limit) }));
         if limit == 0 {
             self.end_early(Ok(()));

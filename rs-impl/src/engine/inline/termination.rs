@@ -8,7 +8,7 @@ use std::{
 
 use rs_api::{Error, ErrorKind, Subscriber, Subscription};
 
-use crate::engine::{Ending, Member, Nesting, Operator, Scope, Stop, Stopped, Vertex, guarded};
+use crate::engine::{Ending, Member, Operator, Reach, Scope, Stop, Stopped, Vertex, guarded};
 
 pub trait TerminationHook: Sized + Send + 'static {
     /// Whether upstream is another stream, which a stop from downstream only cancels.
@@ -31,8 +31,8 @@ pub trait TerminationHook: Sized + Send + 'static {
         false
     }
 
-    /// The nesting from which a graceful stop travels up. With none, it cancels upstream.
-    fn drains(&self, _: &Scope) -> Option<Nesting> {
+    /// How a graceful stop travels up. With none, it cancels upstream.
+    fn drains(&self, _: &Scope) -> Option<Reach> {
         None
     }
 
@@ -67,7 +67,7 @@ impl<T: Send + 'static, W: TerminationHook> Operator<T> for Hooked<W> {
 pub struct Stopper {
     upstream: Arc<dyn Subscription>,
     stopped: OnceLock<Ending>,
-    drains: Option<Nesting>,
+    drains: Option<Reach>,
     is_a_border: bool,
     /// Stands in for that of a foreign upstream, to tell downstream of a stop.
     vertex: Vertex,

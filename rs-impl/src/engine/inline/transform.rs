@@ -22,6 +22,10 @@ pub trait Transform<I>: Send + 'static {
     /// batches. That is faster, and takes longer to compile.
     const EXPANDS: bool = false;
 
+    /// Whether it may complete before upstream does.
+    #[doc(hidden)]
+    const CUTS: bool = false;
+
     /// Whether a timer may end its stream.
     #[doc(hidden)]
     const HAS_DEADLINE: bool = false;

@@ -9,7 +9,7 @@ use std::{
 use rs_api::{Error, Subscription};
 
 use crate::engine::{
-    Link, Loop, Nesting, Peer, Seal, Stop, Stopped, Upstream, Vertex,
+    Link, Loop, Peer, Reach, Seal, Stop, Stopped, Upstream, Vertex,
     sync::{Mutex, MutexGuard},
 };
 
@@ -38,8 +38,8 @@ pub struct MailboxState<T> {
     pub seal: Option<Box<Seal>>,
     /// The stage's driver.
     reader: Option<Weak<dyn Peer>>,
-    /// The nesting of a graceful stop that each upstream is to get.
-    stop: Option<Nesting>,
+    /// The graceful stop that each upstream is to get.
+    stop: Option<Reach>,
 }
 
 impl<T> Mailbox<T> {
@@ -92,20 +92,15 @@ impl<T> Mailbox<T> {
             .vertex()
             .zip(state.reader.as_ref())
             .inspect(|(it, reader)| it.set_reader(reader));
-        if let Some(nesting) = state.stop {
+        if let Some(reach) = state.stop {
             let mut stop = Stop::default();
-            self.pass_on(state, nesting, &mut stop);
+            self.pass_on(state, reach, &mut stop);
             stop.run();
         }
     }
 
-    fn pass_on(
-        &self,
-        mut state: MutexGuard<'_, MailboxState<T>>,
-        nesting: Nesting,
-        stop: &mut Stop,
-    ) {
-        if matches!(&state.link, Link::Open(upstream) if !stop.reach(&**upstream, nesting)) {
+    fn pass_on(&self, mut state: MutexGuard<'_, MailboxState<T>>, reach: Reach, stop: &mut Stop) {
+        if matches!(&state.link, Link::Open(upstream) if !stop.reach(&**upstream, reach)) {
             let _reader = state.tell_reader(Stopped::Live);
             drop(state);
             self.shut(Ok(()));
@@ -127,9 +122,9 @@ pub enum Awaiting {
 pub trait AnyMailbox: Subscription {
     fn end(&self, end: Result<(), Error>);
     /// Names the stage's driver, and the graceful stop that has reached it, if one has.
-    fn set_reader(&self, reader: Weak<dyn Peer>, stop: Option<Nesting>);
+    fn set_reader(&self, reader: Weak<dyn Peer>, stop: Option<Reach>);
     /// Passes a graceful stop upstream. A foreign publisher is cancelled instead.
-    fn drain(&self, nesting: Nesting, stop: &mut Stop);
+    fn drain(&self, reach: Reach, stop: &mut Stop);
     fn awaiting(&self) -> Awaiting;
     /// For the stage's driver, before a step: what is here needs no further wake-up.
     fn acknowledge(&self);
@@ -154,16 +149,16 @@ impl<T: Send> AnyMailbox for Mailbox<T> {
         self.end_with(end, Vec::new());
     }
 
-    fn set_reader(&self, reader: Weak<dyn Peer>, stop: Option<Nesting>) {
+    fn set_reader(&self, reader: Weak<dyn Peer>, stop: Option<Reach>) {
         let mut state = self.0.lock();
         (state.reader, state.stop) = (Some(reader), state.stop.max(stop));
         self.introduce(state);
     }
 
-    fn drain(&self, nesting: Nesting, stop: &mut Stop) {
+    fn drain(&self, reach: Reach, stop: &mut Stop) {
         let mut state = self.0.lock();
-        state.stop = state.stop.max(Some(nesting));
-        self.pass_on(state, nesting, stop);
+        state.stop = state.stop.max(Some(reach));
+        self.pass_on(state, reach, stop);
     }
 
     fn awaiting(&self) -> Awaiting {

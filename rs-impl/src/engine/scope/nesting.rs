@@ -7,7 +7,7 @@ use rs_api::{Error, ErrorKind, Publisher, Subscriber, Subscription};
 use tokio::runtime::Handle;
 
 use crate::engine::{
-    Enclosing, Ending, Hooked, Membership, Nesting, Operator, Scope, Stopper, TerminationHook,
+    Enclosing, Ending, Hooked, Membership, Operator, Reach, Scope, Stopper, TerminationHook,
     Vertex, guarded, is_recoverable,
 };
 
@@ -74,8 +74,8 @@ impl<T: 'static> TerminationHook for Parent<T> {
         }
     }
 
-    fn drains(&self, _: &Scope) -> Option<Nesting> {
-        Some(self.scope.get().nesting)
+    fn drains(&self, _: &Scope) -> Option<Reach> {
+        Some(Reach::from(&self.scope))
     }
 
     fn start(&mut self, stopper: &Arc<Stopper>, _: &Scope) -> Self::Guard {

@@ -34,9 +34,6 @@ pub enum Executor {
     BlockingPool,
 }
 
-/// How many inner streams and partners deep a part is. A stop is gentler with those below its switch.
-pub type Nesting = u16;
-
 /// Which sources of a zip's second input go on after a graceful stop.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Partner {
@@ -82,7 +79,8 @@ pub struct Settings {
     /// How long a substream may hold up its stream before something subscribes to it.
     pub substream_timeout: Duration,
     pub guards: Option<Guards>,
-    pub nesting: Nesting,
+    /// How many inner streams and partners deep it is.
+    pub nesting: u16,
     /// Whether it is an [inner](Scope::inner) stream or in one, which a shutdown lets finish.
     is_inner: bool,
     /// Whether it is zipped to another stream, whose elements need partners also after a stop.

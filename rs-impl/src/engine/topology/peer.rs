@@ -8,7 +8,7 @@ use std::{
 use rs_api::{Error, Subscription};
 
 use crate::engine::{
-    Idle, Nesting, Port, Stop, Waits,
+    Idle, Port, Reach, Stop, Waits,
     sync::{AtomicU8, Mutex, Ordering::*},
     topology::stall,
 };
@@ -17,9 +17,9 @@ use crate::engine::{
 pub trait Peer: Send + Sync {
     fn vertex(&self) -> &Vertex;
 
-    /// Takes a graceful stop from a switch at this [`Nesting`], and
+    /// Takes a graceful stop, and
     /// passes it on to what it reads.
-    fn drain(self: Arc<Self>, nesting: Nesting, stop: &mut Stop);
+    fn drain(self: Arc<Self>, reach: Reach, stop: &mut Stop);
 
     /// `None` while it runs.
     fn idle(&self) -> Option<Idle>;

@@ -18,7 +18,7 @@ use super::{CHUNK, file_error::cannot};
 use crate::{
     Source,
     blueprint::Plan,
-    engine::{Context, Driven, Home, Stage, Step, WindDown},
+    engine::{Context, Driven, Home, Length, Stage, Step, WindDown},
 };
 
 /// The size of a read. The trip to the blocking pool costs more than reading a cached chunk.
@@ -88,8 +88,8 @@ impl Stage for FileReader {
         WindDown::Cut
     }
 
-    fn is_finite(&self) -> bool {
-        self.path.is_file()
+    fn length(&self) -> Length {
+        if self.path.is_file() { Length::Finite } else { Length::Unknown }
     }
 
     fn home(&self) -> Home {

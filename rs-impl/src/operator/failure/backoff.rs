@@ -80,6 +80,10 @@ impl Attempts {
         Self { backoff, delays: None, restarts: 0, started: None }
     }
 
+    pub fn has_no_limit(&self) -> bool {
+        self.backoff.max_restarts == u64::MAX || self.backoff.on_completion
+    }
+
     pub fn start(&mut self, now: Instant) {
         self.started = Some(now);
     }

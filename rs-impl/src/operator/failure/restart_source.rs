@@ -75,7 +75,8 @@ impl<P: Publisher, F: FnMut() -> P + Send + 'static> Transform<()> for Restart<F
 
     fn swap(&mut self, mut arbiter: impl Arbiter<P::Item>) -> Result<(), Error> {
         let (now, stops) = (self.timer.now(), arbiter.progress().stops);
-        let is_draining = stops.is_draining || stops.is_switched;
+        let is_draining =
+            stops.is_draining || stops.cuts_the_endless && self.attempts.has_no_limit();
         let Some(end) = arbiter.end() else { return Ok(()) };
         if std::mem::replace(&mut self.has_started, true) {
             let restart = || self.attempts.next_delay(end, now).map(|delay| after(now, delay));

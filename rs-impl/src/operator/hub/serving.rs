@@ -149,6 +149,16 @@ impl<T: Send + 'static, R: Share<T>> Junction for Serving<T, R> {
             Some(end) if self.share.held() == 0 => end.clone(),
             _ if self.free.len() == self.slots.len() && !may_grow => {
                 self.refuse("while it had no consumer for its elements", cx);
+                if cx.is_draining() && !self.input.is_drained() {
+                    // A cancel would cut off whatever else upstream is draining into.
+                    self.input.pull(cx);
+                    let dropped = self.input.by_ref().count();
+                    return Ok(if dropped > 0 || self.input.is_drained() {
+                        Step::Again
+                    } else {
+                        Step::Wait
+                    });
+                }
                 Ok(())
             }
             _ if self.share.held() + self.input.len() < held => return Ok(Step::Again),

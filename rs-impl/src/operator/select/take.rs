@@ -9,6 +9,7 @@ pub struct Take {
 
 impl<T: Send + 'static> Transform<T> for Take {
     type Item = T;
+    const CUTS: bool = true;
 
     #[inline]
     fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {
@@ -26,6 +27,7 @@ pub struct TakeWhile<F>(pub F);
 
 impl<T: Send + 'static, F: FnMut(&T) -> bool + Send + 'static> Transform<T> for TakeWhile<F> {
     type Item = T;
+    const CUTS: bool = true;
 
     #[inline]
     fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {

@@ -1,6 +1,6 @@
 use rs_api::Error;
 
-use crate::engine::{Directive, Transform, Verdict};
+use crate::engine::{Directive, Length, Progress, Transform, Verdict};
 
 pub struct MapConcat<F, It> {
     pub f: F,
@@ -26,6 +26,12 @@ where
         let output = self.current.as_mut().and_then(Iterator::next);
         self.current.take_if(|_| output.is_none());
         Ok(output)
+    }
+
+    fn watch(&mut self, progress: Progress) -> Option<Result<(), Error>> {
+        let is_endless = |items: &mut C::IntoIter| Length::of(items.size_hint()) == Length::Endless;
+        self.current.take_if(|items| progress.stops.cuts_the_endless && is_endless(items));
+        None
     }
 
     fn failed(&mut self, _: Directive) -> Option<C::Item> {

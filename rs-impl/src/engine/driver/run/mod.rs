@@ -42,6 +42,7 @@ struct Machine<G, S> {
     budget: TimeBudget,
     has_a_partner: bool,
     waiting: Waiting,
+    grace: peer::Grace,
     waker: Option<SharedWaker>,
     membership: Option<Membership>,
 }
@@ -90,6 +91,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             budget: TimeBudget::of(&self.scope),
             has_a_partner: false,
             waiting: Waiting::Links,
+            grace: peer::Grace::default(),
             waker: None,
             membership: self.scope.join(|| self.me.clone()),
         };
@@ -144,10 +146,16 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             subscriber: &mut machine.subscriber,
             limit: machine.demand.min(batch_limit as u64) as usize,
             report: StepReport::default(),
+            has_grace: false,
         };
-        let step = || match self.control.is_stopping().then(|| self.wind_down(&mut machine.stage)) {
-            Some(Some(end)) => end,
-            _ => machine.stage.step(&mut cx),
+        let step = || {
+            if self.control.is_stopping() {
+                if let Some(end) = self.wind_down(&mut machine.stage, &mut machine.grace) {
+                    return end;
+                }
+                cx.has_grace = machine.grace.is_given;
+            }
+            machine.stage.step(&mut cx)
         };
         let (step, requested) = reentry::collect(&self.control, || guarded(step));
         let StepReport { emitted, redirected, failure, has_a_partner, signalling, waiting } =
@@ -156,6 +164,9 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         machine.has_a_partner |= has_a_partner;
         machine.add_demand(requested);
         machine.demand -= emitted as u64;
+        if machine.grace.is_given {
+            machine.grace.emitted = machine.grace.emitted.saturating_add(emitted as u16);
+        }
         match failure.map_or(step.and_then(|step| step), Err) {
             Ok(Step::Wait) if requested > 0 || redirected => return Some((Step::Again, emitted)),
             Ok(step) => return Some((step, emitted)),
@@ -190,12 +201,9 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         self.notify();
     }
 
-    /// Like `notify`, and the step is never done inside this call.
-    fn notify_elsewhere(self: &Arc<Self>) {
-        if self.run_state.notify() {
-            let hand_over = || task::hand_over_always(&self.scope, self.clone());
-            self.task.get().map_or_else(hand_over, lifo_slot::wake);
-        }
+    fn run_elsewhere(self: &Arc<Self>) {
+        let hand_over = || task::hand_over_always(&self.scope, self.clone());
+        self.task.get().map_or_else(hand_over, lifo_slot::wake);
     }
 
     fn halt(&self, halt: Ending) {
@@ -317,13 +325,19 @@ struct Deferring<G, S>(Arc<Driver<G, S>>);
 
 impl<G: Stage, S: Subscriber<G::Item>> Wake for Deferring<G, S> {
     fn wake(self: Arc<Self>) {
-        // Dropped first, or the driver might go idle and count it as a wake-up still to come.
+        // An idle driver counts the clones of this waker, to tell whether a wake-up is still to come.
+        // So it must not go idle between the drop and a notification, nor last before the drop.
         let driver = self.0.clone();
+        let is_to_run = driver.run_state.notify();
         drop(self);
-        driver.notify_elsewhere();
+        if is_to_run | driver.run_state.notify() {
+            driver.run_elsewhere();
+        }
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
-        self.0.notify_elsewhere();
+        if self.0.run_state.notify() {
+            self.0.run_elsewhere();
+        }
     }
 }

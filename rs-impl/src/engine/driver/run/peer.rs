@@ -6,25 +6,56 @@ use rs_api::{Error, ErrorKind, Subscriber};
 
 use super::{Driver, Machine};
 use crate::engine::{
-    Control, Ending, Idle, Member, Nesting, Partner, Peer, Schedulable, Scheduled, Stage, Step,
-    Stop, Stopped, Vertex, Waiting, Waits, WindDown, stopped_in_mid_data,
+    Control, Drain, Ending, Idle, Length, Leniency, Member, Partner, Peer, Reach, Schedulable,
+    Scheduled, Stage, Step, Stop, Stopped, Vertex, Waiting, Waits, WindDown, stopped_in_mid_data,
 };
+
+/// How many elements a source of unknown length may emit after a stop, if it is an inner stream.
+const GRACE: u16 = 10_000;
+
+/// Whether a source goes on in spite of a stop.
+#[derive(Default)]
+pub struct Grace {
+    pub is_given: bool,
+    /// The elements since the stop.
+    pub emitted: u16,
+}
 
 impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
     /// Does what a stop asks for before a step. An answer takes the place of the step.
     #[cold]
-    pub(super) fn wind_down(&self, stage: &mut G) -> Option<Result<Step, Error>> {
+    pub(super) fn wind_down(
+        &self,
+        stage: &mut G,
+        grace: &mut Grace,
+    ) -> Option<Result<Step, Error>> {
         self.control.take_leaving().iter().for_each(|port| port.cut());
-        let is_wanted = G::GENERATES && self.scope.get().partner == Some(Partner::IfSelfSufficient);
-        let is_spared = || stage.is_finite() || is_wanted && !self.scope.may_block();
-        let drain = self.control.drained().filter(|drain| !(drain.is_lenient && is_spared()))?;
-        let (stopped, end) = match stage.wind_down(&drain.end) {
+        let Drain { end, leniency } = self.control.drained()?;
+        let (length, partner) = (stage.length(), self.scope.get().partner);
+        let is_wanted = match length {
+            _ if leniency == Leniency::None || !self.is_source => false,
+            Length::Finite => true,
+            Length::Unknown => partner != Some(Partner::IfFinite),
+            Length::Endless => {
+                leniency == Leniency::Full || partner == Some(Partner::IfSelfSufficient)
+            }
+        };
+        let has_grace =
+            G::GENERATES && (grace.emitted < GRACE || partner == Some(Partner::IfSelfSufficient));
+        grace.is_given = is_wanted && (length == Length::Finite || has_grace);
+        if grace.is_given {
+            return None;
+        }
+        // Accepted work that is cut must not pass for whole. A source that only waits has none.
+        let is_cut = is_wanted && partner.is_none() && (G::GENERATES || length != Length::Endless);
+        let stopped = if length == Length::Endless { Stopped::Live } else { Stopped::Partway };
+        let (stopped, end) = match stage.wind_down(&end) {
             _ if !self.is_source => return None,
             WindDown::Ignore => return None,
-            WindDown::Drain => (Stopped::Live, None),
-            WindDown::Complete if stage.is_finite() => (Stopped::Partway, Some(Ok(()))),
-            WindDown::Complete => (Stopped::Live, Some(Ok(()))),
-            WindDown::Cut => (Stopped::Partway, Some(drain.end.and(Err(stopped_in_mid_data())))),
+            WindDown::Drain if !G::GENERATES => (Stopped::Live, None),
+            WindDown::Drain if !is_cut => (stopped, None),
+            WindDown::Complete if !is_cut => (stopped, Some(Ok(()))),
+            _ => (Stopped::Partway, Some(end.and(Err(stopped_in_mid_data())))),
         };
         self.control.vertex.mark_as_stopped(stopped);
         end.map(|end| Ok(end.into()))
@@ -46,9 +77,10 @@ impl<G: Stage, S: Subscriber<G::Item>> Member for Driver<G, S> {
             Err(error) if error.kind() == ErrorKind::Aborted => {
                 self.control.halt(Ending::Failed(error))
             }
-            end => {
-                self.control.drain(end.clone(), end.is_ok() && self.scope.get().partner.is_some())
+            Ok(()) if self.scope.get().partner.is_some() => {
+                self.control.drain(end, Leniency::UnlessEndless)
             }
+            _ => self.control.drain(end, Leniency::None),
         }
         self.notify();
     }
@@ -59,10 +91,10 @@ impl<G: Stage, S: Subscriber<G::Item>> Peer for Driver<G, S> {
         &self.control.vertex
     }
 
-    fn drain(self: Arc<Self>, nesting: Nesting, stop: &mut Stop) {
-        let is_inner = self.scope.get().nesting > nesting;
-        if !(is_inner && self.vertex().is_limited()) && self.control.pass_stop_on(nesting, stop) {
-            self.control.drain(Ok(()), is_inner);
+    fn drain(self: Arc<Self>, reach: Reach, stop: &mut Stop) {
+        let (reach, leniency) = reach.at(self.vertex(), &self.scope);
+        if self.control.pass_stop_on(reach, stop) {
+            self.control.drain(Ok(()), leniency);
             self.notify();
         }
     }

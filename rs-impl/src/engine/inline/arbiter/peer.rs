@@ -6,15 +6,15 @@ use rs_api::Error;
 
 use super::{Locked, Shared, State};
 use crate::engine::{
-    Ending, For, Idle, Link, Nesting, Peer, Schedulable, Stop, Stopped, Vertex, Waits,
+    Ending, For, Idle, Leniency, Link, Peer, Reach, Schedulable, Stop, Stopped, Vertex, Waits,
 };
 
 impl Shared {
     /// A foreign publisher is cancelled instead, and counts as complete.
-    pub(super) fn pass_stop_on(&self, mut state: Locked<'_>, nesting: Nesting, stop: &mut Stop) {
+    pub(super) fn pass_stop_on(&self, mut state: Locked<'_>, reach: Reach, stop: &mut Stop) {
         let (State { upstream, inner, .. }, mut foreign) = (&mut *state, Vec::new());
         for side in [upstream].into_iter().chain(inner) {
-            if matches!(&side.link, Link::Open(upstream) if !stop.reach(&**upstream, nesting)) {
+            if matches!(&side.link, Link::Open(upstream) if !stop.reach(&**upstream, reach)) {
                 self.vertex.mark_as_stopped(Stopped::Live);
                 foreign.extend(side.link.cancel(None));
                 side.end = Some(Ok(()));
@@ -32,12 +32,13 @@ impl Peer for Shared {
         &self.vertex
     }
 
-    fn drain(self: Arc<Self>, nesting: Nesting, stop: &mut Stop) {
-        let (is_inner, mut state) = (self.scope.get().nesting > nesting, self.state.lock());
-        if state.stop < Some(nesting) && !(is_inner && self.vertex.is_limited()) {
-            state.stop = Some(nesting);
-            state.drained = state.drained.take().or((!is_inner).then_some(Ok(())));
-            self.pass_stop_on(state, nesting, stop);
+    fn drain(self: Arc<Self>, reach: Reach, stop: &mut Stop) {
+        let ((reach, leniency), mut state) =
+            (reach.at(&self.vertex, &self.scope), self.state.lock());
+        if state.stop < Some(reach) {
+            (state.stop, state.cuts_the_endless) = (Some(reach), leniency != Leniency::Full);
+            state.drained = state.drained.take().or((leniency == Leniency::None).then_some(Ok(())));
+            self.pass_stop_on(state, reach, stop);
             self.notify();
         }
     }

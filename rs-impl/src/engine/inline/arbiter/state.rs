@@ -5,7 +5,7 @@ use std::{mem, sync::Arc};
 use rs_api::{Error, Subscription};
 
 use super::{Machine, Next, Shared, Stops};
-use crate::engine::{Ending, Link, Nesting, Scope, TimeBudget, guarded, is_fatal};
+use crate::engine::{Ending, Link, Reach, Scope, TimeBudget, guarded, is_fatal};
 
 /// 3.17: this much demand is never used up.
 const UNBOUNDED: u64 = i64::MAX as u64;
@@ -22,8 +22,9 @@ pub struct State {
     pub halt: Option<Ending>,
     /// How sources are to end, once they are.
     pub drained: Option<Result<(), Error>>,
-    /// The nesting of the switch whose stop has come up to here.
-    pub stop: Option<Nesting>,
+    /// The stop that has come up to here.
+    pub stop: Option<Reach>,
+    pub cuts_the_endless: bool,
     /// How often the loop has been left.
     pub runs: u64,
     /// The arbiter of the inner stream, until it has been started.
@@ -88,7 +89,7 @@ impl State {
     }
 
     pub fn stopping(&self) -> Stops {
-        Stops { is_draining: self.drained.is_some(), is_switched: self.stop.is_some() }
+        Stops { is_draining: self.drained.is_some(), cuts_the_endless: self.cuts_the_endless }
     }
 
     fn update(&mut self, scope: &Scope) {

@@ -58,8 +58,8 @@ pub struct Progress {
 pub struct Stops {
     /// Whether sources are to end: in a graceful stop, or because the graph has failed.
     pub is_draining: bool,
-    /// Whether a kill switch waits for the end, perhaps from outside this inner stream.
-    pub is_switched: bool,
+    /// Whether a kill switch waits for the end, so that what has none is to be cut.
+    pub cuts_the_endless: bool,
 }
 
 /// An arbiter, with the function that makes a subscriber for another inner stream of it.

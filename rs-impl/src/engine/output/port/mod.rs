@@ -13,7 +13,7 @@ use std::{
 use rs_api::{Error, Subscription};
 
 use crate::engine::{
-    AnyMailbox, Control, Ending, InletHandle, Nesting, Peer, Scheduled,
+    AnyMailbox, Control, Ending, InletHandle, Peer, Reach, Scheduled,
     sync::{AtomicBool, AtomicU64, Mutex, Ordering::Relaxed},
 };
 
@@ -31,8 +31,8 @@ pub struct Port {
 struct PortState {
     junction: Option<Waker>,
     owner: Option<Weak<dyn Scheduled>>,
-    /// The nesting of the switch whose stop has reached it.
-    stop: Option<Nesting>,
+    /// The stop that has reached it.
+    stop: Option<Reach>,
     /// Whether a stop that reaches it stops the junction, whatever the other outputs want.
     leads: bool,
     is_in_loop: bool,
@@ -182,8 +182,11 @@ impl Port {
             followers.iter().filter_map(Weak::upgrade).for_each(|port| port.end(end.clone()));
         }
         junction.into_iter().for_each(Waker::wake);
-        self.state.lock().is_released = true;
-        self.junction().inspect(|junction| junction.vertex().paused());
+        if is_new {
+            // The search for a stall leaves a junction alone until this is set.
+            self.state.lock().is_released = true;
+            self.junction().inspect(|junction| junction.wake());
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use super::Port;
-use crate::engine::{Awaiting, For, Idle, Nesting, Peer, Scheduled, Stop, Stopped, Vertex, Waits};
+use crate::engine::{Awaiting, For, Idle, Peer, Reach, Scheduled, Stop, Stopped, Vertex, Waits};
 
 impl Port {
     pub fn junction(&self) -> Option<Arc<dyn Scheduled>> {
@@ -14,7 +14,7 @@ impl Port {
     pub(crate) fn set_junction(self: &Arc<Self>, junction: Weak<dyn Scheduled>, stop: &mut Stop) {
         let mut state = self.state.lock();
         if state.owner.replace(junction).is_none() {
-            state.stop.inspect(|&nesting| stop.wait_at(self.clone(), nesting));
+            state.stop.inspect(|&reach| stop.wait_at(self.clone(), reach));
         }
     }
 
@@ -34,7 +34,7 @@ impl Port {
         self.state.lock().is_in_loop
     }
 
-    pub fn stop(&self) -> Option<Nesting> {
+    pub fn stop(&self) -> Option<Reach> {
         self.state.lock().stop
     }
 
@@ -73,9 +73,9 @@ impl Peer for Port {
         &self.control.vertex
     }
 
-    fn drain(self: Arc<Self>, nesting: Nesting, stop: &mut Stop) {
-        if self.state.lock().stop.replace(nesting) != Some(nesting) {
-            stop.wait_at(self, nesting);
+    fn drain(self: Arc<Self>, reach: Reach, stop: &mut Stop) {
+        if self.state.lock().stop.replace(reach) != Some(reach) {
+            stop.wait_at(self, reach);
         }
     }
 

@@ -59,7 +59,7 @@ kinds! {
     Same: Delay InitialDelay Throttle GroupedWithin Timeouts Batch Expand Stall
           AlsoTo WireTap SplitWhen SplitAfter PrefixAndTail Diamond Loop
           Restart Retry FanOut;
-    Shuffled: Unordered FlatMapMerge FlatMapAsync GroupBy GroupByAsync Pool MergeLoop;
+    Shuffled: Unordered FlatMapMerge FlatMapAsync GroupBy GroupByAsync Pool MergeLoop SlowLoop;
     Thinned: Debounce Conflate DropHead SwitchMap DivertTo;
     Cut: TakeWithin Deadline AlsoToFew Switch;
 }
@@ -83,7 +83,10 @@ impl Link {
         use Kind::*;
         matches!(
             self,
-            Self::Loose(GroupBy | GroupByAsync | Pool | Loop | MergeLoop | PrefixAndTail, _)
+            Self::Loose(
+                GroupBy | GroupByAsync | Pool | Loop | MergeLoop | SlowLoop | PrefixAndTail,
+                _
+            )
         )
     }
 
@@ -93,7 +96,7 @@ impl Link {
             Self::Modelled(op) => op.needs_tokio(),
             Self::Loose(kind, _) => {
                 matches!(kind, Delay | InitialDelay | Throttle | GroupedWithin | Timeouts)
-                    || matches!(kind, Debounce | TakeWithin | Deadline | Restart)
+                    || matches!(kind, Debounce | TakeWithin | Deadline | Restart | SlowLoop)
                     || matches!(kind, Unordered | FlatMapAsync | GroupByAsync | Pool)
             }
         }
@@ -159,15 +162,8 @@ impl Link {
                 g.add(back.prepend(Source::single(filler)).to(again));
                 (input, output, ())
             }).unwrap(),
-            // Each element goes round up to two times.
-            MergeLoop => Graph::build_once(|g| {
-                let ([new, again], all) = g.merge(["new", "again"]);
-                let (sort, [done, back]) = g.partition(["done", "back"], |it: &(Item, u64)| usize::from(it.1 > 0));
-                g.add(all.to(sort));
-                g.add(back.map(|(x, laps)| (x, laps - 1)).to(again));
-                let enter = Flow::new().map(same).map(|x: Item| (x.0 % 3, x)).map(|(laps, x)| (x, laps));
-                (enter.to(new), done.map(|it| it.0), ())
-            }).unwrap(),
+            MergeLoop => it.map(same).via(laps(Flow::new().boxed())),
+            SlowLoop => it.map(same).via(laps(Flow::new().delay(tick).boxed())),
             Restart => it.via(Flow::restart(Backoff::new(tick, tick), Flow::new)).map(same),
             // The first attempt at each element fails.
             Retry => it.map(same).flat_map_concat(|x| {
@@ -208,4 +204,18 @@ impl Link {
             Switch => upset.switch.flow(),
         }
     }
+}
+
+/// Sends each element round up to two times.
+fn laps(way_back: BoxFlow<(Item, u64), (Item, u64)>) -> BoxFlow<Item, Item> {
+    let graph = Graph::build_once(|g| {
+        let ([new, again], all) = g.merge(["new", "again"]);
+        let (sort, [done, back]) =
+            g.partition(["done", "back"], |it: &(Item, u64)| usize::from(it.1 > 0));
+        g.add(all.to(sort));
+        g.add(back.map(|(x, laps)| (x, laps - 1)).via(way_back).to(again));
+        let enter = Flow::new().map(|x: Item| (x.0 % 3, x)).map(|(laps, x)| (x, laps));
+        (enter.to(new), done.map(|it| it.0), ())
+    });
+    graph.unwrap().boxed()
 }
