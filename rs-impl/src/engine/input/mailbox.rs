@@ -172,7 +172,11 @@ impl<T: Send> AnyMailbox for Mailbox<T> {
     }
 
     fn acknowledge(&self) {
-        self.0.lock().unread = false;
+        let mut state = self.0.lock();
+        let waker = mem::take(&mut state.unread).then(|| state.waker.clone()).flatten();
+        drop(state);
+        // A stage with many inlets looks only at those whose own waker has been called.
+        waker.into_iter().for_each(Waker::wake);
     }
 
     fn is_empty(&self) -> bool {
