@@ -135,6 +135,11 @@ impl Control {
                 && ports.iter().all(|it| is_reached(it) || it.is_in_loop())
     }
 
+    pub fn has_a_leading_port(&self) -> bool {
+        let ports = self.state.lock().links.ports();
+        ports.iter().any(|port| port.leads() && !port.is_closed())
+    }
+
     /// Has `port` ended between two steps, when no element is on its way into it.
     pub fn let_go(&self, port: Arc<Port>) {
         self.state.lock().links.outputs().leaving.push(port);

@@ -93,7 +93,7 @@ impl<T> Mailbox<T> {
             .zip(state.reader.as_ref())
             .inspect(|(it, reader)| it.set_reader(reader));
         if let Some(reach) = state.stop {
-            let mut stop = Stop::default();
+            let mut stop = Stop::late();
             self.pass_on(state, reach, &mut stop);
             stop.run();
         }

@@ -14,6 +14,8 @@ pub struct Reach {
     nesting: u16,
     /// False once it has passed a `take` or its like in such a stream.
     is_unlimited: bool,
+    /// Whether it has gone into such a stream.
+    is_inside: bool,
 }
 
 /// What a stop asks of a source.
@@ -28,7 +30,7 @@ pub enum Leniency {
 
 impl Reach {
     pub fn from(scope: &Scope) -> Self {
-        Self { nesting: scope.get().nesting, is_unlimited: true }
+        Self { nesting: scope.get().nesting, is_unlimited: true, is_inside: false }
     }
 
     /// The stop as it goes on from a peer, and what it asks of that one.
@@ -38,7 +40,7 @@ impl Reach {
         }
         let is_unlimited = self.is_unlimited && !peer.is_limited();
         let leniency = if is_unlimited { Leniency::UnlessEndless } else { Leniency::Full };
-        (Self { is_unlimited, ..self }, leniency)
+        (Self { is_unlimited, is_inside: true, ..self }, leniency)
     }
 }
 
@@ -48,9 +50,15 @@ impl Reach {
 pub struct Stop {
     peers: Vec<(Arc<dyn Peer>, Reach)>,
     ports: Vec<(Arc<Port>, Reach)>,
+    is_late: bool,
 }
 
 impl Stop {
+    /// For a link that connects after the stop has passed its reader.
+    pub fn late() -> Self {
+        Self { is_late: true, ..Self::default() }
+    }
+
     /// Passes the stop to `upstream`. False if that is foreign, and can only be cancelled.
     pub fn reach(&mut self, upstream: &dyn Subscription, reach: Reach) -> bool {
         let peer = Vertex::of(upstream).and_then(Vertex::peer);
@@ -83,7 +91,15 @@ impl Stop {
                 }
             }
             if self.peers.is_empty() {
-                return self.ports.iter().for_each(|(port, _)| port.leave());
+                break;
+            }
+        }
+        for (port, reach) in &self.ports {
+            // The stop that passed the reader may still be on its way to this substream's parent.
+            let has_a_parent =
+                || port.junction().is_some_and(|it| it.control().has_a_leading_port());
+            if !(self.is_late && reach.is_inside && has_a_parent()) {
+                port.leave();
             }
         }
     }

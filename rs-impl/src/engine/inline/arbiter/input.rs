@@ -30,7 +30,7 @@ impl Connection {
         Vertex::of(&*subscription).inspect(|it| it.set_reader(&self.shared.vertex.handle()));
         side.link = Link::Open(self.subscription.insert(subscription).clone());
         if let Some(nesting) = state.stop {
-            let mut stop = Stop::default();
+            let mut stop = Stop::late();
             self.shared.pass_stop_on(state, nesting, &mut stop);
             stop.run();
             state = self.shared.state.lock();

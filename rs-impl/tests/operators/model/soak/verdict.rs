@@ -132,6 +132,8 @@ impl Judge<'_> {
             {
                 return Ok(());
             }
+            // No operator but `recover` handles the error of a stop, which the model does not know.
+            Link::Modelled(_) if input.end.kind() == Some(ErrorKind::Stopped) => return Ok(()),
             Link::Modelled(op) => {
                 let (expected, mut output) = (op.on_model(input.clone()), output.clone());
                 if blown {
