@@ -64,7 +64,7 @@ pub struct Suspect {
 }
 
 impl Links {
-    /// False if it is there already, among the few that a driver starts with.
+    /// False if it is the first again, which is there from the start. Others do no harm twice.
     pub(super) fn add_inlet(&mut self, inlet: &InletHandle) -> bool {
         let inlet = Arc::downgrade(inlet);
         let is_new = !self.inlets.first().is_some_and(|first| first.ptr_eq(&inlet));

@@ -101,7 +101,9 @@ impl Member for Stopper {
         let drains = self.drains.filter(|_| end.is_ok());
         if self.stopped.get().is_none() && !drains.is_some_and(|it| stop.reach(&*self.upstream, it))
         {
-            Vertex::of(self).inspect(|vertex| vertex.mark_as_stopped(Stopped::Live));
+            Vertex::of(self)
+                .filter(|_| end.is_ok())
+                .inspect(|vertex| vertex.mark_as_stopped(Stopped::Live));
             self.cancel_as(end.into());
         }
     }

@@ -49,6 +49,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
         // Accepted work that is cut must not pass for whole. A source that only waits has none.
         let is_cut = is_wanted && partner.is_none() && (G::GENERATES || length != Length::Endless);
         let stopped = if length == Length::Endless { Stopped::Live } else { Stopped::Partway };
+        let is_graceful = end.is_ok();
         let (stopped, end) = match stage.wind_down(&end) {
             _ if !self.is_source => return None,
             WindDown::Ignore => return None,
@@ -57,7 +58,7 @@ impl<G: Stage, S: Subscriber<G::Item>> Driver<G, S> {
             WindDown::Complete if !is_cut => (stopped, Some(Ok(()))),
             _ => (Stopped::Partway, Some(end.and(Err(stopped_in_mid_data())))),
         };
-        self.control.vertex.mark_as_stopped(stopped);
+        self.control.vertex.mark_as_stopped(if is_graceful { stopped } else { Stopped::No });
         end.map(|end| Ok(end.into()))
     }
 
