@@ -159,13 +159,15 @@ impl<W: TerminationHook, S> HookSubscriber<W, S> {
             _ = stopper.stopped.set(ending);
         }
         let panicked = || Error::with_kind(ErrorKind::Panic, "a subscriber panicked");
+        // A drop during a panic may run other streams to their end, and such an end is passed on.
+        let is_unwinding = signalled.is_none() && thread::panicking();
         let ending = match signalled {
             // A stop does not hide a failure.
             Some(Ending::Failed(_)) => signalled,
             _ if self.in_signal => Some(Ending::Cancelled(Some(panicked()))),
             _ => stopped.or(signalled),
         };
-        let silent = ending.is_none() || thread::panicking();
+        let silent = ending.is_none() || is_unwinding;
         let mut ending = ending.unwrap_or_else(|| Ending::Failed(Error::abandoned()));
         if let Err(panic) = guarded(|| hook.end(&mut ending, &self.scope))
             && !matches!(ending, Ending::Cancelled(_))

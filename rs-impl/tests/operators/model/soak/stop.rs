@@ -249,9 +249,9 @@ fn in_halves(
 
 /// A consumer that joins a hub when it is told to, and then its result.
 #[derive(Clone, Default)]
-struct Late(Arc<Mutex<(Option<HubSource<u64>>, Option<Collected>)>>);
+struct Late(Arc<Mutex<Joining>>);
 
-type Collected = Completion<Vec<u64>>;
+type Joining = (Option<HubSource<u64>>, Option<Completion<Vec<u64>>>);
 
 impl Late {
     fn start(&self) {
