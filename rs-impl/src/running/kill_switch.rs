@@ -11,7 +11,7 @@ use crate::{
 /// Ends streams from outside, at the points where its flows stand. Clones are the same switch.
 ///
 /// After a [`shutdown`](Self::shutdown), all that upstream has accepted still goes through. To cut a
-/// stream at once, use [`abort`](Self::abort) or [`take_until`](crate::CombineOps::take_until).
+/// stream at once, use [`abort`](Self::abort).
 ///
 /// ```
 /// # use rs_impl::prelude::*;
