@@ -4,7 +4,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use crate::harness::Recorder;
+use crate::harness::{Recorder, hook_point};
 
 /// A numbered element whose copies the kit counts, to find those that leak (rule R4).
 #[derive(Clone)]
@@ -22,6 +22,12 @@ impl Element {
     /// Its place in the stream, from 0.
     pub fn index(&self) -> u64 {
         self.index
+    }
+}
+
+impl Drop for Element {
+    fn drop(&mut self) {
+        hook_point();
     }
 }
 
