@@ -10,7 +10,7 @@ use crate::{
     blueprint::{Join, Plan, picture::Label},
     engine::{
         Context, Driver, Feeder, Home, Inlet, InletHandle, Length, Operator, Scope,
-        ScopedPublisher, Stage, Step, WindDown, guarded, subscribe_in_its_scope,
+        ScopedPublisher, Stage, Step, WindDown, guarded, stall, subscribe_in_its_scope,
     },
     sink::{Last, last, required},
 };
@@ -110,8 +110,7 @@ impl<T: Send + 'static> Sink<T> {
 
 /// The name of the stage's type, without its path and parameters.
 pub(super) fn label<G>() -> Label {
-    let path = type_name::<G>().split('<').next().unwrap_or_default();
-    Label::seeding(path.rsplit("::").next().unwrap_or_default())
+    Label::seeding(stall::short_type_name(type_name::<G>()))
 }
 
 /// A stage, or the panic that came in its place, which `subscribe` may not pass on (1.9).

@@ -148,8 +148,10 @@ async fn a_switch_ends_inner_streams_that_are_endless() {
 
 #[test]
 fn a_switch_that_must_cut_an_inner_stream_of_unknown_length_says_so() {
-    let inners: [Inner; 2] = [
+    let inners: [Inner; 3] = [
         |x| Source::unfold(x, |x| Some((x, x))).boxed(),
+        // Too long to wait for, and yet it has an end.
+        |x| Source::from_iter(x..3_000_000_000).boxed(),
         |x| Source::repeat(x).filter(|_| false).take(1).boxed(),
     ];
     for inner in inners {

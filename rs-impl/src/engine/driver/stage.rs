@@ -73,8 +73,9 @@ impl Length {
     /// From the `size_hint` of an iterator or a stream.
     pub fn of((least, most): (usize, Option<usize>)) -> Self {
         match most {
-            // A range up to the largest integer is how people write "for ever".
-            _ if least >= i32::MAX as usize / 2 => Self::Endless,
+            None if least == usize::MAX => Self::Endless,
+            // So many take centuries. A range up to `u64::MAX` is how people write "for ever".
+            _ if least as u64 >= 1 << 62 => Self::Endless,
             Some(most) if most < i32::MAX as usize => Self::Finite,
             _ => Self::Unknown,
         }

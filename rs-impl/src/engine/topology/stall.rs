@@ -152,11 +152,16 @@ fn stalled(names: impl Iterator<Item = String>, advice: &str) -> Error {
 
 /// `flat_map_merge` for `rs_impl::FlatMapMerge<T>`.
 pub fn operator_name(type_name: &str) -> String {
-    let path = type_name.split('<').next().unwrap_or_default();
     let mut name = String::new();
-    for letter in path.rsplit("::").next().unwrap_or_default().chars() {
+    for letter in short_type_name(type_name).chars() {
         name.extend((letter.is_uppercase() && !name.is_empty()).then_some('_'));
         name.extend(letter.to_lowercase());
     }
     format!("`{name}`")
+}
+
+/// Without its path and its parameters.
+pub fn short_type_name(type_name: &str) -> &str {
+    let path = type_name.split('<').next().unwrap_or_default();
+    path.rsplit("::").next().unwrap_or_default()
 }

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use rs_api::Error;
-
 use super::{Locked, Shared, State};
 use crate::engine::{
-    Ending, For, Idle, Leniency, Link, Peer, Reach, Schedulable, Stop, Stopped, Vertex, Waits,
+    For, Idle, Leniency, Link, Peer, Reach, Schedulable, Stop, Stopped, Vertex, Waits,
 };
 
 impl Shared {
@@ -67,9 +65,5 @@ impl Peer for Shared {
 
     fn name(&self) -> Option<String> {
         Some(self.state.lock().machine.as_ref()?.typed.name())
-    }
-
-    fn fail(&self, error: Error) {
-        self.halt(Ending::Failed(error));
     }
 }
