@@ -20,10 +20,12 @@ type Cause = Box<dyn StdError + Send + Sync>;
 #[derive(Clone)]
 pub struct Error(Arc<Inner>);
 
+#[derive(Clone)]
 struct Inner {
     kind: ErrorKind,
     cause: Arc<dyn StdError + Send + Sync>,
     section: Option<Box<str>>,
+    rule: Option<Box<str>>,
 }
 
 /// The broad reason for an [`Error`].
@@ -42,8 +44,8 @@ pub enum ErrorKind {
     Cancelled,
     /// A part of the stream needs an asynchronous runtime and found none.
     NoRuntime,
-    /// A publisher or subscriber broke one of [the rules](crate::spec). If the message ends as in
-    /// "… (rule 1.1)", the kit reports that rule.
+    /// A publisher or subscriber broke one of [the rules](crate::spec). [`Error::rule`] may say
+    /// which, and the kit then reports that rule.
     Protocol,
     /// Something did not happen in time.
     TimedOut,
@@ -85,8 +87,26 @@ impl Error {
     }
 
     /// Wraps an error or a message, with the given kind.
+    ///
+    /// With [`ErrorKind::Protocol`], a message that ends as in "… (rule 1.1)" sets the
+    /// [`rule`](Self::rule), as [`breach`](Self::breach) does.
     pub fn with_kind(kind: ErrorKind, error: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
-        Self(Arc::new(Inner { kind, cause: error.into().into(), section: None }))
+        let cause = error.into();
+        let text = (kind == ErrorKind::Protocol).then(|| cause.to_string());
+        let rule = text.and_then(|it| Some(it.strip_suffix(')')?.rsplit_once("(rule ")?.1.into()));
+        Self(Arc::new(Inner { kind, cause: cause.into(), section: None, rule }))
+    }
+
+    /// Says that the other end broke the [rule](crate::spec) with this number. The kind is
+    /// [`ErrorKind::Protocol`].
+    ///
+    /// ```
+    /// let error = rs_api::Error::breach("1.1", "one element too many").in_section("import");
+    /// assert_eq!(error.rule(), Some("1.1"));
+    /// ```
+    pub fn breach(rule: &str, error: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        let (cause, rule) = (error.into().into(), Some(rule.into()));
+        Self(Arc::new(Inner { kind: ErrorKind::Protocol, cause, section: None, rule }))
     }
 
     /// The answer to `request(0)` (rule 3.9).
@@ -126,13 +146,18 @@ impl Error {
     /// ```
     #[must_use]
     pub fn in_section(self, name: &str) -> Self {
-        let Inner { kind, cause, section: None } = &*self.0 else { return self };
-        Self(Arc::new(Inner { kind: *kind, cause: cause.clone(), section: Some(name.into()) }))
+        let None = self.section() else { return self };
+        Self(Arc::new(Inner { section: Some(name.into()), ..Inner::clone(&self.0) }))
     }
 
     /// The name given to [`in_section`](Self::in_section).
     pub fn section(&self) -> Option<&str> {
         self.0.section.as_deref()
+    }
+
+    /// The number of the rule that was broken, if this is a [`breach`](Self::breach).
+    pub fn rule(&self) -> Option<&str> {
+        self.0.rule.as_deref()
     }
 
     /// The broad reason for this error.
@@ -156,6 +181,7 @@ impl fmt::Debug for Error {
         let mut fields = f.debug_struct("Error");
         fields.field("kind", &self.0.kind).field("cause", &self.0.cause);
         self.section().map(|name| fields.field("section", &name));
+        self.rule().map(|number| fields.field("rule", &number));
         fields.finish()
     }
 }

@@ -189,11 +189,9 @@ impl Oracle {
     /// A bridge stops a breach that the traits cannot carry, and names it in an error. On live
     /// traffic, that error may come from anywhere upstream.
     fn reported(&self, error: &Error) -> Option<Breach> {
-        let is_a_report = self.scenario.is_scripted && error.kind() == ErrorKind::Protocol;
-        let text = is_a_report.then(|| error.to_string())?;
-        let (message, number) = text.strip_suffix(')')?.rsplit_once(" (rule ")?;
+        let number = error.rule().filter(|_| self.scenario.is_scripted)?;
         let rule = Rule::SPEC.iter().find(|rule| rule.number() == number)?;
-        Some(Breach::new(*rule, message))
+        Some(Breach::new(*rule, error.to_string()))
     }
 
     fn silent_drop(&self) -> Option<Breach> {

@@ -235,15 +235,16 @@ fn a_slow_cancel_is_a_breach_and_other_slowness_draws_advice() {
 
 #[test]
 fn a_breach_that_a_bridge_reports_is_named() {
-    let broken_by = |kind, message| {
+    let broken_by = |error: Error| {
         let make = named(gallery::legal_publishers(), "ends_without_a_request").make;
-        let failing = move || [Err(Error::with_kind(kind, message))].into_iter();
+        let failing = move || [Err(error.clone().in_section("bridge"))].into_iter();
         PublisherTck::new(move |_| make(Box::new(failing()))).replay(0, &[]).broken_rules()
     };
     let late = "it signalled twice (rule 1.7)";
-    assert_eq!(broken_by(ErrorKind::Protocol, late), [Rule::NothingAfterEnd]);
-    assert_eq!(broken_by(ErrorKind::Protocol, "(rule 9.9)"), [Rule::SignalsCompletion]);
-    assert_eq!(broken_by(ErrorKind::User, late), [Rule::SignalsCompletion]);
+    assert_eq!(broken_by(Error::breach("1.7", "it signalled twice")), [Rule::NothingAfterEnd]);
+    assert_eq!(broken_by(Error::with_kind(ErrorKind::Protocol, late)), [Rule::NothingAfterEnd]);
+    assert_eq!(broken_by(Error::breach("9.9", late)), [Rule::SignalsCompletion]);
+    assert_eq!(broken_by(Error::new(late)), [Rule::SignalsCompletion]);
 }
 
 #[test]

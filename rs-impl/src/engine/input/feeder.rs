@@ -2,7 +2,7 @@
 
 use std::{mem, sync::Arc, task::Waker};
 
-use rs_api::{Error, ErrorKind, Subscriber, Subscription};
+use rs_api::{Error, Subscriber, Subscription};
 
 use crate::engine::{MAX_BATCH, Mailbox, transfer};
 
@@ -71,7 +71,7 @@ impl<T> Feeder<T> {
             seal.into_iter().for_each(|seal| seal.refuse_an_element());
             if !closed {
                 let message = "upstream delivered more elements than were requested (rule 1.1)";
-                self.mailbox.shut(Err(Error::with_kind(ErrorKind::Protocol, message)));
+                self.mailbox.shut(Err(Error::breach("1.1", message)));
             }
             return false;
         }
