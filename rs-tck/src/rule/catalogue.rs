@@ -169,11 +169,13 @@ catalogue! {
         "`+`, `fetch_add` or an `as` cast where `saturating_add` on a `u64` is needed";
 
     BothSides "4.1" Test
-        "a processor keeps the rules of both sides"
+        "a processor keeps the rules of both sides; unlike the official rule, it must also \
+         pass a cancel up and bound its prefetch"
         "one half does not tell the other of demand, a cancel or the end, above all before both \
          are connected";
     PassesFailure "4.2" Test
-        "a processor passes a failure on, or recovers"
+        "a processor passes a failure on, or recovers; unlike the official rule, it may first \
+         deliver the elements that it holds"
         "`on_error` is dropped, or is not kept for a subscriber that comes later";
 
     NoSilentDrop "R1" Test

@@ -29,6 +29,15 @@ fn every_rule_is_accounted_for() {
 }
 
 #[test]
+fn a_rule_that_differs_from_the_official_one_says_so() {
+    let text = failing().to_string();
+    for rule in ["  4.1 ", "  4.2 "] {
+        let line = text.lines().find(|line| line.starts_with(rule)).unwrap();
+        assert!(line.contains("unlike the official rule"), "{line}");
+    }
+}
+
+#[test]
 fn a_skipped_rule_names_the_option_that_would_check_it() {
     let report = PublisherTck::new(Count).only("end").run();
     assert!(report.status(Rule::SignalsFailure).note().unwrap().contains("`failing`"));
