@@ -77,10 +77,13 @@ fn tck<T: JavaElement>(
 }
 
 fn report(host: &Arc<Host>, class: &'static str, name: &'static str) -> Report {
-    match name {
-        "BodyPublishers.ofByteArrays" => tck::<Bytes>(host, class, name).run(),
-        _ => tck(host, class, name).expecting(|index| index as i64).run(),
-    }
+    let run = |scale| match name {
+        "BodyPublishers.ofByteArrays" => tck::<Bytes>(host, class, name).time_scale(scale).run(),
+        _ => tck(host, class, name).expecting(|index| index as i64).time_scale(scale).run(),
+    };
+    // A slow subject or machine gets more time.
+    let conclusive = [1.0, 4.0].into_iter().map(run).find(|report| !report.is_inconclusive());
+    conclusive.unwrap_or_else(|| run(16.0))
 }
 
 fn main() -> Result<ExitCode, Error> {

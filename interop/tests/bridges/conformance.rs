@@ -14,11 +14,12 @@ use crate::trips::{self, Elements, ROOM};
 
 const DEPTH: f64 = 0.05;
 
-type Row = Box<dyn FnOnce() -> Report + Send>;
+/// From the time scale to the report.
+type Row = Box<dyn Fn(f64) -> Report + Send>;
 
 macro_rules! rows {
     ($($name:literal => $tck:expr,)*) => {
-        vec![$(Box::new(|| $tck.name($name).depth(DEPTH).run()) as Row),*]
+        vec![$(Box::new(|scale| $tck.name($name).depth(DEPTH).time_scale(scale).run()) as Row),*]
     };
 }
 
@@ -113,8 +114,8 @@ fn rows() -> Vec<Row> {
         .max_len(20),
     ];
     for trip in trips::all().into_iter().filter(|trip| !trip.is_greedy) {
-        rows.push(Box::new(move || {
-            processor(trip.there_and_back).name(trip.name).depth(DEPTH).run()
+        rows.push(Box::new(move |scale| {
+            processor(trip.there_and_back).name(trip.name).depth(DEPTH).time_scale(scale).run()
         }));
     }
     rows
@@ -131,12 +132,18 @@ fn every_bridge_passes_the_kit() {
     check(rows().into_iter());
 }
 
+/// Tries again with more time if the machine was too slow.
+fn patiently(row: Row) -> Report {
+    let conclusive = [1.0, 4.0].into_iter().map(&row).find(|report| !report.is_inconclusive());
+    conclusive.unwrap_or_else(|| row(16.0))
+}
+
 fn check(rows: impl Iterator<Item = Row> + Send) {
     // A row spends much of its time waiting for what must not happen.
     const LANES: usize = 3;
     let (queue, findings) = (Mutex::new(rows), Mutex::new(Vec::new()));
     let work = || {
-        for report in iter::from_fn(|| queue.lock().unwrap().next()).map(|row| row()) {
+        for report in iter::from_fn(|| queue.lock().unwrap().next()).map(patiently) {
             println!("{}", report.summary());
             findings.lock().unwrap().extend((!report.is_conformant()).then(|| report.findings()));
         }

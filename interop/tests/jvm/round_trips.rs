@@ -5,7 +5,7 @@ use std::{alloc::System, convert::identity, fmt};
 use futures::executor::block_on;
 use rs_impl::prelude::*;
 use rs_interop::jvm::{self, JavaElement, JavaObject, JavaPublisher, jni::objects::JObject};
-use rs_tck::{ProcessorTck, PublisherTck, SubscriberTck};
+use rs_tck::{ProcessorTck, PublisherTck, Report, SubscriberTck};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 use crate::{HOST, from_java::outcome, jvm_host, seen, turn};
@@ -22,13 +22,22 @@ fn there_and_back<T: JavaElement>(source: BoxSource<T>) -> JavaPublisher<T> {
     })
 }
 
+/// Tries again with a greater time scale if the machine was too slow.
+fn assert_conformant(run: impl Fn(f64) -> Report) {
+    let conclusive = [1.0, 4.0].into_iter().map(&run).find(|report| !report.is_inconclusive());
+    conclusive.unwrap_or_else(|| run(16.0)).assert_conformant();
+}
+
 #[test]
 fn each_role_passes_the_kit() {
     let _turn = turn();
     let numbers = |n: u64| Source::from_iter(0..n as i64);
-    let tck = PublisherTck::new(move |n| there_and_back(numbers(n).boxed()));
-    let tck = tck.failing(move |n| there_and_back(numbers(n).concat(Source::failed("no")).boxed()));
-    tck.expecting(|index| index as i64).depth(DEPTH).run().assert_conformant();
+    assert_conformant(|scale| {
+        let tck = PublisherTck::new(move |n| there_and_back(numbers(n).boxed()));
+        let tck =
+            tck.failing(move |n| there_and_back(numbers(n).concat(Source::failed("no")).boxed()));
+        tck.expecting(|index| index as i64).depth(DEPTH).time_scale(scale).run()
+    });
 
     let subscriber = || {
         HOST.with(|env| {
@@ -37,7 +46,8 @@ fn each_role_passes_the_kit() {
             Ok(jvm::from_subscriber(env, &subscriber)?)
         })
     };
-    SubscriberTck::new(subscriber, |index| index as i64).depth(DEPTH).run().assert_conformant();
+    let tck = || SubscriberTck::new(subscriber, |index| index as i64);
+    assert_conformant(|scale| tck().depth(DEPTH).time_scale(scale).run());
 
     let processor = || {
         HOST.with(|env| {
@@ -45,11 +55,8 @@ fn each_role_passes_the_kit() {
             Ok(jvm::from_processor::<i64, i64>(env, &processor)?)
         })
     };
-    ProcessorTck::new(processor, |index| index as i64)
-        .identity()
-        .depth(DEPTH)
-        .run()
-        .assert_conformant();
+    let tck = || ProcessorTck::new(processor, |index| index as i64).identity();
+    assert_conformant(|scale| tck().depth(DEPTH).time_scale(scale).run());
 }
 
 #[test]

@@ -49,5 +49,5 @@ pub fn is_caught() -> bool {
     println!("\nAnd a faulty one, which takes `request(0)` for `request(1)`:\n");
     let findings = report.findings().to_string();
     println!("{}", findings.split("\n\n").next().unwrap_or_default());
-    !report.is_conformant()
+    !report.broken_rules().is_empty()
 }

@@ -67,11 +67,12 @@ fn print_together(reports: &[Report]) {
 fn standing(reports: &[Report], rule: Rule) -> (u8, &'static str) {
     let standings = reports.iter().map(|report| match report.status(rule) {
         Status::Broken => (0, "BROKEN"),
-        Status::Passed => (1, "passed"),
-        Status::Proved => (2, "proved"),
-        Status::Permitted => (3, "permitted"),
-        Status::Advice(_) => (4, "advice"),
-        _ => (5, "not checked"),
+        Status::Inconclusive(_) => (1, "inconclusive"),
+        Status::Passed => (2, "passed"),
+        Status::Proved => (3, "proved"),
+        Status::Permitted => (4, "permitted"),
+        Status::Advice(_) => (5, "advice"),
+        _ => (6, "not checked"),
     });
     standings.min().expect("there are reports")
 }

@@ -61,8 +61,7 @@ impl Runner {
             let result = script(&harness);
             _ = harness.end_round();
             _ = result.map(|result| sender.send(result));
-            in_script
-                .conclude(harness.doubt.get().map_or(Verdict::Passed(None), Verdict::inconclusive));
+            in_script.conclude(harness.doubt.get().map_or(Verdict::Passed(None), Verdict::from));
             drop(entered);
             harness.runtime.shutdown_timeout(timeout);
         };

@@ -96,8 +96,9 @@ pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> R
                 };
                 for (index, running) in together.iter().map(start).collect::<Vec<_>>() {
                     let (verdict, stuck) = running.join().unwrap_or_else(|p| resume_unwind(p));
-                    (failed, hung) =
-                        (failed || verdict.is_failure(), hung || stuck && phase == Phase::First);
+                    failed |= verdict.is_failure();
+                    // After a pass, the checks that are left out would go unnoticed.
+                    hung |= stuck && phase == Phase::First && !verdict.is_pass();
                     verdicts[index] = Some(verdict);
                 }
             });

@@ -10,14 +10,11 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::{Harness, ScriptResult, script::WORKERS};
+use super::{Doubt, Harness, ScriptResult, script::WORKERS, starts_a_thread_within};
 use crate::Runtime;
 
 /// How many times the kit looks for an idle moment, a millisecond apart.
 const LOOKS: u64 = 500;
-
-pub(super) const NEVER_IDLE: &str = "the subject was never idle, so its silence shows nothing: \
-                                     it spins, or the machine is too busy; see `time_scale`";
 
 impl Harness {
     /// Waits briefly, so that a signal which the rules forbid has time to arrive.
@@ -30,7 +27,8 @@ impl Harness {
         // Timers fire in order, so the subject's earlier ones have fired once this one has.
         let timer = self.runtime.spawn(sleep(period));
         self.pause(period);
-        let looks = if self.doubt.get() == Some(NEVER_IDLE) { 1 } else { LOOKS };
+        let has_given_up = matches!(self.doubt.get(), Some(Doubt::Spins | Doubt::TooBusy));
+        let looks = if has_given_up { 1 } else { LOOKS };
         let before = self.recorder.progress();
         for _ in 0..looks {
             self.recorder.advance();
@@ -41,8 +39,9 @@ impl Harness {
             thread::sleep(self.settings.millis(1));
         }
         // A subject that has signalled meanwhile has had its chance to run.
-        if self.recorder.progress() == before + looks {
-            self.doubt.set(Some(NEVER_IDLE));
+        if self.recorder.progress() == before + looks && !has_given_up {
+            let is_responsive = starts_a_thread_within(self.settings.timeout() / 20);
+            self.doubt.set(Some(if is_responsive { Doubt::Spins } else { Doubt::TooBusy }));
         }
         self.proceed().map(|()| false)
     }

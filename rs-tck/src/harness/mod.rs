@@ -8,6 +8,7 @@
 mod activity;
 mod attempt;
 mod check;
+mod doubt;
 mod guarded;
 mod hook;
 mod idle;
@@ -27,6 +28,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use activity::{Activity, DeliberatePanic};
 pub use attempt::Runner;
 pub use check::{Check, Phase, run_suite};
+use doubt::Doubt;
 pub use guarded::Guarded;
 pub use hook::{Hooked, hook_point};
 pub use machine::starts_a_thread_within;

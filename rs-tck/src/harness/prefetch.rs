@@ -2,11 +2,18 @@
 //!
 //! A pause is not a stop. An idle subject can be woken only by a thread of its own or by a timer.
 //! So a check passes only if the subject has no such thread, and stays still while a paused clock
-//! fires its timers. Otherwise it fails, or is inconclusive.
+//! fires its timers. Otherwise it fails, or is undecidable.
 
-use std::{sync::Arc, thread, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    thread,
+    time::Duration,
+};
 
-use super::{Harness, Runner, ScriptResult, script::WORKERS, threads::Extra};
+use super::{Doubt, Harness, Runner, ScriptResult, script::WORKERS, threads::Extra};
 use crate::{Rule, Runtime, Verdict, oracle::Breach, settings::Settings};
 
 /// For how many quiet periods the kit watches a subject: in all, and one that has a thread.
@@ -17,11 +24,6 @@ const STILL_PERIODS: u32 = 50;
 const HORIZON: Duration = Duration::from_secs(60 * 60);
 const MOST_TIMERS: usize = 4_000;
 
-const HAS_A_THREAD: &str = "it stopped within the limit, but it has a thread of its own, \
-                            which may go on later";
-const STILL_GOING: &str = "it was within the limit, but had not come to rest";
-const NEEDS_A_REAL_CLOCK: &str = "it stopped within the limit, but may go on after a timer, and \
-                                  it gave no result on a paused clock";
 const HELP: &str = "if it is meant to hold so many, see `max_read_ahead`";
 
 /// How much of a check's script to run.
@@ -43,12 +45,16 @@ impl Runner {
         &self,
         script: impl Fn(&Harness, Extent) -> ScriptResult<R> + Clone + Send + 'static,
     ) -> Result<R, Verdict> {
-        let whole = script.clone();
-        let result = self.attempt(move |harness| whole(harness, Extent::Whole));
-        let is_final = match &result {
-            Err(Verdict::NotChecked(reason)) => reason.ends_with(HAS_A_THREAD),
-            other => other.is_err(),
-        };
+        let (whole, has_a_thread) = (script.clone(), Arc::new(AtomicBool::new(false)));
+        let seen = has_a_thread.clone();
+        let result = self.attempt(move |harness| {
+            let result = whole(harness, Extent::Whole);
+            seen.store(harness.doubt.get() == Some(Doubt::HasAThread), Relaxed);
+            result
+        });
+        // A paused clock does not hurry a thread.
+        let is_final =
+            result.as_ref().is_err_and(Verdict::is_failure) || has_a_thread.load(Relaxed);
         if is_final || self.settings.runtime == Runtime::PausedClock {
             return result;
         }
@@ -59,7 +65,7 @@ impl Runner {
             Ok(_) => result,
             Err(Verdict::Failed(it)) if it.breach.help == Some(HELP) => Err(Verdict::Failed(it)),
             // The fixture did not promise to work on this runtime, so no other failure counts.
-            Err(_) => result.and(Err(Verdict::inconclusive(NEEDS_A_REAL_CLOCK))),
+            Err(_) => result.and(Err(Doubt::NeedsARealClock.into())),
         }
     }
 }
@@ -74,7 +80,7 @@ impl Harness {
         let is_paused = self.settings.runtime == Runtime::PausedClock;
         let (mut before, mut still) = (count()?, 0);
         for _ in 0..PERIODS {
-            if before.is_none() || self.doubt.get() == Some(STILL_GOING) {
+            if before.is_none() || self.doubt.get() == Some(Doubt::StillGoing) {
                 return Ok(());
             }
             if is_paused {
@@ -93,7 +99,7 @@ impl Harness {
                 return Ok(());
             }
             if still == STILL_PERIODS {
-                self.doubt.set(self.doubt.get().or(Some(HAS_A_THREAD)));
+                self.doubt.set(self.doubt.get().or(Some(Doubt::HasAThread)));
                 return Ok(());
             }
             if threads == Extra::Own && is_paused {
@@ -101,7 +107,7 @@ impl Harness {
             }
             before = now;
         }
-        self.doubt.set(Some(STILL_GOING));
+        self.doubt.set(Some(Doubt::StillGoing));
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use std::{
 
 use tokio::sync::Notify;
 
-use super::{Activity, StreamLog, lock, race_thread::RaceThread, threads::Threads};
+use super::{Activity, Doubt, StreamLog, lock, race_thread::RaceThread, threads::Threads};
 use crate::{
     Failure, Rule, Verdict,
     oracle::{Breach, Oracle, Scenario, Trace},
@@ -41,7 +41,7 @@ pub(super) struct State {
     /// The stream that last had an element after it was stopped, and when.
     pub late_element: Option<(usize, Instant)>,
     /// The verdict if the script's current wait times out.
-    awaited: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
+    awaited: Option<Arc<dyn Fn() -> Result<Breach, Doubt> + Send + Sync>>,
     /// Whether that wait gets to look for the cause before the attempt ends.
     diagnoses: bool,
     /// Rules that are added to any breach from now on.
@@ -128,7 +128,7 @@ impl Recorder {
     /// An `Err` is the reason why the check could not be made.
     pub(super) fn awaiting(
         &self,
-        on_timeout: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
+        on_timeout: Option<Arc<dyn Fn() -> Result<Breach, Doubt> + Send + Sync>>,
     ) {
         let _earlier = mem::replace(&mut self.state().awaited, on_timeout);
     }
@@ -203,7 +203,7 @@ impl Recorder {
         let blocked = || Ok(Breach::new(fallback, "the subject blocked the runtime's thread"));
         let breach = match stuck.map(Ok).or_else(|| Some(awaited?())).unwrap_or_else(blocked) {
             Ok(breach) => breach.or_help(IF_IT_IS_SLOW),
-            Err(reason) => return self.conclude(Verdict::inconclusive(&reason)),
+            Err(doubt) => return self.conclude(doubt.into()),
         };
         let mut state = self.state();
         state.trace.remark(format!("no answer within {timeout:.1?}"));

@@ -10,7 +10,7 @@ use std::{
 use rs_api::Error;
 use tokio::runtime::{Builder, Handle};
 
-use super::{Recorder, threads::Threads};
+use super::{Doubt, Recorder, threads::Threads};
 use crate::{
     Fixture, Owner, Rule, Runtime, Verdict, fixture::LocalFuture, oracle::Breach,
     settings::Settings,
@@ -28,8 +28,8 @@ pub struct Harness {
     pub recorder: Arc<Recorder>,
     pub settings: Arc<Settings>,
     pub(super) runtime: tokio::runtime::Runtime,
-    /// Why the attempt is inconclusive, unless it fails.
-    pub(super) doubt: Cell<Option<&'static str>>,
+    /// Why the attempt cannot pass, though it may still fail.
+    pub(super) doubt: Cell<Option<Doubt>>,
     /// What ends the round, last first.
     clean_ups: RefCell<Vec<LocalFuture<()>>>,
 }
@@ -140,8 +140,7 @@ impl Harness {
     }
 
     fn run_fixture<T>(&self, part: &'static str, code: impl Future<Output = T>) -> ScriptResult<T> {
-        let stuck = move || Err(format!("the fixture's {part} did not finish; see `time_scale`"));
-        self.recorder.awaiting(Some(Arc::new(stuck)));
+        self.recorder.awaiting(Some(Arc::new(move || Err(Doubt::Fixture(part)))));
         let result = catch_unwind(AssertUnwindSafe(|| self.runtime.block_on(code)));
         self.recorder.awaiting(None);
         self.recorder.advance();

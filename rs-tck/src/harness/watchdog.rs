@@ -13,23 +13,21 @@ use std::{
 };
 
 use super::{
-    Recorder, Runner,
+    Doubt, Recorder, Runner,
     machine::{Permit, starts_a_thread_within},
 };
-use crate::Verdict;
 
 /// The ticks in one time-out.
 const TICKS: u32 = 80;
+
+/// After so many time-outs, an attempt that is still making progress is cut short.
+const LONGEST: u32 = 3;
 
 /// After so many time-outs, it is enough that the subject's known threads have had their time.
 const STRETCH: u32 = 6;
 
 /// After so many time-outs, the kit gives up on a machine that is too busy.
 const GIVE_UP: u32 = 30;
-
-const TOO_SLOW: &str = "cut short, with no fault so far: the subject or the machine is too slow \
-                        for it; see `time_scale` and `Runtime::PausedClock`";
-const TOO_BUSY: &str = "the subject gave no answer, but the machine was too busy to run it";
 
 /// A length of time, by two measures.
 #[derive(Clone, Copy, Default)]
@@ -58,8 +56,8 @@ pub struct Watchdog<'a> {
     progress: u64,
     suite_progress: usize,
     cpu_time: Option<Duration>,
-    /// The ticks that were not spent waiting for other attempts.
-    used: u32,
+    /// The time that was not spent waiting for other attempts.
+    used: Span,
     /// The ticks since this attempt last made progress.
     idle: u32,
     /// Since any attempt of the suite did.
@@ -78,7 +76,7 @@ impl<'a> Watchdog<'a> {
             progress: 0,
             suite_progress: 0,
             cpu_time: None,
-            used: 0,
+            used: Span::default(),
             idle: 0,
             silent: Span::default(),
             responsive: 0,
@@ -102,7 +100,8 @@ impl<'a> Watchdog<'a> {
                 // The harness is not built yet, which is not the subject's fault.
                 Err(RecvTimeoutError::Timeout) if self.recorder.progress() == 0 => {}
                 Err(RecvTimeoutError::Timeout) => {
-                    self.count_tick();
+                    let granted = self.granted();
+                    self.count_tick(granted);
                     self.enforce_limits();
                 }
             }
@@ -116,14 +115,16 @@ impl<'a> Watchdog<'a> {
         if usage.is_runnable { usage.cpu_time.saturating_sub(before) } else { self.tick }
     }
 
-    fn count_tick(&mut self) {
-        let (granted, progress) = (self.granted(), self.recorder.progress());
+    fn count_tick(&mut self, granted: Duration) {
+        let progress = self.recorder.progress();
         let moved = mem::replace(&mut self.progress, progress) != progress;
         let suite = self.runner.suite_progress.fetch_add(moved.into(), Relaxed);
         // A subject's streams may share a few threads, so one waits while another is served.
         let others_moved =
             mem::replace(&mut self.suite_progress, suite + usize::from(moved)) != suite;
-        self.used += u32::from(moved || !others_moved);
+        if moved || !others_moved {
+            self.used.add(granted);
+        }
         if moved || others_moved {
             (self.silent, self.responsive) = (Span::default(), 0);
         } else {
@@ -149,9 +150,35 @@ impl<'a> Watchdog<'a> {
             recorder.time_out(runner.timeout, runner.rule);
             (self.silent, self.responsive) = (Span::default(), 0);
         } else if silent.ticks >= GIVE_UP * TICKS {
-            recorder.conclude(Verdict::inconclusive(TOO_BUSY));
-        } else if self.idle == 0 && self.used > 3 * TICKS {
-            recorder.conclude(Verdict::inconclusive(TOO_SLOW));
+            recorder.conclude(Doubt::TooBusy.into());
+        } else if self.idle == 0 && self.used.reaches(LONGEST * TICKS, tick) {
+            recorder.conclude(Doubt::TooSlow.into());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::{Rule, Verdict, settings::Settings};
+
+    #[test]
+    fn waiting_for_a_core_does_not_cut_an_attempt_short() {
+        let runner = Runner::new(Arc::new(Settings::new("")), Rule::Requests, Arc::default());
+        let recorder = Recorder::default();
+        let mut watchdog = Watchdog::new(&runner, &recorder, Permit::wait());
+        let mut verdict_after_progress_with = |granted| {
+            for _ in 0..2 * LONGEST * TICKS {
+                recorder.advance();
+                watchdog.count_tick(granted);
+                watchdog.enforce_limits();
+            }
+            recorder.verdict()
+        };
+        assert!(verdict_after_progress_with(Duration::ZERO).is_none());
+        let verdict = verdict_after_progress_with(runner.timeout / TICKS);
+        assert!(matches!(verdict, Some(Verdict::Inconclusive(_))));
     }
 }

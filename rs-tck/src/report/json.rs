@@ -8,7 +8,7 @@ impl Report {
     ///
     /// | field | holds |
     /// |---|---|
-    /// | `name`, `suite`, `conformant`, `seconds` | the run as a whole |
+    /// | `name`, `suite`, `conformant`, `inconclusive`, `seconds` | the run as a whole |
     /// | `seed` | the seed as a string, since it may not fit a double |
     /// | `rules` | for each rule: `rule`, `asks`, `status`, `note` |
     /// | `checks` | for each check: `name`, `rules`, `verdict`, `message`, `failure` |
@@ -28,6 +28,7 @@ impl Report {
             "name": self.name,
             "suite": self.suite.to_string(),
             "conformant": self.is_conformant(),
+            "inconclusive": self.is_inconclusive(),
             "seconds": self.elapsed.as_secs_f64(),
             "seed": self.seed.to_string(),
             "rules": self.rules().map(rule).collect::<Value>(),

@@ -8,7 +8,7 @@ impl Report {
         let mut suite = TestSuite::new(self.name.as_str());
         suite.set_time(self.elapsed);
         suite.add_test_cases(self.checks.iter().map(|check| self.test_case(check)));
-        if !self.is_conformant() && !self.checks.iter().any(|check| check.verdict.is_failure()) {
+        if !self.is_conformant() && !self.is_inconclusive() && !self.any(Verdict::is_failure) {
             let status = TestCaseStatus::non_success(NonSuccessKind::Error);
             suite.add_test_case(TestCase::new("something was checked", status));
         }
@@ -20,7 +20,12 @@ impl Report {
     fn test_case(&self, check: &CheckResult) -> TestCase {
         let mut status = match &check.verdict {
             Verdict::Passed(_) | Verdict::Advice(_) => TestCaseStatus::success(),
-            Verdict::NotChecked(_) => TestCaseStatus::skipped(),
+            Verdict::NotChecked(_) | Verdict::Undecidable(_) => TestCaseStatus::skipped(),
+            Verdict::Inconclusive(_) => {
+                let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+                status.set_type(check.verdict.label());
+                status
+            }
             Verdict::FixtureFailed(_) => TestCaseStatus::non_success(NonSuccessKind::Error),
             Verdict::Failed(failure) => {
                 let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);

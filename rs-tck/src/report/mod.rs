@@ -38,7 +38,7 @@ pub struct Report {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
-    /// At least one check of it passed, and none found it broken or was inconclusive.
+    /// At least one check of it passed, and none found it broken or could not tell.
     Passed,
     /// A check found it broken.
     Broken,
@@ -48,8 +48,10 @@ pub enum Status {
     Permitted,
     /// It is advice, and this is what was measured.
     Advice(String),
-    /// No check of it ran, or one was inconclusive, for this reason.
+    /// No check of it ran, or one was [undecidable](Verdict::Undecidable), for this reason.
     NotChecked(String),
+    /// A check of it ran out of time, for this reason.
+    Inconclusive(String),
 }
 
 impl Report {
@@ -72,15 +74,21 @@ impl Report {
         Self { suite, name: settings.name.clone(), seed: settings.seed, checks, elapsed }
     }
 
-    /// Whether something was checked, and nothing failed.
+    /// Whether something was checked, nothing failed, and no check ran out of time.
     pub fn is_conformant(&self) -> bool {
-        let checked = self.count("passed") + self.count("advice");
-        checked > 0 && !self.checks.iter().any(|check| check.verdict.is_failure())
+        self.any(Verdict::is_pass) && !self.any(Verdict::is_failure) && !self.is_inconclusive()
+    }
+
+    /// Whether nothing failed, but a check ran out of time: the subject, its fixture or the machine
+    /// was too slow. Such a report is not conformant, and its [`findings`](Self::findings) say
+    /// what to do.
+    pub fn is_inconclusive(&self) -> bool {
+        self.any(|it| matches!(it, Verdict::Inconclusive(_))) && !self.any(Verdict::is_failure)
     }
 
     /// # Panics
     ///
-    /// Unless the report [is conformant](Self::is_conformant), with what went wrong.
+    /// Unless the report [is conformant](Self::is_conformant), with what went wrong and what to do.
     #[track_caller]
     pub fn assert_conformant(&self) {
         assert!(self.is_conformant(), "\n{}", self.findings());
@@ -105,19 +113,23 @@ impl Report {
     pub fn status(&self, rule: Rule) -> Status {
         let of_rule = self.checks.iter().filter(|check| check.rules.contains(&rule));
         let verdicts: Vec<_> = of_rule.map(|check| &check.verdict).collect();
-        let made = |verdict: &&&Verdict| matches!(verdict, Verdict::Passed(_) | Verdict::Advice(_));
-        let notes = || verdicts.iter().filter(made).filter_map(|verdict| verdict.message());
-        let doubt = verdicts.iter().copied().find(|verdict| verdict.is_inconclusive());
+        let passes = || verdicts.iter().filter(|verdict| verdict.is_pass());
+        let notes = || passes().filter_map(|verdict| verdict.message());
+        let doubts = verdicts.iter().filter_map(|verdict| match verdict {
+            Verdict::Inconclusive(reason) => Some(Status::Inconclusive(reason.clone())),
+            Verdict::Undecidable(reason) => Some(Status::NotChecked(reason.clone())),
+            _ => None,
+        });
+        let doubt = doubts.max_by_key(|status| matches!(status, Status::Inconclusive(_)));
         match rule.method() {
             _ if self.is_broken(rule) => Status::Broken,
             Method::Types | Method::Construction => Status::Proved,
             Method::Permission => Status::Permitted,
-            _ if doubt.is_some() || !verdicts.iter().any(|verdict| made(&verdict)) => {
-                let verdict = doubt.or(verdicts.first().copied());
-                Status::NotChecked(self.why_not(rule, verdict).to_owned())
-            }
-            Method::Advice => Status::Advice(notes().collect::<Vec<_>>().join("; ")),
-            Method::Test => Status::Passed,
+            _ if passes().next().is_none() => doubt.unwrap_or_else(|| {
+                Status::NotChecked(self.why_not(rule, verdicts.first().copied()).to_owned())
+            }),
+            Method::Advice => doubt.unwrap_or(Status::Advice(Vec::from_iter(notes()).join("; "))),
+            Method::Test => doubt.unwrap_or(Status::Passed),
         }
     }
 
@@ -141,14 +153,27 @@ impl Report {
         let broken: Vec<_> = self.broken_rules().iter().map(Rule::to_string).collect();
         let outcome = match &broken[..] {
             [] if self.is_conformant() => "conformant".to_owned(),
+            [] if self.is_inconclusive() => "inconclusive: some checks ran out of time".to_owned(),
             [] if self.count("fixture failed") > 0 => "not conformant: its fixture failed".into(),
             [] => "not conformant: nothing was checked".to_owned(),
             _ => format!("not conformant: it breaks {}", broken.join(", ")),
         };
-        let labels = ["passed", "failed", "fixture failed", "advice", "not checked"].into_iter();
-        let counts = labels.filter(|label| *label == "passed" || self.count(label) > 0);
+        let labels = [
+            "passed",
+            "failed",
+            "fixture failed",
+            "inconclusive",
+            "advice",
+            "undecidable",
+            "not checked",
+        ];
+        let counts = labels.into_iter().filter(|label| *label == "passed" || self.count(label) > 0);
         let counts: Vec<_> = counts.map(|label| format!("{} {label}", self.count(label))).collect();
         format!("{} is {outcome} (checks: {})", self.name, counts.join(", "))
+    }
+
+    fn any(&self, wanted: fn(&Verdict) -> bool) -> bool {
+        self.checks.iter().any(|check| wanted(&check.verdict))
     }
 
     fn count(&self, label: &str) -> usize {
@@ -191,7 +216,7 @@ impl Status {
     /// What there is to say besides the word that `Display` prints.
     pub fn note(&self) -> Option<&str> {
         match self {
-            Self::Advice(note) | Self::NotChecked(note) => Some(note),
+            Self::Advice(note) | Self::NotChecked(note) | Self::Inconclusive(note) => Some(note),
             _ => None,
         }
     }
@@ -206,6 +231,7 @@ impl fmt::Display for Status {
             Self::Permitted => "permitted",
             Self::Advice(_) => "advice",
             Self::NotChecked(_) => "not checked",
+            Self::Inconclusive(_) => "inconclusive",
         })
     }
 }

@@ -19,8 +19,8 @@ impl Report {
         anstream::println!("{}{}", Rules(self), Findings(self));
     }
 
-    /// The report without its table of rules: failures, advice and the summary. With no failure, it
-    /// says what was not checked, and why.
+    /// The report without its table of rules: failures, advice, checks that ran out of time, and the
+    /// summary. If it is conformant, it says what was not checked, and why.
     pub fn findings(&self) -> String {
         plain(Findings(self))
     }
@@ -71,9 +71,10 @@ impl Display for Rules<'_> {
             let style = match status {
                 Status::Passed | Status::Proved | Status::Permitted => GREEN,
                 Status::Broken => RED,
+                Status::Inconclusive(_) => YELLOW,
                 Status::Advice(_) | Status::NotChecked(_) => DIM,
             };
-            write!(f, "  {rule:<5} {style}{status:<11}{style:#}  {}", rule.asks())?;
+            write!(f, "  {rule:<5} {style}{status:<12}{style:#}  {}", rule.asks())?;
             match status.note() {
                 Some(note) => writeln!(f, " {DIM}({}){DIM:#}", Printable(note))?,
                 None => writeln!(f)?,
@@ -86,7 +87,8 @@ impl Display for Rules<'_> {
 }
 
 fn not_checked(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
-    grouped(f, report, ("not checked", BLUE), |it| matches!(it, Verdict::NotChecked(_)))
+    grouped(f, report, ("not checked", BLUE), |it| matches!(it, Verdict::NotChecked(_)))?;
+    grouped(f, report, ("undecidable", BLUE), |it| matches!(it, Verdict::Undecidable(_)))
 }
 
 /// Each message of the `wanted` verdicts once, with the checks that gave it.
@@ -128,6 +130,7 @@ impl Display for Findings<'_> {
             not_checked(f, report)?;
         }
         grouped(f, report, ("advice", YELLOW), |verdict| matches!(verdict, Verdict::Advice(_)))?;
+        grouped(f, report, ("inconclusive", YELLOW), |it| matches!(it, Verdict::Inconclusive(_)))?;
         grouped(f, report, ("error", RED), |it| matches!(it, Verdict::FixtureFailed(_)))?;
         for (check, failure) in report.distinct_failures() {
             writeln!(f, "{}", Diagnosis { report, check, failure })?;

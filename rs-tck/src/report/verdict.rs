@@ -24,27 +24,27 @@ pub enum Verdict {
     Advice(String),
     /// It found a breach.
     Failed(Box<Failure>),
-    /// It could not be made, or it ran and could not tell, for this reason.
+    /// It could not be made, for this reason.
     NotChecked(String),
+    /// It ran out of time, which makes the report [inconclusive](crate::Report::is_inconclusive).
+    /// This says why, and what to do.
+    Inconclusive(String),
+    /// It ran, but the kit cannot judge such a subject, for this reason. Its rules do not pass,
+    /// and the report may still be conformant.
+    Undecidable(String),
     /// The fixture's set-up or tear-down panicked.
     FixtureFailed(String),
 }
 
-/// Starts the reason of a check that ran and could not tell.
-const INCONCLUSIVE: &str = "inconclusive: ";
-
 impl Verdict {
-    /// Whether it keeps the report from being conformant.
+    /// Whether it found a fault, in the subject or in its fixture.
     pub fn is_failure(&self) -> bool {
         matches!(self, Self::Failed(_) | Self::FixtureFailed(_))
     }
 
-    pub(crate) fn inconclusive(reason: &str) -> Self {
-        Self::NotChecked(format!("{INCONCLUSIVE}{reason}"))
-    }
-
-    pub(super) fn is_inconclusive(&self) -> bool {
-        matches!(self, Self::NotChecked(reason) if reason.starts_with(INCONCLUSIVE))
+    /// Whether it ran to its end, and found no breach.
+    pub(crate) fn is_pass(&self) -> bool {
+        matches!(self, Self::Passed(_) | Self::Advice(_))
     }
 
     pub(super) fn label(&self) -> &'static str {
@@ -53,6 +53,8 @@ impl Verdict {
             Self::Advice(_) => "advice",
             Self::Failed(_) => "failed",
             Self::NotChecked(_) => "not checked",
+            Self::Inconclusive(_) => "inconclusive",
+            Self::Undecidable(_) => "undecidable",
             Self::FixtureFailed(_) => "fixture failed",
         }
     }
@@ -61,7 +63,11 @@ impl Verdict {
         match self {
             Self::Passed(note) => note.as_deref(),
             Self::Failed(failure) => Some(failure.breach.message()),
-            Self::Advice(text) | Self::NotChecked(text) | Self::FixtureFailed(text) => Some(text),
+            Self::Advice(text)
+            | Self::NotChecked(text)
+            | Self::Inconclusive(text)
+            | Self::Undecidable(text)
+            | Self::FixtureFailed(text) => Some(text),
         }
     }
 }

@@ -17,7 +17,8 @@ use rs_tck::{
 };
 
 use crate::{
-    IMPATIENT, count::Count, depth, failed_checks, gallery, locked::LockedCount, named, sum::Sum,
+    IMPATIENT, count::Count, depth, failed_checks, gallery, locked::LockedCount, named, patiently,
+    sum::Sum,
 };
 
 rs_tck::publisher_tests!(
@@ -100,9 +101,12 @@ fn a_stream_that_always_fails_passes_only_when_declared() {
 #[test]
 fn a_publisher_on_a_task_passes_on_every_runtime() {
     for runtime in [Runtime::CurrentThread, Runtime::PausedClock] {
-        let make = named(gallery::legal_publishers(), "prefetches_in_a_task").make;
-        let tck = PublisherTck::counting(move |elements| make(Box::new(elements.map(Ok))));
-        tck.runtime(runtime).depth(depth()).run().assert_conformant();
+        let report = patiently(|scale| {
+            let make = named(gallery::legal_publishers(), "prefetches_in_a_task").make;
+            let tck = PublisherTck::counting(move |elements| make(Box::new(elements.map(Ok))));
+            tck.runtime(runtime).depth(depth()).time_scale(scale).run()
+        });
+        report.assert_conformant();
     }
 }
 

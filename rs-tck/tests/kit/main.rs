@@ -5,6 +5,7 @@ mod count;
 mod docs;
 mod fixtures;
 mod gallery;
+mod inconclusive;
 #[path = "../../../rs-api/samples/locked.rs"]
 mod locked;
 mod probes;
@@ -32,6 +33,12 @@ fn depth() -> f64 {
 
 /// The time scale for a subject that is sure to time out.
 const IMPATIENT: f64 = 0.25;
+
+/// Runs a legal subject again, with a greater time scale, if the machine was too slow for it.
+fn patiently(run: impl Fn(f64) -> Report) -> Report {
+    let conclusive = [1.0, 4.0].into_iter().map(&run).find(|report| !report.is_inconclusive());
+    conclusive.unwrap_or_else(|| run(16.0))
+}
 
 /// Calls `f` on each item, on so many threads, and gives the results in any order.
 fn side_by_side<T: Send, R: Send>(

@@ -12,7 +12,7 @@ use tokio::{
     time::sleep,
 };
 
-use crate::{IMPATIENT, count::Count, depth, failed_checks, is_full_run};
+use crate::{IMPATIENT, count::Count, depth, failed_checks, is_full_run, patiently};
 
 /// A publisher whose clones all subscribe through one function.
 #[derive(Clone)]
@@ -212,8 +212,10 @@ fn a_hot_publisher_passes_on_both_clocks_and_its_fault_shows() {
         PublisherTck::new(hub).hot().multicast().depth(depth())
     };
     // On the real clock, the whole suite waits for thousands of ticks.
-    tck(1, false).only(if is_full_run() { "" } else { "cancel" }).run().assert_conformant();
-    tck(1_000, false).runtime(Runtime::PausedClock).run().assert_conformant();
+    let only = if is_full_run() { "" } else { "cancel" };
+    patiently(|scale| tck(1, false).only(only).time_scale(scale).run()).assert_conformant();
+    let paused = || tck(1_000, false).runtime(Runtime::PausedClock);
+    patiently(|scale| paused().time_scale(scale).run()).assert_conformant();
     assert!(tck(1, true).only("demand::pauses").run().broken_rules().contains(&Rule::WithinDemand));
 }
 
@@ -257,5 +259,6 @@ fn a_stream_that_waits_while_another_is_served_is_not_blamed() {
             });
         }))
     };
-    PublisherTck::new(pooled).time_scale(IMPATIENT).only("demand").run().assert_conformant();
+    let tck = || PublisherTck::new(pooled).only("demand");
+    patiently(|scale| tck().time_scale(IMPATIENT * scale).run()).assert_conformant();
 }

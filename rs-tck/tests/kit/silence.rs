@@ -13,7 +13,7 @@ use rs_tck::{
 use crate::{
     count::Count,
     gallery::{self, Hoarding, ProcessorSpecimen, Sleeper, Sleeper::*, polled},
-    is_full_run, named, side_by_side,
+    is_full_run, named, patiently, side_by_side,
 };
 
 const LIMIT: u64 = 1_000;
@@ -71,35 +71,36 @@ fn a_hoarder_that_sleeps_on_a_thread_does_not_pass() {
         all.push(Hoarding::new(NamedThread, 30, 300));
     }
     for (status, findings) in statuses(&all) {
-        assert!(status == Status::Broken || is_inconclusive(&status), "{findings}");
+        assert!(status == Status::Broken || could_not_tell(&status), "{findings}");
     }
 }
 
-fn is_inconclusive(status: &Status) -> bool {
-    status.note().is_some_and(|note| note.starts_with("inconclusive"))
+fn could_not_tell(status: &Status) -> bool {
+    matches!(status, Status::NotChecked(_) | Status::Inconclusive(_))
 }
 
 #[test]
 fn a_bounded_processor_passes_on_every_runtime() {
     for runtime in [Runtime::MultiThread, Runtime::CurrentThread, Runtime::PausedClock] {
-        let tck = processor(named(gallery::legal_processors(), "prefetches_256_in_tasks"));
-        let report = tck.runtime(runtime).run();
+        let tck = || processor(named(gallery::legal_processors(), "prefetches_256_in_tasks"));
+        let report = patiently(|scale| tck().runtime(runtime).time_scale(scale).run());
         assert_eq!(report.status(Rule::BothSides), Status::Passed, "{report}");
     }
 }
 
 #[test]
-fn an_inconclusive_check_keeps_its_rule_from_passing() {
+fn an_undecidable_check_keeps_its_rule_from_passing_and_fails_no_test() {
     let build = named(gallery::legal_processors(), "fails_after_its_queue").make.build;
     // It cannot be made on one thread, so the kit cannot pause its clock.
     let make = move || tokio::task::block_in_place(|| build());
-    let report = ProcessorTck::new(make, Element::new).max_read_ahead(16).only("through").run();
+    let tck = || ProcessorTck::new(make.clone(), Element::new).max_read_ahead(16).only("through");
+    let report = patiently(|scale| tck().time_scale(scale).run());
     report.assert_conformant();
     assert!(report.status(Rule::BothSides).note().unwrap().contains("paused clock"), "{report}");
 }
 
 #[test]
-fn the_silence_of_a_subject_that_is_never_idle_is_inconclusive() {
+fn the_silence_of_a_subject_that_is_never_idle_shows_nothing() {
     for runtime in [Runtime::MultiThread, Runtime::CurrentThread] {
         let tck = PublisherTck::with_setup(|n| async move {
             tokio::spawn(async {
@@ -110,7 +111,7 @@ fn the_silence_of_a_subject_that_is_never_idle_is_inconclusive() {
             Fixture::new(Count(n))
         });
         let report = tck.runtime(runtime).time_scale(0.1).only("subscribe::then_no_request").run();
-        assert!(is_inconclusive(&report.status(Rule::WithinDemand)), "{report}");
+        assert!(could_not_tell(&report.status(Rule::WithinDemand)), "{report}");
     }
 }
 
@@ -142,5 +143,5 @@ impl Sink<Element> for Spinning {
 fn a_sink_that_keeps_waking_itself_is_not_at_rest() {
     let tck = SinkTck::new(|| (Spinning, stream::pending::<Element>()), |element| element);
     let report = tck.runtime(Runtime::PausedClock).only("buffer").run();
-    assert!(is_inconclusive(&report.status(Rule::BoundedBuffer)), "{report}");
+    assert!(could_not_tell(&report.status(Rule::BoundedBuffer)), "{report}");
 }

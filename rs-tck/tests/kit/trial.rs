@@ -25,7 +25,7 @@ use rs_tck::{
 use crate::{
     IMPATIENT, depth, failed_checks,
     gallery::{self, ProcessorSpecimen, PublisherSpecimen, Specimen, SubscriberSpecimen, polled},
-    is_full_run, named, side_by_side,
+    is_full_run, named, patiently, side_by_side,
 };
 
 /// How many specimens are tried side by side. Much of their time goes on waiting.
@@ -118,8 +118,11 @@ fn sink_report(specimen: &Wrapper<polled::BoxSink>, depth: f64, time_scale: f64)
 
 fn try_one<F>(specimen: &Specimen<F>, run_suite: RunSuite<F>) -> Report {
     match specimen {
+        Specimen { rules: [], .. } => {
+            let depth = if gallery::races_are_narrow() { 1.0 } else { depth().min(0.1) };
+            patiently(|scale| run_suite(specimen, depth, scale))
+        }
         _ if gallery::races_are_narrow() => run_suite(specimen, 1.0, 1.0),
-        Specimen { rules: [], .. } => run_suite(specimen, depth().min(0.1), 1.0),
         Specimen { racy: true, .. } => {
             let report = run_suite(specimen, 1.0, 0.5);
             if report.is_conformant() { run_suite(specimen, UNTIL_FOUND, 0.5) } else { report }
@@ -148,7 +151,9 @@ fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, run_suite: RunSuite<F>) -> Vec<
 
     let not_right = trials.iter().filter(|(specimen, report)| !is_right(specimen, report));
     let (missed, wrong): (Vec<_>, Vec<_>) = not_right.partition(|(specimen, report)| {
-        report.is_conformant() && (is_narrow(specimen) || was_cut_short(report))
+        // A busy machine may stop a check before it reaches the fault.
+        report.is_conformant() && is_narrow(specimen)
+            || report.is_inconclusive() && !specimen.rules.is_empty()
     });
     let right = trials.len() - missed.len() - wrong.len();
     let missed: Vec<_> = missed.iter().map(|(specimen, _)| specimen.name).collect();
@@ -158,12 +163,6 @@ fn try_all<F: Sync>(specimens: Vec<Specimen<F>>, run_suite: RunSuite<F>) -> Vec<
     };
     assert!(wrong.is_empty(), "{}", Vec::from_iter(wrong.into_iter().map(describe)).join("\n\n"));
     trials.into_iter().map(|(_, report)| report).collect()
-}
-
-/// A busy machine may stop a check before it reaches the fault, and the report then says so.
-fn was_cut_short(report: &Report) -> bool {
-    let mut verdicts = report.checks().iter().map(|check| &check.verdict);
-    verdicts.any(|it| matches!(it, Verdict::NotChecked(reason) if reason.contains("cut short")))
 }
 
 fn is_right<F>(specimen: &Specimen<F>, report: &Report) -> bool {

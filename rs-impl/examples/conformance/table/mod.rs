@@ -12,7 +12,7 @@ use rs_tck::Report;
 
 macro_rules! rows {
     ($($name:literal => $tck:expr,)*) => {
-        vec![$(Row { name: $name, run: |depth| $tck.name($name).depth(depth).run() }),*]
+        vec![$(Row { name: $name, run: |depth, scale| $tck.name($name).depth(depth).time_scale(scale).run() }),*]
     };
 }
 
@@ -30,8 +30,17 @@ mod timed;
 
 pub struct Row {
     pub name: &'static str,
-    /// From the depth of the search to the report.
-    run: fn(f64) -> Report,
+    /// From the depth of the search and the time scale to the report.
+    run: fn(f64, f64) -> Report,
+}
+
+impl Row {
+    /// Tries again with more time if the machine was too slow.
+    fn report(&self, depth: f64) -> Report {
+        let run = |scale| (self.run)(depth, scale);
+        let conclusive = [1.0, 4.0].into_iter().map(run).find(|report| !report.is_inconclusive());
+        conclusive.unwrap_or_else(|| run(16.0))
+    }
 }
 
 pub fn rows() -> Vec<Row> {
@@ -81,7 +90,8 @@ pub fn run(rows: &[Row], depth: f64, mut done: impl FnMut(&Row, Report)) {
     thread::scope(|scope| {
         for sender in vec![sender; LANES] {
             let mut rows = iter::from_fn(next);
-            scope.spawn(move || rows.try_for_each(|row| sender.send((row, (row.run)(depth))).ok()));
+            scope
+                .spawn(move || rows.try_for_each(|row| sender.send((row, row.report(depth))).ok()));
         }
         reports.into_iter().for_each(|(row, report)| done(row, report));
     });
