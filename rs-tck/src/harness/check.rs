@@ -19,6 +19,7 @@ pub struct Check {
     /// What it is evidence for. It can find breaches of other rules too.
     pub rules: &'static [Rule],
     phase: Phase,
+    races: bool,
     run: Run,
 }
 
@@ -40,7 +41,7 @@ impl Check {
         rules: &'static [Rule],
         run: impl Fn(&Runner) -> Result<Option<String>, Verdict> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, rules, phase: Phase::Main, run: Box::new(run) }
+        Self { name, rules, phase: Phase::Main, races: false, run: Box::new(run) }
     }
 
     /// A check of one attempt.
@@ -61,10 +62,19 @@ impl Check {
         Self { phase, ..self }
     }
 
+    /// Marks a race whose name does not start with `race::`.
+    pub fn racing(self) -> Self {
+        Self { races: true, ..self }
+    }
+
     /// Unless `possible`, reports it as not checked.
     pub fn requiring(self, possible: bool, reason: impl Into<String>) -> Self {
         let skipped = Verdict::NotChecked(reason.into());
         if possible { self } else { Self { run: Box::new(move |_| Err(skipped.clone())), ..self } }
+    }
+
+    fn is_race(&self) -> bool {
+        self.name.starts_with("race::") || self.races
     }
 
     /// The verdict, and whether the subject hung.
@@ -77,6 +87,8 @@ impl Check {
 
 pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> Report {
     let (start, settings) = (Instant::now(), Arc::new(settings.with_environment()));
+    let races: Vec<_> =
+        checks.iter().filter(|it| it.is_race()).map(|it| (it.name, it.rules)).collect();
     checks.retain(|check| check.name.starts_with(&settings.only));
     let mut verdicts: Vec<Option<Verdict>> = vec![None; checks.len()];
     let (mut failed, mut hung, suite_progress) = (false, false, Arc::default());
@@ -111,5 +123,5 @@ pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> R
         rules: check.rules,
         verdict: verdict.unwrap_or_else(postponed),
     });
-    Report::new(suite, &settings, results.collect(), start.elapsed())
+    Report::new(suite, &settings, results.collect(), races, start.elapsed())
 }

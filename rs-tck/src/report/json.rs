@@ -16,12 +16,12 @@ impl Report {
     /// A `failure` is null or has `rules`, `trace` and `replay`.
     pub fn to_json(&self) -> String {
         let rule = |rule: Rule| {
-            let status = self.status(rule);
+            let (status, note) = self.standing(rule);
             json!({
                 "rule": rule.number(),
                 "asks": rule.asks(),
-                "status": status.to_string(),
-                "note": status.note(),
+                "status": status,
+                "note": note,
             })
         };
         let report = json!({

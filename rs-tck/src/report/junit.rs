@@ -3,10 +3,16 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::{CheckResult, Report, Verdict};
 
 impl Report {
-    /// The report as JUnit XML, with a test case for each check. Needs the feature `junit`.
+    /// The report as JUnit XML, with a test case for each check and a property for each rule.
+    /// Needs the feature `junit`.
     pub fn to_junit(&self) -> String {
         let mut suite = TestSuite::new(self.name.as_str());
         suite.set_time(self.elapsed);
+        for rule in self.rules() {
+            let (status, note) = self.standing(rule);
+            let value = note.map_or(status.clone(), |note| format!("{status}: {note}"));
+            suite.add_property((format!("rule {rule}"), value));
+        }
         suite.add_test_cases(self.checks.iter().map(|check| self.test_case(check)));
         if !self.is_conformant() && !self.is_inconclusive() && !self.any(Verdict::is_failure) {
             let status = TestCaseStatus::non_success(NonSuccessKind::Error);

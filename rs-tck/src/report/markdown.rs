@@ -13,8 +13,8 @@ impl Report {
         }
         lines.push("| rule | status | what it asks | note |\n|---|---|---|---|".to_owned());
         lines.extend(self.rules().map(|rule| {
-            let status = self.status(rule);
-            let note = escaped(status.note().unwrap_or_default());
+            let (status, note) = self.standing(rule);
+            let note = escaped(&note.unwrap_or_default());
             format!("| {rule} | {status} | {} | {note} |", rule.asks())
         }));
         lines.push("\n| check | verdict | note |\n|---|---|---|".to_owned());

@@ -5,11 +5,13 @@ mod json;
 #[cfg(feature = "junit")]
 mod junit;
 mod markdown;
+mod races;
 mod text;
 mod verdict;
 
 use std::{fmt, time::Duration};
 
+use races::Race;
 pub use verdict::{CheckResult, Failure, Verdict};
 
 use crate::{Breach, Method, Rule, rule::Party, settings::Settings};
@@ -31,6 +33,8 @@ pub struct Report {
     name: String,
     seed: u64,
     checks: Vec<CheckResult>,
+    /// Also those that `only` left out.
+    races: Vec<Race>,
     elapsed: Duration,
 }
 
@@ -38,7 +42,8 @@ pub struct Report {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
-    /// At least one check of it passed, and none found it broken or could not tell.
+    /// At least one check of it passed, and none found it broken or could not tell. It may have passed
+    /// [without races](Report::without_races).
     Passed,
     /// A check found it broken.
     Broken,
@@ -59,6 +64,7 @@ impl Report {
         suite: Suite,
         settings: &Settings,
         mut checks: Vec<CheckResult>,
+        races: Vec<Race>,
         elapsed: Duration,
     ) -> Self {
         let mut breaches: Vec<_> = checks
@@ -71,7 +77,7 @@ impl Report {
         for other in breaches.iter().map(|breach| Breach::clone(breach)).collect::<Vec<_>>() {
             breaches.iter_mut().for_each(|breach| breach.narrow_by(&other));
         }
-        Self { suite, name: settings.name.clone(), seed: settings.seed, checks, elapsed }
+        Self { suite, name: settings.name.clone(), seed: settings.seed, checks, races, elapsed }
     }
 
     /// Whether something was checked, nothing failed, and no check ran out of time.

@@ -67,15 +67,15 @@ impl Display for Rules<'_> {
         let Self(report) = self;
         writeln!(f, "{BLUE}{}{BLUE:#}: the {} suite\n", Printable(&report.name), report.suite)?;
         for rule in report.rules() {
-            let status = report.status(rule);
-            let style = match status {
+            let (status, note) = report.standing(rule);
+            let style = match report.status(rule) {
                 Status::Passed | Status::Proved | Status::Permitted => GREEN,
                 Status::Broken => RED,
                 Status::Inconclusive(_) => YELLOW,
                 Status::Advice(_) | Status::NotChecked(_) => DIM,
             };
             write!(f, "  {rule:<5} {style}{status:<12}{style:#}  {}", rule.asks())?;
-            match status.note() {
+            match &note {
                 Some(note) => writeln!(f, " {DIM}({}){DIM:#}", Printable(note))?,
                 None => writeln!(f)?,
             }

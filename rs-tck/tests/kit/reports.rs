@@ -38,6 +38,29 @@ fn a_rule_that_differs_from_the_official_one_says_so() {
 }
 
 #[test]
+fn a_rule_that_passed_without_its_races_says_so_and_why() {
+    let report = PublisherTck::new(Count).only("demand::adds_up").run();
+    assert_eq!(report.status(Rule::DemandAddsUp), Status::Passed);
+    let forms = [
+        report.to_string(),
+        report.to_markdown(),
+        #[cfg(feature = "json")]
+        report.to_json(),
+        #[cfg(feature = "junit")]
+        report.to_junit(),
+    ];
+    for form in forms {
+        assert!(form.contains("passed, without races") && form.contains("they were left out"));
+    }
+
+    let raced = PublisherTck::new(Count).only("race::many").depth(crate::depth()).run();
+    assert_eq!(raced.without_races(Rule::DemandAddsUp), None);
+    let postponed = PublisherTck::new(Count).failing(Count).run();
+    assert!(postponed.without_races(Rule::DemandAddsUp).unwrap().contains("earlier checks"));
+    assert_eq!(postponed.without_races(Rule::WithinDemand), None);
+}
+
+#[test]
 fn a_skipped_rule_names_the_option_that_would_check_it() {
     let report = PublisherTck::new(Count).only("end").run();
     assert!(report.status(Rule::SignalsFailure).note().unwrap().contains("`failing`"));

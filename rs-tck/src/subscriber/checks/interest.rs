@@ -38,7 +38,7 @@ pub fn checks(subject: &Arc<dyn Subject>) -> Vec<Check> {
             late_elements,
         ),
         while_idle(subject),
-        race(subject).in_phase(Phase::Alone),
+        race(subject).racing().in_phase(Phase::Alone),
     ]
 }
 
