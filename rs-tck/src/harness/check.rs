@@ -29,6 +29,9 @@ pub enum Phase {
     First,
     /// Side by side, so that their waits overlap.
     Main,
+    /// If nothing has failed, and with nothing beside it: a panic that the kit injects may kill a
+    /// thread that all the subject's streams need.
+    Panic,
     /// Side by side, if nothing has failed: a scripted failure is the easier one to read.
     Search,
     /// One at a time, if nothing has failed: a race needs the cores.
@@ -93,7 +96,7 @@ pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> R
     let mut verdicts: Vec<Option<Verdict>> = vec![None; checks.len()];
     let (mut failed, mut hung, suite_progress) = (false, false, Arc::default());
 
-    for phase in [Phase::First, Phase::Main, Phase::Search, Phase::Alone] {
+    for phase in [Phase::First, Phase::Main, Phase::Panic, Phase::Search, Phase::Alone] {
         let due: Vec<_> = (0..checks.len()).filter(|&index| checks[index].phase == phase).collect();
         for together in due.chunks(if phase == Phase::Alone { 1 } else { usize::MAX }) {
             if hung || (failed && phase != Phase::Main) {

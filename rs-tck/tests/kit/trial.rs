@@ -236,6 +236,16 @@ fn each_race_catches_a_specimen_by_itself() {
 }
 
 #[test]
+fn a_thread_that_the_kits_panic_kills_fails_that_check_alone() {
+    let tck = |catches_panics| finite(&gallery::publisher_on_a_shared_thread(catches_panics));
+    let report = patiently(|scale| tck(false).depth(depth()).time_scale(scale).run());
+    assert_eq!(failed_checks(&report), ["inside_signals::panic"], "{report}");
+    assert_eq!(report.broken_rules(), [Rule::SignalsReturn]);
+    assert!(report.findings().contains("the kit injected a panic"), "{report}");
+    patiently(|scale| tck(true).only("inside_signals").time_scale(scale).run()).assert_conformant();
+}
+
+#[test]
 fn a_lost_wake_up_is_named_whichever_call_meets_it() {
     let calls = vec![
         ("request_in_on_subscribe_unserved", 3, Inside(Subscribe, Request(2)), Rule::DemandAddsUp),

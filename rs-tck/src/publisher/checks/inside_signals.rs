@@ -1,4 +1,4 @@
-//! Calls and panics from inside the subscriber's own methods.
+//! Calls from inside the subscriber's own methods.
 
 use super::prelude::*;
 
@@ -40,19 +40,6 @@ pub fn checks(builder: &Builder) -> Vec<Check> {
                 [Do(Request(MAX)), Inside(Next(LATE), Cancel)],
                 [Do(Request(1)), Inside(Next(1), Cancel), Inside(Next(1), Request(MAX))],
             ]
-        }),
-        builder.script("inside_signals::panic", &[SignalsReturn], 0..=LONG, |n| {
-            let mut panics = cases![n;
-                [Inside(Subscribe, Panic)],
-                [Do(Request(1)), Inside(Next(1), Panic)],
-                [Inside(Subscribe, Request(MAX)), Inside(Next(3), Panic)],
-            ];
-            panics.extend(cases![3;
-                [Do(Request(MAX)), Inside(End, Panic)],
-                [Do(Request(0)), Inside(End, Panic)],
-            ]);
-            let afterwards = [Settle, Do(Request(1)), Do(Cancel)];
-            panics.into_iter().map(|case| case.with(afterwards)).collect()
         }),
     ]
 }

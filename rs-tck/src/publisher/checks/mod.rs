@@ -5,6 +5,7 @@ mod demand;
 mod end;
 mod generated;
 mod inside_signals;
+mod panic;
 mod race;
 mod several;
 mod subscribe;
@@ -29,6 +30,7 @@ pub fn all(subject: Arc<dyn Subject>) -> Vec<Check> {
         end::checks,
         cancel::checks,
         inside_signals::checks,
+        panic::checks,
         race::checks,
         generated::checks,
     ];
@@ -63,11 +65,7 @@ impl Builder {
         cases: impl FnOnce(u64) -> Vec<Case>,
     ) -> Check {
         let length = self.profile().nearest(*lengths.end());
-        let mut cases = cases(length);
-        if self.profile().is_processor {
-            cases = cases.into_iter().flat_map(with_both_inputs).collect();
-        }
-        let (subject, cases) = (self.0.clone(), Arc::new(cases));
+        let (subject, cases) = (self.0.clone(), self.for_each_input(cases(length)));
         let check = Check::new(name, rules, move |runner| {
             let (subject, cases) = (subject.clone(), cases.clone());
             runner.attempt(move |harness| {
@@ -75,6 +73,13 @@ impl Builder {
             })
         });
         self.if_it_has(*lengths.start(), check)
+    }
+
+    fn for_each_input(&self, cases: Vec<Case>) -> Arc<[Case]> {
+        match self.profile().is_processor {
+            true => cases.into_iter().flat_map(with_both_inputs).collect(),
+            false => cases.into(),
+        }
     }
 
     fn if_it_has(&self, length: u64, check: Check) -> Check {

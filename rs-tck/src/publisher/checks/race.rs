@@ -1,8 +1,6 @@
 //! Calls from two threads at once. A race is won by luck, so each is run many times.
 
-use std::sync::Arc;
-
-use super::{prelude::*, with_both_inputs};
+use super::prelude::*;
 use crate::{Rule, harness::Harness, publisher::run_case};
 
 pub fn checks(builder: &Builder) -> Vec<Check> {
@@ -75,11 +73,7 @@ fn repeated(
     rounds: usize,
     cases: Vec<Case>,
 ) -> Check {
-    let cases: Arc<[Case]> = match builder.profile().is_processor {
-        true => cases.into_iter().flat_map(with_both_inputs).collect(),
-        false => cases.into(),
-    };
-    let subject = builder.0.clone();
+    let (subject, cases) = (builder.0.clone(), builder.for_each_input(cases));
     let round =
         move |harness: &Harness, number| run_case(harness, &*subject, &cases[number % cases.len()]);
     let check = Check::new(name, rules, move |runner| runner.repeat(rounds, round.clone()));

@@ -1,10 +1,14 @@
 //! Where a burst of deliveries runs.
 
-use std::thread;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::mpsc,
+    thread,
+};
 
 use tokio::runtime::Handle;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum RunsOn {
     /// In the call that made the work.
     Inline,
@@ -12,6 +16,27 @@ pub enum RunsOn {
     Threads(u64),
     /// In a new Tokio task.
     Tasks,
+    /// On one thread for all streams.
+    Shared(&'static SharedThread),
+}
+
+pub struct SharedThread(mpsc::Sender<Box<dyn FnOnce() + Send>>);
+
+impl SharedThread {
+    /// Unless it `catches_panics`, the first job that panics is its last.
+    pub fn spawn(catches_panics: bool) -> &'static Self {
+        let (sender, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+        thread::spawn(move || {
+            for job in jobs {
+                if !catches_panics {
+                    job();
+                } else if catch_unwind(AssertUnwindSafe(job)).is_err() {
+                    eprintln!("a subscriber panicked");
+                }
+            }
+        });
+        Box::leak(Box::new(Self(sender)))
+    }
 }
 
 pub struct Executor {
@@ -30,7 +55,7 @@ impl Executor {
         match self.runs_on {
             RunsOn::Inline => u64::MAX,
             RunsOn::Threads(turns) => turns,
-            RunsOn::Tasks => 128,
+            RunsOn::Tasks | RunsOn::Shared(_) => 128,
         }
     }
 
@@ -39,6 +64,7 @@ impl Executor {
             RunsOn::Inline => job(),
             RunsOn::Threads(_) => drop(thread::spawn(job)),
             RunsOn::Tasks => drop(self.runtime.spawn(async { job() })),
+            RunsOn::Shared(thread) => drop(thread.0.send(Box::new(job))),
         }
     }
 }

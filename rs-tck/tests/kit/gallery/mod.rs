@@ -23,7 +23,7 @@ use rs_tck::{Element, Owner};
 
 pub use hoarding::{Hoarding, Sleeper};
 pub use processors::{faulty_processors, hoarding_processor, legal_processors};
-pub use publishers::{faulty_publishers, legal_publishers};
+pub use publishers::{faulty_publishers, legal_publishers, publisher_on_a_shared_thread};
 pub use race::races_are_narrow;
 pub use subscribers::{faulty_subscribers, legal_subscribers};
 

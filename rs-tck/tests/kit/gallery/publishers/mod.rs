@@ -22,12 +22,22 @@ use tokio::runtime::Handle;
 
 use super::{
     Items, PublisherSpecimen, Rules, Specimen, demand,
-    executor::{Executor, RunsOn},
+    executor::{Executor, RunsOn, SharedThread},
 };
 use emitter::Emitter;
 
 pub use faulty::faulty_publishers;
 pub use legal::legal_publishers;
+
+/// It is in no list, because one whose thread has died cannot be tried again.
+pub fn publisher_on_a_shared_thread(catches_panics: bool) -> PublisherSpecimen {
+    let design =
+        Design::new(Driver::DrainLoop(RunsOn::Shared(SharedThread::spawn(catches_panics))));
+    match catches_panics {
+        true => design.specimen("shared_thread_survives_a_panic", &[]),
+        false => design.specimen("panic_kills_shared_thread", &["2.13"]),
+    }
+}
 
 /// The layer that is at fault, and how.
 #[derive(Clone, Copy, PartialEq)]
