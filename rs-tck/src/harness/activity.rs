@@ -24,6 +24,8 @@ pub enum Activity {
     ConcurrentCall,
     /// The drop of a subscriber's owner.
     DropOwner,
+    /// A call of an owner's `lose_interest`, from another thread.
+    Leave,
 }
 
 impl Activity {
@@ -45,6 +47,7 @@ impl Activity {
             Self::DropOwner => {
                 Breach::new(Rule::CancelsWhenDone, format!("its owner's drop {outcome}"))
             }
+            Self::Leave => Breach::new(Rule::CancelsWhenDone, format!("`lose_interest` {outcome}")),
             Self::Signal { signal, in_request } => {
                 let element = matches!(signal, Signal::Next | Signal::Batch);
                 let end = matches!(signal, Signal::Complete | Signal::Error);
@@ -68,7 +71,7 @@ impl Activity {
     /// Of several stuck calls, the likeliest to hold up the others has the highest rank.
     pub fn rank(self) -> u8 {
         match self {
-            Self::Answer | Self::DropOwner => 0,
+            Self::Answer | Self::DropOwner | Self::Leave => 0,
             Self::Subscribe | Self::Act(_, Place::Outside | Place::OtherThread) => 1,
             Self::Read | Self::Signal { .. } => 2,
             Self::Act(..) => 3,

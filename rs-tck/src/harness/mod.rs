@@ -12,6 +12,7 @@ mod doubt;
 mod guarded;
 mod hook;
 mod idle;
+mod interruption;
 mod machine;
 mod prefetch;
 mod race;

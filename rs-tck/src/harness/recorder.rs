@@ -12,7 +12,10 @@ use std::{
 
 use tokio::sync::Notify;
 
-use super::{Activity, Doubt, StreamLog, lock, race_thread::RaceThread, threads::Threads};
+use super::{
+    Activity, Doubt, StreamLog, interruption::Interruption, lock, race_thread::RaceThread,
+    threads::Threads,
+};
 use crate::{
     Failure, Rule, Verdict,
     oracle::{Breach, Oracle, Scenario, Trace},
@@ -27,6 +30,7 @@ pub struct Recorder {
     progress: AtomicU64,
     over: AtomicBool,
     pub(super) race_thread: RaceThread,
+    pub(super) interruption: Interruption,
     pub threads: Threads,
 }
 

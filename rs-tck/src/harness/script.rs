@@ -2,6 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    mem,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     time::Duration,
@@ -45,12 +46,18 @@ impl Harness {
             let recorder = recorder.clone();
             move || call(&recorder.threads)
         };
+        let in_thread = recorder.clone();
+        let on_start = move || {
+            in_thread.threads.register();
+            // The hook lasts as long as the thread.
+            mem::forget(in_thread.hook());
+        };
         let runtime = builder
             .worker_threads(WORKERS)
             .thread_name(recorder.threads.name())
             // An idle thread of the blocking pool must not pass for one that the subject is using.
             .thread_keep_alive(Duration::from_millis(10))
-            .on_thread_start(hook(Threads::register))
+            .on_thread_start(on_start)
             .on_thread_park(hook(Threads::on_park))
             .on_thread_unpark(hook(Threads::on_unpark))
             .enable_all()

@@ -115,6 +115,7 @@ impl Spy {
 
     fn end(mut self, event: Event) {
         self.ended = true;
+        self.controller.log.recorder.point("the terminal signal");
         self.controller.log.record(event);
         // The signal may come from a `Drop` during another panic.
         if self.panics_at_the_end && !thread::panicking() {
@@ -159,6 +160,7 @@ impl Subscriber<Mismatch> for Spy {
         } else {
             self.controller.log.record(Event::Next)
         };
+        self.controller.log.recorder.point("on_next");
         if let Some((bytes, elements)) = self.stack.growth() {
             let message =
                 format!("the stack grew by {} KiB over {elements} elements", bytes / 1024);
@@ -177,6 +179,7 @@ impl Subscriber<Mismatch> for Spy {
         let (log, before) = (self.controller.log.clone(), self.late_elements);
         let finite = log.oracle().scenario.is_finite();
         let read = log.guard(Activity::Read, [Event::Batch], || {
+            log.recorder.point("on_next_batch");
             if self.folds {
                 return items.for_each(|item| self.on_next(item));
             }
@@ -211,6 +214,7 @@ impl Drop for Spy {
     fn drop(&mut self) {
         if !self.ended {
             self.on_release.iter().for_each(|&step| self.take(step, Signal::Drop));
+            self.controller.log.recorder.point("the subscriber's drop");
             self.controller.log.record_drop();
         }
     }

@@ -58,8 +58,13 @@ impl Iterator for BatchIter<'_> {
         }
         let during_next = upstream.state().during_next.take();
         during_next.into_iter().for_each(|during_next| during_next());
+        upstream.log.recorder.point("a batch's `next`");
         let state = upstream.state();
-        let element = state.next_element(&upstream.log.oracle()).filter(|_| self.left > 0);
+        let oracle = upstream.log.oracle();
+        let element = state
+            .source_if_due(&oracle)
+            .filter(|_| self.left > 0)
+            .map(|it| it.get(oracle.delivered));
         if element.is_some() {
             self.left -= 1;
             upstream.log.record(Event::Next);

@@ -246,11 +246,17 @@ impl Upstream {
         if self.log.recorder.is_over() || state.elements.is_none() {
             return Some(Due::End(Terminal::Drop));
         }
-        if let Some(element) = state.next_element(&oracle) {
-            state.batches += 1;
+        if let Some(source) = state.source_if_due(&oracle) {
+            let number = state.batches + 1;
             // Every few batches, a single element, as a publisher of both kinds sends them.
-            let batched = self.style.batched && !state.batches.is_multiple_of(7);
-            return Some(if batched { Due::Batch(state.batches) } else { Due::Element(element) });
+            let batched = self.style.batched && !number.is_multiple_of(7);
+            let due = if batched {
+                Due::Batch(number)
+            } else {
+                Due::Element(source.get(oracle.delivered))
+            };
+            state.batches = number;
+            return Some(due);
         }
         let at_the_end = oracle.delivered >= state.length;
         let terminal = match state.last {
@@ -299,10 +305,11 @@ impl Upstream {
 }
 
 impl State {
-    /// The element that may be delivered now. It counts once its event is recorded.
-    fn next_element(&self, oracle: &Oracle) -> Option<Element> {
+    /// The elements, if one may be delivered now. It counts once its event is recorded. None is
+    /// made in vain, since its drop would be a point under the lock.
+    fn source_if_due(&self, oracle: &Oracle) -> Option<&Elements> {
         let last = self.last.unwrap_or(self.length.min(oracle.requested));
         let due = oracle.delivered < last && !oracle.zero_requested;
-        self.elements.as_ref().filter(|_| due).map(|elements| elements.get(oracle.delivered))
+        self.elements.as_ref().filter(|_| due)
     }
 }

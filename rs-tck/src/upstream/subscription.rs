@@ -24,6 +24,7 @@ impl Handle {
 
     fn stop(&self, action: Action, cause: Option<Error>) {
         let Self(upstream) = self;
+        upstream.log.recorder.point("upstream's cancel");
         self.record(action);
         upstream.update(false, |state| {
             let oracle = upstream.log.oracle();
@@ -37,8 +38,10 @@ impl Handle {
 
 impl Subscription for Handle {
     fn request(&self, n: u64) {
+        self.0.log.recorder.point("upstream's request");
         self.record(Action::Request(n));
         self.0.update(true, |_| ());
+        self.0.log.recorder.point("upstream's request, as it returns");
     }
 
     fn cancel(&self) {
@@ -56,6 +59,7 @@ impl Subscription for Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
+        self.0.log.recorder.point("the drop of upstream's subscription");
         if self.0.log.oracle().end.is_none() {
             self.0.log.record(Event::Act(Action::DropHandle, Place::Outside));
         }

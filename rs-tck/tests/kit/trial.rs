@@ -235,6 +235,34 @@ fn each_race_catches_a_specimen_by_itself() {
     });
 }
 
+/// These specimens do not widen their windows.
+#[test]
+fn a_narrow_window_at_a_point_is_met_every_time() {
+    type Run<'a> = Box<dyn FnOnce(&str) -> Report + Send + 'a>;
+    let publisher = named(gallery::faulty_publishers(), "request_during_release_panics");
+    let subscriber = named(gallery::faulty_subscribers(), "leave_lost_during_a_request");
+    let processor = named(gallery::faulty_processors(), "cancel_lost_during_a_refill");
+    let (make, build) = (subscriber.make, processor.make.build);
+    let runs: Vec<(_, Run<'_>)> = vec![
+        ("race::request_at_each_point", Box::new(|only| finite(&publisher).only(only).run())),
+        (
+            "ending::interest_lost_at_each_point",
+            Box::new(|only| {
+                SubscriberTck::with_owner(move || make(), Element::new).only(only).run()
+            }),
+        ),
+        (
+            "race::cancel_at_each_point",
+            Box::new(|only| ProcessorTck::new(move || build(), Element::new).only(only).run()),
+        ),
+    ];
+    side_by_side(THREADS, runs, |(check, run)| {
+        let report = run(check);
+        assert_eq!(failed_checks(&report), [check], "{report}");
+        assert!(report.findings().contains("the kit pauses the subject in"), "{report}");
+    });
+}
+
 #[test]
 fn a_thread_that_the_kits_panic_kills_fails_that_check_alone() {
     let tck = |catches_panics| finite(&gallery::publisher_on_a_shared_thread(catches_panics));

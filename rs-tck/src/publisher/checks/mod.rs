@@ -6,6 +6,7 @@ mod end;
 mod generated;
 mod inside_signals;
 mod panic;
+mod points;
 mod race;
 mod several;
 mod subscribe;
@@ -31,6 +32,7 @@ pub fn all(subject: Arc<dyn Subject>) -> Vec<Check> {
         cancel::checks,
         inside_signals::checks,
         panic::checks,
+        points::checks,
         race::checks,
         generated::checks,
     ];

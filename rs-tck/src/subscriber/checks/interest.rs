@@ -10,7 +10,7 @@ use crate::{
     Hook,
     Rule::*,
     Verdict,
-    harness::{Check, Harness, Phase, ScriptResult},
+    harness::{Activity, Check, Harness, Phase, ScriptResult, StartSignal},
     subscriber::{Subject, SubscriberDriver},
     upstream::{Style, Terminal},
 };
@@ -38,6 +38,7 @@ pub fn checks(subject: &Arc<dyn Subject>) -> Vec<Check> {
             late_elements,
         ),
         while_idle(subject),
+        at_each_point(subject).racing().in_phase(Phase::Search),
         race(subject).racing().in_phase(Phase::Alone),
     ]
 }
@@ -119,6 +120,64 @@ fn while_idle(subject: &Arc<dyn Subject>) -> Check {
             "it seems to cancel only when an element comes, so an idle publisher is never released";
         if prompt { Ok(None) } else { Err(Verdict::Advice(advice.to_owned())) }
     })
+}
+
+/// The owner leaves on another thread, at each point where the subscriber calls the kit.
+fn at_each_point(subject: &Arc<dyn Subject>) -> Check {
+    let subject = subject.clone();
+    Check::new("ending::interest_lost_at_each_point", &[CancelsWhenDone], move |runner| {
+        let mut points = 0;
+        for (style, length) in pairs(&[PLAIN, BATCHED], &[0, 20]) {
+            let subject = subject.clone();
+            points += runner.attempt(move |harness| {
+                harness.at_each_point(|point| leave_at(harness, &*subject, style, length, point))
+            })?;
+        }
+        Ok(Some(format!("{points} points")))
+    })
+}
+
+/// With a `length` of 0, the points are those of the start.
+fn leave_at(
+    harness: &Harness,
+    subject: &dyn Subject,
+    style: Style,
+    length: u64,
+    point: usize,
+) -> ScriptResult<bool> {
+    let (driver, subscriber) = SubscriberDriver::prepare(harness, subject, style)?;
+    let (owner, log, (sender, answer)) =
+        (driver.owner.clone(), driver.upstream.log.clone(), mpsc::channel());
+    let leave = move |start_signal: StartSignal| {
+        log.recorder.remark("the kit calls `lose_interest` on another thread");
+        _ = log.guard(Activity::Leave, [], move || {
+            start_signal.give();
+            sender
+                .send(owner.lose_interest().as_mut().poll(&mut Context::from_waker(Waker::noop())))
+        });
+    };
+    // An owner that has left is not asked for more, so only the demand that exists is met.
+    let interrupting = if length == 0 {
+        let interrupting = harness.interrupt_at(point, leave);
+        driver.upstream.subscribe(subscriber);
+        interrupting
+    } else {
+        driver.upstream.subscribe(subscriber);
+        driver.until_it_wants_more()?;
+        let interrupting = harness.interrupt_at(point, leave);
+        driver.upstream.extend_to(length);
+        interrupting
+    };
+    if !interrupting.has_begun() {
+        harness.quiet()?;
+    }
+    let had_the_point = interrupting.finish()?;
+    match answer.try_recv() {
+        Ok(Poll::Ready(Hook::Done)) => driver.expect_cancel()?,
+        Ok(Poll::Ready(Hook::Absent)) => return harness.skip(NO_HOOK),
+        _ => {}
+    }
+    driver.finish().map(|()| had_the_point)
 }
 
 /// The owner leaves just as the subscription arrives on another thread.

@@ -62,4 +62,6 @@ pub enum Fault {
     BatchReadUnderLock,
     /// It finds no work, unlocks, and locks again to park the subscriber.
     ParksInTwoSteps,
+    /// It takes its upstream out for a request, where a cancel does not find it.
+    RequestHidesUpstream,
 }

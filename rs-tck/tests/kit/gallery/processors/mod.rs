@@ -163,5 +163,6 @@ pub fn faulty_processors() -> Vec<ProcessorSpecimen> {
             ParksInTwoSteps,
         )
         .racy(),
+        bad("cancel_lost_during_a_refill", &["4.1", "2.6", "R5"], QUEUE, RequestHidesUpstream),
     ]
 }

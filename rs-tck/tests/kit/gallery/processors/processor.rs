@@ -67,6 +67,12 @@ impl QueueProcessor {
             match next_work {
                 Work::OnSubscribe => subscriber.on_subscribe(Arc::new(Handle(self.clone()))),
                 Work::Deliver(element) => subscriber.on_next(element),
+                Work::Request(upstream, n) if self.design.has(Fault::RequestHidesUpstream) => {
+                    let hidden = self.state().upstream.take();
+                    upstream.request(n);
+                    let mut state = self.state();
+                    state.upstream = hidden.filter(|_| !state.has_ended());
+                }
                 Work::Request(upstream, n) => upstream.request(n),
                 Work::End(end) => return end.tell(subscriber),
                 Work::Wait => {}

@@ -87,6 +87,10 @@ impl State {
         self.queue.len() as u64
     }
 
+    pub fn has_ended(&self) -> bool {
+        self.end.is_some()
+    }
+
     pub fn complete(&mut self) {
         match self.design.fault {
             Some(Fault::EarlyCompletionLost) if !self.has_had_downstream => return,

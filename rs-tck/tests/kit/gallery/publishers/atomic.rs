@@ -29,6 +29,8 @@ pub enum Fault {
     CancelTrustsLoop,
     /// `cancel` tests its flag and then sets it, so that two can both run the clean-up.
     CancelIsNotAtomic,
+    /// A cancelled loop counts itself out, drops the subscriber, and only then shuts others out.
+    OpenDuringRelease,
 }
 
 struct Stream {
@@ -89,6 +91,11 @@ impl Stream {
             let (mut items, mut subscriber) = lock(&self.parts).take().expect("one loop at a time");
             if let Some(end) = self.deliver(&mut items, &mut subscriber) {
                 drop(items);
+                if self.fault == Some(Fault::OpenDuringRelease) && matches!(end, End::Cancelled) {
+                    self.calls.store(0, SeqCst);
+                    drop(subscriber);
+                    return self.calls.store(1, SeqCst);
+                }
                 return end.tell(subscriber);
             }
             if self.fault == Some(Fault::EntryIsNotAtomic) {

@@ -193,5 +193,6 @@ fn racing() -> Vec<PublisherSpecimen> {
         bad("cancel_misses_leaving_loop", &["3.13", "R5", "3.5"], ATOMIC, CancelTrustsLoop).racy(),
         bad("two_cancels_at_once_panic", &["R5", "3.15", "3.5", "3.7"], ATOMIC, CancelIsNotAtomic)
             .racy(),
+        bad("request_during_release_panics", &["R5", "3.6", "3.16"], ATOMIC, OpenDuringRelease),
     ]
 }

@@ -48,6 +48,8 @@ pub enum Fault {
     EarlyLeaveForgotten,
     /// `on_subscribe` tests for lost interest and then stores the subscription, in two steps.
     LeaveRacesOnSubscribe,
+    /// It takes the subscription out for a later request, where a leaving owner does not find it.
+    RequestHidesSubscription,
     /// `on_next` unwraps the subscription that a cancel has taken.
     LateElementPanics,
     /// `on_complete` unwraps what the first request sets up.

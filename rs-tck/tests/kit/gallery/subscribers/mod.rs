@@ -87,6 +87,7 @@ pub fn faulty_subscribers() -> Vec<SubscriberSpecimen> {
         bad("leaves_without_cancel_after_data", &["2.6"], WhenAsked, LeavesWithoutCancelAfterData),
         bad("early_leave_forgotten", &["2.6"], Prefetch(4), EarlyLeaveForgotten),
         bad("leave_races_on_subscribe", &["2.6"], Prefetch(4), LeaveRacesOnSubscribe).racy(),
+        bad("leave_lost_during_a_request", &["2.6"], Prefetch(4), RequestHidesSubscription),
         bad("element_after_cancel_panics", &["2.8", "2.13"], Prefetch(8), LateElementPanics),
         bad("early_completion_panics", &["2.9", "2.13"], WhenAsked, EarlyCompletionPanics),
         bad("empty_stream_panics", &["2.9", "2.13"], Prefetch(1), EmptyStreamPanics),

@@ -1,6 +1,9 @@
 //! The state of a subscriber, and the handle through which its user reaches that state.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::{
+    mem,
+    sync::{Arc, Mutex, MutexGuard},
+};
 
 use rs_api::Subscription;
 use rs_tck::{Hook, Outcome, Owner, async_trait};
@@ -45,9 +48,14 @@ impl Shared {
     pub fn request(&self, n: u64) {
         let mut state = self.state();
         let Some(subscription) = state.subscription.clone() else { return };
-        state.requested = true;
+        let hides =
+            mem::replace(&mut state.requested, true) && self.has(Fault::RequestHidesSubscription);
+        let hidden = state.subscription.take_if(|_| hides);
         drop(state); // 3.10: signals may arrive inside the call.
         subscription.request(n);
+        if hidden.is_some() {
+            self.state().subscription = hidden;
+        }
     }
 
     pub fn cancel(&self) {
