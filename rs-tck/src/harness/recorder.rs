@@ -201,7 +201,11 @@ impl Recorder {
             return self.fail_at(&format!("still going after {timeout:.1?}"), breach);
         }
         let stuck = state.calls.iter().max_by_key(|call| call.activity.rank());
-        let stuck = stuck.map(|call| call.activity.call_breach(&call.before, None));
+        let stuck = stuck.map(|call| {
+            let breach = call.activity.call_breach(&call.before, None);
+            let has_ended = call.before.end.is_none() && state.streams[call.stream].end.is_some();
+            if has_ended { breach.or_help(IF_IT_HAS_ENDED) } else { breach }
+        });
         let (awaited, is_stuck) = (state.awaited.clone(), stuck.is_some());
         drop(state);
         let blocked = || Ok(Breach::new(fallback, "the subject blocked the runtime's thread"));
@@ -216,6 +220,7 @@ impl Recorder {
     }
 }
 
+const IF_IT_HAS_ENDED: &str = "the stream ended in this call, so look for a drop that hangs";
 const IF_IT_IS_SLOW: &str =
     "if it is only slow, or waits on timers, see `time_scale` and `Runtime::PausedClock`";
 

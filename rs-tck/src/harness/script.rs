@@ -76,6 +76,11 @@ impl Harness {
         self.runtime.handle()
     }
 
+    /// How many threads run the runtime's tasks.
+    pub fn workers(&self) -> usize {
+        if self.settings.runtime == Runtime::MultiThread { WORKERS } else { 1 }
+    }
+
     pub fn proceed(&self) -> ScriptResult {
         if self.recorder.is_over() { Err(Stopped) } else { Ok(()) }
     }
@@ -99,6 +104,16 @@ impl Harness {
             self.run_fixture("set-up", async { make().await })?;
         self.clean_ups.borrow_mut().extend(tear_down);
         Ok((subject, owner))
+    }
+
+    /// As `set_up`, for a subject whose owner the kit has no use for. That is part of the fixture.
+    pub fn set_up_unowned<S>(
+        &self,
+        make: impl FnOnce() -> LocalFuture<Fixture<S>>,
+    ) -> ScriptResult<S> {
+        let (subject, owner) = self.set_up(make)?;
+        self.at_end_of_round(move || drop(owner));
+        Ok(subject)
     }
 
     /// Makes the subject with a user's closure.

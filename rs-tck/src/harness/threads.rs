@@ -101,6 +101,11 @@ impl Threads {
         self.parks.load(SeqCst)
     }
 
+    /// Whether one of the runtime's `workers` is asleep in the middle of a task.
+    pub fn has_a_blocked_task(&self, workers: usize) -> bool {
+        self.parked() < workers && self.usage().is_some_and(|usage| !usage.is_runnable)
+    }
+
     /// Whether there are more than the `expected` threads. Call it on the attempt's first thread.
     pub fn beyond(&self, expected: usize) -> Extra {
         // A Linux thread inherits the name of the one that spawns it, unless it is given one.

@@ -39,6 +39,11 @@ impl Breach {
         Self { help: self.help.or(Some(help)), ..self }
     }
 
+    /// Puts what the kit has seen of the cause before the message.
+    pub(crate) fn caused_by(self, cause: &str) -> Self {
+        Self { message: format!("{cause}: {}", self.message), ..self }
+    }
+
     pub(crate) fn also(self, rule: Rule) -> Self {
         self.also_if(true, rule)
     }

@@ -142,7 +142,7 @@ impl<T: 'static, P: Processor<T, Output: 'static> + 'static> ProcessorTck<T, P> 
                 let processor = make(());
                 Box::pin(async { processor.await.map(P::split) }) as _
             };
-            let ((input, output), _) = harness.set_up(fixture)?;
+            let (input, output) = harness.set_up_unowned(fixture)?;
             Ok((erased(input, &element), subscribe_fn(output, expectation.clone())))
         });
         (Halves { split, profile, claims }, settings)

@@ -97,12 +97,16 @@ impl Controller {
     pub fn abort(&self) {
         let Handles { handle, spare, .. } = std::mem::take(&mut *lock(&self.hold));
         let Some(handle) = handle.or_else(|| spare?.upgrade()) else { return };
-        let action =
-            if self.log.oracle().end.is_none() { Action::Cancel } else { Action::DropHandle };
+        // Apart, so that a drop that hangs is not taken for the cancel.
+        if self.log.oracle().end.is_none() {
+            self.guard(Action::Cancel, || handle.cancel());
+        }
+        self.guard(Action::DropHandle, || drop(handle));
+    }
+
+    fn guard(&self, action: Action, call: impl FnOnce()) {
         let event = Event::Act(action, Place::Outside);
-        _ = self.log.guard(Activity::Act(action, Place::Outside), [event], move || {
-            call(&*handle, action);
-        });
+        _ = self.log.guard(Activity::Act(action, Place::Outside), [event], call);
     }
 }
 

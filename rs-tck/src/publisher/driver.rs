@@ -134,7 +134,16 @@ impl<'a> PublisherDriver<'a> {
         }
         let log = self.controller.log.clone();
         let blocked = || Breach::new(Rule::SubscribeFirst, "the runtime's thread was blocked");
-        let silence = move || log.oracle().silence().unwrap_or_else(blocked);
+        let workers = self.harness.workers();
+        let silence = move || {
+            let breach = log.oracle().silence().unwrap_or_else(blocked);
+            match log.recorder.threads.has_a_blocked_task(workers) {
+                true => {
+                    breach.caused_by("a task of the subject hangs in a drop or a blocking call")
+                }
+                false => breach,
+            }
+        };
         self.harness.until_or_diagnose(done, silence, || self.look_for_a_lost_wake_up())
     }
 

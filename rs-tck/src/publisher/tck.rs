@@ -250,10 +250,10 @@ impl<P: Publisher + 'static> Subject for Publishers<P> {
         let (scenario, subscribe_fns) =
             match failing.zip(Some(Scenario::fails(length))).or(stalling.zip(Some(stalls))) {
                 Some((make, scenario)) => {
-                    (scenario, vec![harness.set_up(|| make((elements, expectation)))?.0])
+                    (scenario, vec![harness.set_up_unowned(|| make((elements, expectation)))?])
                 }
                 None => {
-                    let (publisher, _) = harness.set_up(|| (self.plain)(elements))?;
+                    let publisher = harness.set_up_unowned(|| (self.plain)(elements))?;
                     let clones = (1..subscribers).filter_map(|_| Some(self.clone?(&publisher)));
                     let publishers = clones.collect::<Vec<_>>().into_iter().chain([publisher]);
                     let scenario = match self.profile.ending {

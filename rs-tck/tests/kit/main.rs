@@ -5,6 +5,7 @@ mod count;
 mod docs;
 mod fixtures;
 mod gallery;
+mod hanging_drops;
 mod inconclusive;
 #[path = "../../../rs-api/samples/locked.rs"]
 mod locked;
