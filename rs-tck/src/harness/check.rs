@@ -19,6 +19,7 @@ pub struct Check {
     /// What it is evidence for. It can find breaches of other rules too.
     pub rules: &'static [Rule],
     phase: Phase,
+    races: bool,
     run: Run,
 }
 
@@ -28,6 +29,9 @@ pub enum Phase {
     First,
     /// Side by side, so that their waits overlap.
     Main,
+    /// If nothing has failed, and with nothing beside it: a panic that the kit injects may kill a
+    /// thread that all the subject's streams need.
+    Panic,
     /// Side by side, if nothing has failed: a scripted failure is the easier one to read.
     Search,
     /// One at a time, if nothing has failed: a race needs the cores.
@@ -40,7 +44,7 @@ impl Check {
         rules: &'static [Rule],
         run: impl Fn(&Runner) -> Result<Option<String>, Verdict> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, rules, phase: Phase::Main, run: Box::new(run) }
+        Self { name, rules, phase: Phase::Main, races: false, run: Box::new(run) }
     }
 
     /// A check of one attempt.
@@ -61,10 +65,19 @@ impl Check {
         Self { phase, ..self }
     }
 
+    /// Marks a race whose name does not start with `race::`.
+    pub fn racing(self) -> Self {
+        Self { races: true, ..self }
+    }
+
     /// Unless `possible`, reports it as not checked.
     pub fn requiring(self, possible: bool, reason: impl Into<String>) -> Self {
         let skipped = Verdict::NotChecked(reason.into());
         if possible { self } else { Self { run: Box::new(move |_| Err(skipped.clone())), ..self } }
+    }
+
+    fn is_race(&self) -> bool {
+        self.name.starts_with("race::") || self.races
     }
 
     /// The verdict, and whether the subject hung.
@@ -77,11 +90,13 @@ impl Check {
 
 pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> Report {
     let (start, settings) = (Instant::now(), Arc::new(settings.with_environment()));
+    let races: Vec<_> =
+        checks.iter().filter(|it| it.is_race()).map(|it| (it.name, it.rules)).collect();
     checks.retain(|check| check.name.starts_with(&settings.only));
     let mut verdicts: Vec<Option<Verdict>> = vec![None; checks.len()];
     let (mut failed, mut hung, suite_progress) = (false, false, Arc::default());
 
-    for phase in [Phase::First, Phase::Main, Phase::Search, Phase::Alone] {
+    for phase in [Phase::First, Phase::Main, Phase::Panic, Phase::Search, Phase::Alone] {
         let due: Vec<_> = (0..checks.len()).filter(|&index| checks[index].phase == phase).collect();
         for together in due.chunks(if phase == Phase::Alone { 1 } else { usize::MAX }) {
             if hung || (failed && phase != Phase::Main) {
@@ -96,8 +111,9 @@ pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> R
                 };
                 for (index, running) in together.iter().map(start).collect::<Vec<_>>() {
                     let (verdict, stuck) = running.join().unwrap_or_else(|p| resume_unwind(p));
-                    (failed, hung) =
-                        (failed || verdict.is_failure(), hung || stuck && phase == Phase::First);
+                    failed |= verdict.is_failure();
+                    // After a pass, the checks that are left out would go unnoticed.
+                    hung |= stuck && phase == Phase::First && !verdict.is_pass();
                     verdicts[index] = Some(verdict);
                 }
             });
@@ -110,5 +126,5 @@ pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> R
         rules: check.rules,
         verdict: verdict.unwrap_or_else(postponed),
     });
-    Report::new(suite, &settings, results.collect(), start.elapsed())
+    Report::new(suite, &settings, results.collect(), races, start.elapsed())
 }

@@ -12,7 +12,10 @@ use std::{
 
 use tokio::sync::Notify;
 
-use super::{Activity, StreamLog, lock, race_thread::RaceThread, threads::Threads};
+use super::{
+    Activity, Doubt, StreamLog, interruption::Interruption, lock, race_thread::RaceThread,
+    threads::Threads,
+};
 use crate::{
     Failure, Rule, Verdict,
     oracle::{Breach, Oracle, Scenario, Trace},
@@ -27,6 +30,7 @@ pub struct Recorder {
     progress: AtomicU64,
     over: AtomicBool,
     pub(super) race_thread: RaceThread,
+    pub(super) interruption: Interruption,
     pub threads: Threads,
 }
 
@@ -41,7 +45,7 @@ pub(super) struct State {
     /// The stream that last had an element after it was stopped, and when.
     pub late_element: Option<(usize, Instant)>,
     /// The verdict if the script's current wait times out.
-    awaited: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
+    awaited: Option<Arc<dyn Fn() -> Result<Breach, Doubt> + Send + Sync>>,
     /// Whether that wait gets to look for the cause before the attempt ends.
     diagnoses: bool,
     /// Rules that are added to any breach from now on.
@@ -128,7 +132,7 @@ impl Recorder {
     /// An `Err` is the reason why the check could not be made.
     pub(super) fn awaiting(
         &self,
-        on_timeout: Option<Arc<dyn Fn() -> Result<Breach, String> + Send + Sync>>,
+        on_timeout: Option<Arc<dyn Fn() -> Result<Breach, Doubt> + Send + Sync>>,
     ) {
         let _earlier = mem::replace(&mut self.state().awaited, on_timeout);
     }
@@ -197,13 +201,17 @@ impl Recorder {
             return self.fail_at(&format!("still going after {timeout:.1?}"), breach);
         }
         let stuck = state.calls.iter().max_by_key(|call| call.activity.rank());
-        let stuck = stuck.map(|call| call.activity.call_breach(&call.before, None));
+        let stuck = stuck.map(|call| {
+            let breach = call.activity.call_breach(&call.before, None);
+            let has_ended = call.before.end.is_none() && state.streams[call.stream].end.is_some();
+            if has_ended { breach.or_help(IF_IT_HAS_ENDED) } else { breach }
+        });
         let (awaited, is_stuck) = (state.awaited.clone(), stuck.is_some());
         drop(state);
         let blocked = || Ok(Breach::new(fallback, "the subject blocked the runtime's thread"));
         let breach = match stuck.map(Ok).or_else(|| Some(awaited?())).unwrap_or_else(blocked) {
             Ok(breach) => breach.or_help(IF_IT_IS_SLOW),
-            Err(reason) => return self.conclude(Verdict::inconclusive(&reason)),
+            Err(doubt) => return self.conclude(doubt.into()),
         };
         let mut state = self.state();
         state.trace.remark(format!("no answer within {timeout:.1?}"));
@@ -212,6 +220,7 @@ impl Recorder {
     }
 }
 
+const IF_IT_HAS_ENDED: &str = "the stream ended in this call, so look for a drop that hangs";
 const IF_IT_IS_SLOW: &str =
     "if it is only slow, or waits on timers, see `time_scale` and `Runtime::PausedClock`";
 

@@ -2,6 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    mem,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     time::Duration,
@@ -10,7 +11,7 @@ use std::{
 use rs_api::Error;
 use tokio::runtime::{Builder, Handle};
 
-use super::{Recorder, threads::Threads};
+use super::{Doubt, Recorder, threads::Threads};
 use crate::{
     Fixture, Owner, Rule, Runtime, Verdict, fixture::LocalFuture, oracle::Breach,
     settings::Settings,
@@ -28,8 +29,8 @@ pub struct Harness {
     pub recorder: Arc<Recorder>,
     pub settings: Arc<Settings>,
     pub(super) runtime: tokio::runtime::Runtime,
-    /// Why the attempt is inconclusive, unless it fails.
-    pub(super) doubt: Cell<Option<&'static str>>,
+    /// Why the attempt cannot pass, though it may still fail.
+    pub(super) doubt: Cell<Option<Doubt>>,
     /// What ends the round, last first.
     clean_ups: RefCell<Vec<LocalFuture<()>>>,
 }
@@ -45,12 +46,18 @@ impl Harness {
             let recorder = recorder.clone();
             move || call(&recorder.threads)
         };
+        let in_thread = recorder.clone();
+        let on_start = move || {
+            in_thread.threads.register();
+            // The hook lasts as long as the thread.
+            mem::forget(in_thread.hook());
+        };
         let runtime = builder
             .worker_threads(WORKERS)
             .thread_name(recorder.threads.name())
             // An idle thread of the blocking pool must not pass for one that the subject is using.
             .thread_keep_alive(Duration::from_millis(10))
-            .on_thread_start(hook(Threads::register))
+            .on_thread_start(on_start)
             .on_thread_park(hook(Threads::on_park))
             .on_thread_unpark(hook(Threads::on_unpark))
             .enable_all()
@@ -67,6 +74,11 @@ impl Harness {
 
     pub fn handle(&self) -> &Handle {
         self.runtime.handle()
+    }
+
+    /// How many threads run the runtime's tasks.
+    pub fn workers(&self) -> usize {
+        if self.settings.runtime == Runtime::MultiThread { WORKERS } else { 1 }
     }
 
     pub fn proceed(&self) -> ScriptResult {
@@ -92,6 +104,16 @@ impl Harness {
             self.run_fixture("set-up", async { make().await })?;
         self.clean_ups.borrow_mut().extend(tear_down);
         Ok((subject, owner))
+    }
+
+    /// As `set_up`, for a subject whose owner the kit has no use for. That is part of the fixture.
+    pub fn set_up_unowned<S>(
+        &self,
+        make: impl FnOnce() -> LocalFuture<Fixture<S>>,
+    ) -> ScriptResult<S> {
+        let (subject, owner) = self.set_up(make)?;
+        self.at_end_of_round(move || drop(owner));
+        Ok(subject)
     }
 
     /// Makes the subject with a user's closure.
@@ -140,8 +162,7 @@ impl Harness {
     }
 
     fn run_fixture<T>(&self, part: &'static str, code: impl Future<Output = T>) -> ScriptResult<T> {
-        let stuck = move || Err(format!("the fixture's {part} did not finish; see `time_scale`"));
-        self.recorder.awaiting(Some(Arc::new(stuck)));
+        self.recorder.awaiting(Some(Arc::new(move || Err(Doubt::Fixture(part)))));
         let result = catch_unwind(AssertUnwindSafe(|| self.runtime.block_on(code)));
         self.recorder.awaiting(None);
         self.recorder.advance();

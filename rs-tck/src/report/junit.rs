@@ -3,12 +3,18 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::{CheckResult, Report, Verdict};
 
 impl Report {
-    /// The report as JUnit XML, with a test case for each check. Needs the feature `junit`.
+    /// The report as JUnit XML, with a test case for each check and a property for each rule.
+    /// Needs the feature `junit`.
     pub fn to_junit(&self) -> String {
         let mut suite = TestSuite::new(self.name.as_str());
         suite.set_time(self.elapsed);
+        for rule in self.rules() {
+            let (status, note) = self.standing(rule);
+            let value = note.map_or(status.clone(), |note| format!("{status}: {note}"));
+            suite.add_property((format!("rule {rule}"), value));
+        }
         suite.add_test_cases(self.checks.iter().map(|check| self.test_case(check)));
-        if !self.is_conformant() && !self.checks.iter().any(|check| check.verdict.is_failure()) {
+        if !self.is_conformant() && !self.is_inconclusive() && !self.any(Verdict::is_failure) {
             let status = TestCaseStatus::non_success(NonSuccessKind::Error);
             suite.add_test_case(TestCase::new("something was checked", status));
         }
@@ -20,7 +26,12 @@ impl Report {
     fn test_case(&self, check: &CheckResult) -> TestCase {
         let mut status = match &check.verdict {
             Verdict::Passed(_) | Verdict::Advice(_) => TestCaseStatus::success(),
-            Verdict::NotChecked(_) => TestCaseStatus::skipped(),
+            Verdict::NotChecked(_) | Verdict::Undecidable(_) => TestCaseStatus::skipped(),
+            Verdict::Inconclusive(_) => {
+                let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+                status.set_type(check.verdict.label());
+                status
+            }
             Verdict::FixtureFailed(_) => TestCaseStatus::non_success(NonSuccessKind::Error),
             Verdict::Failed(failure) => {
                 let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);

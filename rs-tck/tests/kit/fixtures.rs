@@ -17,7 +17,8 @@ use rs_tck::{
 };
 
 use crate::{
-    IMPATIENT, count::Count, depth, failed_checks, gallery, locked::LockedCount, named, sum::Sum,
+    IMPATIENT, count::Count, depth, failed_checks, gallery, locked::LockedCount, named, patiently,
+    sum::Sum,
 };
 
 rs_tck::publisher_tests!(
@@ -100,9 +101,12 @@ fn a_stream_that_always_fails_passes_only_when_declared() {
 #[test]
 fn a_publisher_on_a_task_passes_on_every_runtime() {
     for runtime in [Runtime::CurrentThread, Runtime::PausedClock] {
-        let make = named(gallery::legal_publishers(), "prefetches_in_a_task").make;
-        let tck = PublisherTck::counting(move |elements| make(Box::new(elements.map(Ok))));
-        tck.runtime(runtime).depth(depth()).run().assert_conformant();
+        let report = patiently(|scale| {
+            let make = named(gallery::legal_publishers(), "prefetches_in_a_task").make;
+            let tck = PublisherTck::counting(move |elements| make(Box::new(elements.map(Ok))));
+            tck.runtime(runtime).depth(depth()).time_scale(scale).run()
+        });
+        report.assert_conformant();
     }
 }
 
@@ -235,15 +239,16 @@ fn a_slow_cancel_is_a_breach_and_other_slowness_draws_advice() {
 
 #[test]
 fn a_breach_that_a_bridge_reports_is_named() {
-    let broken_by = |kind, message| {
+    let broken_by = |error: Error| {
         let make = named(gallery::legal_publishers(), "ends_without_a_request").make;
-        let failing = move || [Err(Error::with_kind(kind, message))].into_iter();
+        let failing = move || [Err(error.clone().in_section("bridge"))].into_iter();
         PublisherTck::new(move |_| make(Box::new(failing()))).replay(0, &[]).broken_rules()
     };
     let late = "it signalled twice (rule 1.7)";
-    assert_eq!(broken_by(ErrorKind::Protocol, late), [Rule::NothingAfterEnd]);
-    assert_eq!(broken_by(ErrorKind::Protocol, "(rule 9.9)"), [Rule::SignalsCompletion]);
-    assert_eq!(broken_by(ErrorKind::User, late), [Rule::SignalsCompletion]);
+    assert_eq!(broken_by(Error::breach("1.7", "it signalled twice")), [Rule::NothingAfterEnd]);
+    assert_eq!(broken_by(Error::with_kind(ErrorKind::Protocol, late)), [Rule::NothingAfterEnd]);
+    assert_eq!(broken_by(Error::breach("9.9", late)), [Rule::SignalsCompletion]);
+    assert_eq!(broken_by(Error::new(late)), [Rule::SignalsCompletion]);
 }
 
 #[test]
