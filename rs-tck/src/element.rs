@@ -4,24 +4,31 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use crate::harness::{Recorder, hook_point};
+use crate::{
+    harness::{Recorder, hook_point},
+    polling::Gates,
+};
 
 /// A numbered element whose copies the kit counts, to find those that leak (rule R4).
 #[derive(Clone)]
 pub struct Element {
     index: u64,
-    _token: Option<Arc<Token>>,
+    token: Option<Arc<Token>>,
 }
 
 impl Element {
     /// An element that nobody counts.
     pub fn new(index: u64) -> Self {
-        Self { index, _token: None }
+        Self { index, token: None }
     }
 
     /// Its place in the stream, from 0.
     pub fn index(&self) -> u64 {
         self.index
+    }
+
+    pub(crate) fn gates(&self) -> Option<Arc<Gates>> {
+        self.token.as_ref()?.gates.upgrade()
     }
 }
 
@@ -52,7 +59,16 @@ pub struct Elements {
 
 impl Elements {
     pub(crate) fn new(length: u64, recorder: &Arc<Recorder>) -> (Self, LeakCounter) {
-        let token = Arc::new(Token(Arc::downgrade(recorder)));
+        Self::gated(length, recorder, Weak::new())
+    }
+
+    /// `gates` decide when the elements' futures are ready.
+    pub(crate) fn gated(
+        length: u64,
+        recorder: &Arc<Recorder>,
+        gates: Weak<Gates>,
+    ) -> (Self, LeakCounter) {
+        let token = Arc::new(Token { recorder: Arc::downgrade(recorder), gates });
         let leaks = LeakCounter(Arc::downgrade(&token));
         (Self { indices: 0..length, token }, leaks)
     }
@@ -61,8 +77,12 @@ impl Elements {
         self.indices.end
     }
 
+    pub(crate) fn part(&self, indices: Range<u64>) -> Self {
+        Self { indices, token: self.token.clone() }
+    }
+
     pub(crate) fn get(&self, index: u64) -> Element {
-        Element { index, _token: Some(self.token.clone()) }
+        Element { index, token: Some(self.token.clone()) }
     }
 }
 
@@ -85,11 +105,14 @@ impl fmt::Debug for Elements {
 }
 
 /// Wakes the check when the last element is dropped.
-struct Token(Weak<Recorder>);
+struct Token {
+    recorder: Weak<Recorder>,
+    gates: Weak<Gates>,
+}
 
 impl Drop for Token {
     fn drop(&mut self) {
-        self.0.upgrade().inspect(|recorder| recorder.notify());
+        self.recorder.upgrade().inspect(|recorder| recorder.notify());
     }
 }
 

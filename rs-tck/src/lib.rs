@@ -12,8 +12,10 @@
 //! | to | use |
 //! |---|---|
 //! | check an implementation | [`PublisherTck`], [`SubscriberTck`], [`ProcessorTck`] |
-//! | check a futures `Stream` or `Sink` | [`StreamTck`], [`SinkTck`] |
-//! | make named tests of the first three | [`publisher_tests!`], [`subscriber_tests!`], [`processor_tests!`] |
+//! | check a `Stream`, a `Sink` or a `Future` | [`StreamTck`], [`SinkTck`], [`FutureTck`] |
+//! | check a channel, or a stream that its user changes | [`ChannelTck`], [`CollectionTck`] |
+//! | check what moves bytes | [`AsyncReadTck`], [`AsyncBufReadTck`], [`AsyncWriteTck`], [`BodyTck`] |
+//! | make named tests | [`publisher_tests!`], [`stream_tests!`], and one such macro for each suite |
 //! | read or render the result | [`Report`] |
 //! | run a scenario of your own | [`TestSubscriber`], [`TestPublisher`] |
 //! | watch live traffic | [`Checker`] |
@@ -54,7 +56,11 @@ pub use element::{Element, Elements};
 pub use fixture::Fixture;
 pub use oracle::{Action, Breach};
 pub use owner::{Hook, Outcome, Owner};
-pub use polling::{ByNext, Feed, Pipe, Pollable, SinkTck, StreamTck};
+pub use polling::{
+    AsyncBufReadTck, AsyncReadTck, AsyncWriteTck, BodyFeed, BodyTck, ByNext, ByteFeed, BytePipe,
+    ChannelTck, ChunkFeed, CollectionTck, Feed, FutureTck, Later, Pipe, PollStep, Pollable,
+    SinkTck, StreamTck, TryFeed, TryLater,
+};
 pub use probe::{TestPublisher, TestSubscriber};
 pub use processor::ProcessorTck;
 pub use publisher::{Moment, PublisherTck, Step};
@@ -62,3 +68,7 @@ pub use report::{CheckResult, Failure, Report, Status, Verdict};
 pub use rule::{Method, Rule};
 pub use settings::Runtime;
 pub use subscriber::SubscriberTck;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/polling.md")]
+struct PollingGuide;

@@ -101,21 +101,21 @@ macro_rules! settings_methods {
             self
         }
 
-        /// Runs only the checks whose names start with `prefix`, such as `"cancel"`.
+        /// Runs only the checks whose names start with `prefix`, such as `"cancel"`. Several
+        /// prefixes are separated by commas.
         pub fn only(mut self, prefix: impl Into<String>) -> Self {
             self.settings.only = prefix.into();
             self
         }
 
-        /// Seeds the generated schedules, which the suites for subscribers and sinks do not have.
-        /// The default is 0, and `RS_TCK_SEED` overrides this.
+        /// Seeds the generated schedules, which the suite for subscribers does not have. The
+        /// default is 0, and `RS_TCK_SEED` overrides this.
         pub fn seed(mut self, seed: u64) -> Self {
             self.settings.seed = seed;
             self
         }
 
-        /// Multiplies the number of generated schedules and races, as `RS_TCK_DEPTH` does. The
-        /// suite for sinks has neither.
+        /// Multiplies the number of generated schedules and races, as `RS_TCK_DEPTH` does.
         ///
         /// # Panics
         ///

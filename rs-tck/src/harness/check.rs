@@ -92,7 +92,7 @@ pub fn run_suite(suite: Suite, settings: &Settings, mut checks: Vec<Check>) -> R
     let (start, settings) = (Instant::now(), Arc::new(settings.with_environment()));
     let races: Vec<_> =
         checks.iter().filter(|it| it.is_race()).map(|it| (it.name, it.rules)).collect();
-    checks.retain(|check| check.name.starts_with(&settings.only));
+    checks.retain(|check| settings.only.split(',').any(|it| check.name.starts_with(it.trim())));
     let mut verdicts: Vec<Option<Verdict>> = vec![None; checks.len()];
     let (mut failed, mut hung, suite_progress) = (false, false, Arc::default());
 

@@ -113,7 +113,7 @@ impl Recorder {
         self.progress.fetch_add(1, Relaxed);
     }
 
-    pub(super) fn progress(&self) -> u64 {
+    pub fn progress(&self) -> u64 {
         self.progress.load(Relaxed)
     }
 
@@ -174,6 +174,11 @@ impl Recorder {
         state.verdict = None;
         state.trace.remark(remark);
         self.fail_with(&mut state, breach);
+    }
+
+    /// Withdraws the verdict of a time-out. Its diagnosis must give another.
+    pub fn retract(&self) {
+        self.state().verdict = None;
     }
 
     /// Lets go of the subject. The attempt must have its verdict.

@@ -148,6 +148,17 @@ impl Harness {
         self.wait_for(idle, on_timeout)
     }
 
+    /// Gives the runtime's tasks a turn.
+    pub fn yield_now(&self) -> ScriptResult {
+        let blocks = || Breach::new(Rule::PollsReturn, "a task of its blocks the runtime");
+        self.yield_until(|| true, blocks)
+    }
+
+    /// Runs `job` on the other thread of a race.
+    pub fn on_another_thread(&self, job: impl FnOnce() + Send + 'static) {
+        self.recorder.race_thread.run(self.handle(), Box::new(job));
+    }
+
     pub fn at_end_of_round(&self, clean_up: impl FnOnce() + 'static) {
         self.clean_ups.borrow_mut().push(Box::pin(async { clean_up() }));
     }

@@ -7,10 +7,12 @@ use std::{
     task::{Context, Poll},
 };
 
-use futures_core::Stream;
+use futures_core::{FusedFuture, FusedStream, Stream};
 use tokio::sync::Mutex;
 
 use crate::fixture::LocalFuture;
+
+type Polled<T> = Poll<Option<Result<T, String>>>;
 
 /// Any `Stream`, or a [`ByNext`].
 #[diagnostic::on_unimplemented(
@@ -21,8 +23,9 @@ pub trait Pollable: 'static {
     /// The type of the elements.
     type Item;
 
+    /// An `Err` describes a failure.
     #[doc(hidden)]
-    fn poll_item(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>>;
+    fn poll_item(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Polled<Self::Item>;
 
     /// Drops the future of the next element. A stream's has no state.
     #[doc(hidden)]
@@ -37,8 +40,8 @@ pub trait Pollable: 'static {
 impl<S: Stream + 'static> Pollable for S {
     type Item = S::Item;
 
-    fn poll_item(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<S::Item>> {
-        self.poll_next(cx)
+    fn poll_item(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Polled<S::Item> {
+        self.poll_next(cx).map(|item| item.map(Ok))
     }
 
     fn hint(&self) -> Option<(usize, Option<usize>)> {
@@ -87,11 +90,11 @@ impl<T: 'static> ByNext<T> {
 impl<T: 'static> Pollable for ByNext<T> {
     type Item = T;
 
-    fn poll_item(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<T>> {
+    fn poll_item(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Polled<T> {
         let Self { future, start } = self.get_mut();
         let item = future.get_or_insert_with(start).as_mut().poll(cx);
         future.take_if(|_| item.is_ready());
-        item
+        item.map(|item| item.map(Ok))
     }
 
     fn abandon(mut self: Pin<&mut Self>) {
@@ -102,5 +105,76 @@ impl<T: 'static> Pollable for ByNext<T> {
 impl<T> fmt::Debug for ByNext<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ByNext").finish_non_exhaustive()
+    }
+}
+
+/// A subject whose items are `Result`s, of which the kit tells the errors from the elements.
+#[expect(missing_debug_implementations, reason = "users never hold one")]
+pub struct Fallible<S>(pub(super) Pin<Box<S>>);
+
+impl<T, E: fmt::Debug, S: Pollable<Item = Result<T, E>>> Pollable for Fallible<S> {
+    type Item = T;
+
+    fn poll_item(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Polled<T> {
+        let flatten = |item: Result<S::Item, String>| item?.map_err(|error| format!("{error:?}"));
+        self.0.as_mut().poll_item(cx).map(|item| item.map(flatten))
+    }
+
+    fn abandon(mut self: Pin<&mut Self>) {
+        self.0.as_mut().abandon();
+    }
+
+    fn hint(&self) -> Option<(usize, Option<usize>)> {
+        S::hint(&self.0)
+    }
+}
+
+/// A future, as a stream of its one output.
+#[expect(missing_debug_implementations, reason = "users never hold one")]
+pub struct Once<F> {
+    future: Pin<Box<F>>,
+    is_done: bool,
+}
+
+impl<F> Once<F> {
+    pub(super) fn new(future: F) -> Self {
+        Self { future: Box::pin(future), is_done: false }
+    }
+}
+
+impl<F: Future + 'static> Pollable for Once<F> {
+    type Item = F::Output;
+
+    fn poll_item(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Polled<F::Output> {
+        if self.is_done {
+            return Poll::Ready(None);
+        }
+        let output = self.future.as_mut().poll(cx);
+        self.is_done = output.is_ready();
+        output.map(|output| Some(Ok(output)))
+    }
+}
+
+/// What says whether it has ended.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a `FusedStream` or a `FusedFuture`")]
+pub trait Fused {
+    fn has_ended(&self) -> bool;
+}
+
+impl<S: FusedStream> Fused for S {
+    fn has_ended(&self) -> bool {
+        self.is_terminated()
+    }
+}
+
+impl<F: FusedFuture> Fused for Once<F> {
+    fn has_ended(&self) -> bool {
+        self.future.is_terminated()
+    }
+}
+
+impl<S: Fused> Fused for Fallible<S> {
+    fn has_ended(&self) -> bool {
+        S::has_ended(&self.0)
     }
 }

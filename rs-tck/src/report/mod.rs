@@ -21,8 +21,8 @@ pub(crate) enum Suite {
     Publisher,
     Subscriber,
     Processor,
-    Stream,
-    Sink,
+    /// With the kind of its subject, such as `"stream"`.
+    Polled(&'static str),
 }
 
 /// What a suite found. `Display` gives the whole report as plain text.
@@ -105,10 +105,10 @@ impl Report {
         self.rules().filter(|&rule| self.is_broken(rule)).collect()
     }
 
-    /// The rules that the report accounts for. Few of the specification's bind a stream or a sink.
+    /// The rules that the report accounts for. Few of the specification's bind what is polled.
     fn rules(&self) -> impl Iterator<Item = Rule> {
         Rule::EVERY.iter().copied().filter(|rule| match self.suite {
-            Suite::Stream | Suite::Sink => {
+            Suite::Polled(_) => {
                 self.is_broken(*rule) || self.checks.iter().any(|it| it.rules.contains(rule))
             }
             _ => Rule::SPEC.contains(rule),
@@ -201,8 +201,8 @@ impl Report {
         match (verdict, self.suite, rule.number()) {
             (Some(Verdict::NotChecked(reason)), ..) => reason,
             (Some(_), ..) => "its checks stopped at another fault",
-            (_, Suite::Stream | Suite::Sink, _) => "no check that was run is about it",
-            _ if Rule::POLLING.contains(&rule) => "it binds streams and sinks; see `StreamTck`",
+            (_, Suite::Polled(_), _) => "no check that was run is about it",
+            _ if Rule::POLLING.contains(&rule) => "it binds what is polled; see `StreamTck`",
             (_, Suite::Publisher | Suite::Subscriber, "4.1" | "4.2") => {
                 "it binds processors; see `ProcessorTck`"
             }
@@ -248,8 +248,7 @@ impl fmt::Display for Suite {
             Self::Publisher => "publisher",
             Self::Subscriber => "subscriber",
             Self::Processor => "processor",
-            Self::Stream => "stream",
-            Self::Sink => "sink",
+            Self::Polled(kind) => kind,
         })
     }
 }

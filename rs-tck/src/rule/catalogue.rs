@@ -21,7 +21,7 @@ macro_rules! catalogue {
             /// Every rule of the specification, in its order.
             pub const SPEC: &[Self] = Self::EVERY.split_at(Self::WakeUp as usize).0;
 
-            /// The rules that only a `Stream` or a `Sink` can break, from P1 on.
+            /// The rules that only something that is polled can break, from P1 on.
             pub const POLLING: &[Self] = Self::EVERY.split_at(Self::WakeUp as usize).1;
 
             pub(crate) const EVERY: &[Self] = &[$(Self::$name),*];
@@ -85,7 +85,8 @@ catalogue! {
         "a `Drop` that cancels also runs when a terminal signal consumes the subscriber";
     EndCancels "2.4" Test
         "after the end, the subscriber treats the subscription as cancelled"
-        "a handle or a timer keeps its copy of the subscription and is not told of the end";
+        "a handle or a timer keeps its copy of the subscription and is not told of the end; or \
+         an input that has ended or failed is kept, and so is polled again";
     OneSubscription "2.5" Test
         "a second subscription, offered while one is active, is cancelled"
         "`on_subscribe` stores whatever it is given";
@@ -210,7 +211,7 @@ catalogue! {
         "the waker of the latest poll is the one that is woken"
         "the waker is stored only if there is none yet";
     CancelSafety "P3" Test
-        "no element is lost when a `next()` future is dropped"
+        "no element is lost or repeated when the future of a call is dropped"
         "the element is handed to the waiting future, and not left in the queue";
     BoundedBuffer "P4" Test
         "what is prefetched or buffered has a bound"
@@ -230,4 +231,14 @@ catalogue! {
     PollsReturn "P9" Test
         "a poll and a drop return, and do not panic"
         "a blocking call, a loop that ignores `Pending`, or an `unwrap` on a state that is rare";
+    NoBusyLoop "P10" Test
+        "a task that has nothing to do is not woken for ever"
+        "`wake_by_ref` in place of storing the waker, or waiters that wake each other";
+    FlatMemory "P11" Test
+        "memory does not grow with polls that are `Pending`"
+        "each poll adds its waker to a list, or a future that is dropped leaves its entry there";
+    OutputWhenDue "P12" Test
+        "output that is due does not wait for more input"
+        "a timer that is never polled, or is polled with another waker, or an encoder that is not \
+         flushed when its input is `Pending`";
 }

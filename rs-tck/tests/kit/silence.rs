@@ -140,8 +140,8 @@ impl Sink<Element> for Spinning {
 }
 
 #[test]
-fn a_sink_that_keeps_waking_itself_is_not_at_rest() {
+fn a_sink_that_keeps_waking_itself_is_in_a_busy_loop() {
     let tck = SinkTck::new(|| (Spinning, stream::pending::<Element>()), |element| element);
-    let report = tck.runtime(Runtime::PausedClock).only("buffer").run();
-    assert!(could_not_tell(&report.status(Rule::BoundedBuffer)), "{report}");
+    let report = tck.runtime(Runtime::PausedClock).only("buffer::is_bounded").run();
+    assert_eq!(report.broken_rules(), [Rule::NoBusyLoop], "{report}");
 }

@@ -1,0 +1,181 @@
+//! A channel's receiver on this thread, against its sender on another.
+
+use std::{
+    fmt,
+    future::poll_fn,
+    sync::Arc,
+    task::{Context, Poll, Waker, ready},
+};
+
+use tokio::sync::oneshot;
+
+use super::{Seed, Sender, Subject, driver::ChannelDriver};
+use crate::{
+    Elements,
+    PollStep::*,
+    Rule,
+    fixture::LocalFuture,
+    harness::{Check, Harness, ScriptResult},
+    oracle::Breach,
+    polling::{
+        held::{Held, await_freed},
+        race::{self, Race, Racer},
+        read::{InOrder, Output, Reader},
+    },
+};
+
+/// A channel that holds more is not filled in a race.
+const ROOM: u64 = 300;
+
+#[derive(Clone, Copy)]
+pub struct Program {
+    /// Of the sends, so many are done before the race starts.
+    early: u64,
+    sends: u64,
+    then: Then,
+    receiver_leaves: bool,
+}
+
+/// What the sender does after its sends.
+#[derive(Clone, Copy, PartialEq)]
+enum Then {
+    Stays,
+    Leaves,
+    /// Another sender leaves too, on the receiver's thread.
+    BothLeave,
+    Closes,
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let receiver = if self.receiver_leaves { "is dropped" } else { "receives" };
+        let then = match self.then {
+            Then::Stays => "stays",
+            Then::Leaves => "leaves",
+            Then::BothLeave => "leaves, as another does",
+            Then::Closes => "closes",
+        };
+        let (early, late) = (self.early, self.sends - self.early);
+        write!(
+            f,
+            "after {early} sends, the receiver {receiver} while the sender sends {late} and {then}"
+        )
+    }
+}
+
+impl Subject {
+    pub fn races(self: &Arc<Self>) -> [Check; 2] {
+        race::checks(self)
+    }
+}
+
+impl Racer for Subject {
+    type Program = Program;
+
+    fn programs(&self, harness: &Harness) -> ScriptResult<Vec<Program>> {
+        let claims = &self.claims;
+        if let [Seed::Local(_)] = harness.make(|| (self.make)(1, 1))?.0[..] {
+            return harness.skip("its sender is not `Send`");
+        }
+        // This is also where a receiver that holds elements back is found.
+        let mut driver = ChannelDriver::open(harness, self, ROOM)?;
+        let room = driver.fill(0)?.then(|| driver.sent() - 1);
+        driver.step(Settle)?;
+        (0..claims.receivers).try_for_each(|receiver| driver.step(DropReceiver(receiver)))?;
+        driver.step(PollSend(0))?;
+
+        let program = |sends, then| Program { early: 0, sends, then, receiver_leaves: false };
+        let full = room.map(|early| Program { early, ..program(early + 1, Then::Stays) });
+        let mut programs: Vec<_> = [program(1, Then::Stays)].into_iter().chain(full).collect();
+        if !driver.senders[0].was_refused {
+            let leaving = programs.iter().map(|&it| Program { receiver_leaves: true, ..it });
+            programs.extend(leaving.collect::<Vec<_>>());
+        }
+        let ends = [
+            (!claims.is_signal).then_some(Then::Leaves),
+            (claims.senders > 1).then_some(Then::BothLeave),
+            claims.can_close.then_some(Then::Closes),
+        ];
+        programs.extend(ends.into_iter().flatten().flat_map(|it| [0, 1].map(|n| program(n, it))));
+        programs.extend((!claims.is_signal).then_some(program(3, Then::Leaves)));
+        programs.retain(|program| program.sends <= claims.max_len);
+        Ok(programs)
+    }
+
+    fn round(&self, race: &Race<'_>, &program: &Program) -> ScriptResult {
+        let harness = race.harness;
+        let senders = if program.then == Then::BothLeave { 2 } else { 1 };
+        let (mut senders, mut receivers) = harness.make(|| (self.make)(senders, 1))?;
+        let Some(Seed::Movable(sender)) = senders.pop() else { unreachable!("see `programs`") };
+        let mut other = senders.pop().map(|it| Held::new(harness, it.here().leave()));
+        let reader = InOrder::new(receivers.remove(0), Some(program.sends))
+            .or_any_order_if(self.claims.is_unordered);
+        let mut reader = Some(Held::new(harness, reader));
+        let (elements, leaks) = Elements::new(program.sends, &harness.recorder);
+        let (receiving, has_received) = oneshot::channel::<()>();
+        let mut receiving = Some(receiving);
+
+        let receive = |cx: &mut Context<'_>| {
+            other.take_if(|leaving| leaving.as_mut().poll(cx).is_ready());
+            while let Some(reader) = reader.as_mut().filter(|_| !program.receiver_leaves)
+                && (program.then != Then::Stays || reader.taken() < program.sends)
+            {
+                match (ready!(reader.poll(cx)), reader.taken()) {
+                    (Output::Some, _) => {}
+                    (Output::End, taken) if taken == program.sends => break,
+                    (output, taken) => return Poll::Ready(blame(harness, output, taken, program)),
+                }
+            }
+            reader.take_if(|_| program.receiver_leaves);
+            receiving.take();
+            Poll::Ready(Ok(()))
+        };
+        race.run(receive, move || send(sender(), elements, program, has_received))?;
+        drop((reader, other));
+        await_freed(harness, || leaks.alive() == 0, || "an element outlives the channel".to_owned())
+    }
+}
+
+fn blame(harness: &Harness, output: Output, taken: u64, program: Program) -> ScriptResult {
+    let lost = format!("in a race, it ended after {taken} of {} elements", program.sends);
+    let breach = match output {
+        Output::Wrong(breach) => breach,
+        _ => Breach::new(Rule::ExactlyOnce, lost),
+    };
+    harness.fail("the receiver is polled", breach)
+}
+
+/// The sender's side, with its early sends done.
+fn send(
+    sender: Box<dyn Sender>,
+    elements: Elements,
+    program: Program,
+    has_received: oneshot::Receiver<()>,
+) -> LocalFuture<()> {
+    let mut side: LocalFuture<()> = Box::pin(async move {
+        let mut elements = elements;
+        for element in elements.by_ref().take(program.early as usize) {
+            sender.send(element).await;
+        }
+        pause().await;
+        for element in elements {
+            sender.send(element).await;
+        }
+        if program.then == Then::Closes {
+            sender.close();
+        }
+        if matches!(program.then, Then::Stays | Then::Closes) {
+            _ = has_received.await;
+        }
+        sender.leave().await;
+    });
+    _ = side.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+    side
+}
+
+/// `Pending` once.
+async fn pause() {
+    let mut answers = [Poll::Pending].into_iter();
+    poll_fn(|cx| answers.next().inspect(|_| cx.waker().wake_by_ref()).unwrap_or(Poll::Ready(())))
+        .await;
+}
