@@ -44,7 +44,7 @@ impl Control {
     #[inline]
     pub fn request(&self, n: u64) {
         // 3.17: saturate. No stream is long enough to use up `u64::MAX`.
-        _ = self.requested.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(n)));
+        self.requested.update(Relaxed, Relaxed, |sum| sum.saturating_add(n));
     }
 
     /// What has been requested since the last call.

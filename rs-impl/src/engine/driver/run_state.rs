@@ -16,8 +16,8 @@ impl RunState {
     /// Says that something has changed. True if the stage was idle, and the caller is now to run it.
     #[inline]
     pub fn notify(&self) -> bool {
-        let next = |state| Some(if state == IDLE { RUNNING } else { NOTIFIED });
-        self.0.fetch_update(AcqRel, Relaxed, next) == Ok(IDLE)
+        let next = |state| if state == IDLE { RUNNING } else { NOTIFIED };
+        self.0.update(AcqRel, Relaxed, next) == IDLE
     }
 
     /// For the runner: clears the notification, if there is one, and sees what has changed.

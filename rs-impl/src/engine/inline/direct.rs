@@ -217,8 +217,7 @@ struct Limited {
 
 impl Subscription for Limited {
     fn request(&self, n: u64) {
-        let (Ok(left) | Err(left)) =
-            self.left.fetch_update(Relaxed, Relaxed, |left| Some(left.saturating_sub(n)));
+        let left = self.left.update(Relaxed, Relaxed, |left| left.saturating_sub(n));
         // 3.9: a request for 0 is upstream's to answer.
         if left > 0 || n == 0 {
             self.upstream.request(n.min(left));
