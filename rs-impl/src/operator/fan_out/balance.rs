@@ -26,7 +26,8 @@ struct Balance<T> {
 impl<T: Send + 'static> Balance<T> {
     fn visit(&mut self, index: usize, cx: &mut Context<'_>) {
         let (outlet, (known, is_in_line)) = (&mut self.outlets[index], &mut self.demands[index]);
-        let demand = Some(outlet.demand(cx)).filter(|_| !outlet.is_closed()).unwrap_or(0);
+        let asked = outlet.demand(cx);
+        let demand = if outlet.is_closed() { 0 } else { asked };
         self.total = self.total - mem::replace(known, demand) + demand;
         if demand > 0 && !mem::replace(is_in_line, true) {
             self.line.push_back(index);
