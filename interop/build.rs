@@ -26,12 +26,12 @@ fn compile() -> Result<(), Box<dyn std::error::Error>> {
         env::var_os("JAVA_HOME").map_or("javac".into(), |home| Path::new(&home).join("bin/javac"));
     let mut command = Command::new(&javac);
     command
-        .args(["--release", "11", "-encoding", "UTF-8", "-d"])
+        .args(["--release", "25", "-encoding", "UTF-8", "-d"])
         .arg(&classes)
         .args(files(Path::new("java"))?);
     let output = command.output().map_err(|error| {
         format!(
-            "the feature `jvm` needs a JDK, 11 or later, and `{}` cannot be run ({error}); \
+            "the feature `jvm` needs a JDK, 25 or later, and `{}` cannot be run ({error}); \
              install one, or set JAVA_HOME",
             javac.display()
         )
@@ -39,7 +39,7 @@ fn compile() -> Result<(), Box<dyn std::error::Error>> {
     if !output.status.success() {
         let message = String::from_utf8_lossy(&output.stderr).replace('\n', " ");
         return Err(format!(
-            "the feature `jvm` needs a JDK, 11 or later, and javac said: {message}"
+            "the feature `jvm` needs a JDK, 25 or later, and javac said: {message}"
         )
         .into());
     }

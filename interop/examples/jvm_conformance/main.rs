@@ -18,7 +18,7 @@ use rs_tck::{PublisherTck, Report};
 /// A subject's name, and what the report on it must mention. Nothing means that it is conformant.
 type Row = (&'static str, &'static str);
 
-/// The body publisher of JDK 17 overlooks `request(0)` for as long as it has demand.
+/// The body publisher of JDK 25 overlooks `request(0)` for as long as it has demand.
 const JDK: [Row; 2] = [("SubmissionPublisher", ""), ("BodyPublishers.ofByteArrays", "error[3.9]")];
 
 const WRITTEN_HERE: [Row; 13] = [
