@@ -2,7 +2,8 @@
 //!
 //! ```sh
 //! cargo build -p rs-interop --features jvm --example jvm_library
-//! java interop/examples/jvm_library/Main.java target/debug/examples/libjvm_library.so
+//! java --enable-native-access=ALL-UNNAMED \
+//!     interop/examples/jvm_library/Main.java target/debug/examples/libjvm_library.so
 //! ```
 
 use std::{sync::LazyLock, time::Duration};

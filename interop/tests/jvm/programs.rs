@@ -28,7 +28,8 @@ static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
 
 /// The checker's warnings go to standard output too.
 fn output(program: &mut Command) -> String {
-    let output = program.env("JAVA_TOOL_OPTIONS", "-Xcheck:jni").output().unwrap();
+    let options = "-Xcheck:jni --illegal-native-access=deny";
+    let output = program.env("JAVA_TOOL_OPTIONS", options).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap().replace('\r', "")
 }
@@ -44,6 +45,8 @@ fn rust_starts_a_jvm() {
 fn java_loads_a_rust_library_and_still_exits() {
     let _turn = turn();
     let library = PROGRAMS.join(format!("{DLL_PREFIX}jvm_library{DLL_SUFFIX}"));
-    let printed = output(tool("java").arg("examples/jvm_library/Main.java").arg(library));
+    let mut java = tool("java");
+    java.arg("--enable-native-access=ALL-UNNAMED");
+    let printed = output(java.arg("examples/jvm_library/Main.java").arg(library));
     assert_eq!(printed, "0: demand\n1: crosses\n2: both\n3: ways\n");
 }
