@@ -12,8 +12,8 @@ enum Wire {
 
     long toLong(Object item) {
         long number;
-        if (item instanceof Long) {
-            number = (Long) item;
+        if (item instanceof Long boxed) {
+            number = boxed;
         } else if (item instanceof Integer || item instanceof Short || item instanceof Byte) {
             number = ((Number) item).intValue();
         } else {
@@ -24,9 +24,9 @@ enum Wire {
     }
 
     Object toObject(Object item) {
-        if (this == BYTES && item instanceof ByteBuffer) {
+        if (this == BYTES && item instanceof ByteBuffer given) {
             // Its owner may fill it again once `onNext` has returned.
-            ByteBuffer buffer = ((ByteBuffer) item).duplicate();
+            ByteBuffer buffer = given.duplicate();
             byte[] bytes = new byte[buffer.remaining()];
             buffer.get(bytes);
             return bytes;

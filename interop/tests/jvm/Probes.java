@@ -103,8 +103,8 @@ public class Probes {
         return subscriber -> {
             subscriber.onSubscribe(new Ledger());
             for (Object item : items) {
-                if (item instanceof RuntimeException) throw (RuntimeException) item;
-                if (item instanceof Throwable) subscriber.onError((Throwable) item); else subscriber.onNext(item);
+                if (item instanceof RuntimeException thrown) throw thrown;
+                if (item instanceof Throwable error) subscriber.onError(error); else subscriber.onNext(item);
             }
             subscriber.onComplete();
         };
