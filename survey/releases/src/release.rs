@@ -1,0 +1,104 @@
+//! Builds a bug's program against one release, and runs it.
+
+use std::{
+    fmt, fs, io,
+    path::{Path, PathBuf},
+    process::{Command, Output, Stdio},
+};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A bug's program, with the manifest that pins the release.
+pub struct Release {
+    bug: &'static str,
+    manifest: PathBuf,
+}
+
+impl Release {
+    pub fn build(bug: &'static str, package: &str, version: &str) -> io::Result<Self> {
+        let release = Self { bug, manifest: find_manifest(bug, package, version)? };
+        let built = release.cargo("build").output()?;
+        if !built.status.success() {
+            eprintln!("{}", String::from_utf8_lossy(&built.stderr));
+            return Err(io::Error::other(format!("{bug} does not build with {package} {version}")));
+        }
+        Ok(release)
+    }
+
+    /// Runs the kit's call. `in_full` lets its findings through.
+    pub fn check(&self, in_full: bool) -> io::Result<Finding> {
+        let output = self.run("check", in_full)?;
+        let answer = String::from_utf8_lossy(&output.stdout);
+        Ok(match answer.split_whitespace().collect::<Vec<_>>()[..] {
+            ["no-call"] => Finding::NoCall,
+            ["conformant"] => Finding::Conformant,
+            ["breaks", ref rules @ ..] if !rules.is_empty() => {
+                Finding::Breaks(rules.iter().map(ToString::to_string).collect())
+            }
+            _ => Finding::NoVerdict,
+        })
+    }
+
+    /// Looks for the fault without the kit.
+    pub fn has_fault(&self) -> io::Result<bool> {
+        let output = self.run("confirm", false)?;
+        String::from_utf8_lossy(&output.stdout).trim().parse().map_err(|_| {
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            io::Error::other(format!("the confirmation of {} crashed: {stderr}", self.bug))
+        })
+    }
+
+    /// Each run has its own process, because a bad release may spin or corrupt memory.
+    fn run(&self, mode: &str, shows_stderr: bool) -> io::Result<Output> {
+        let stderr = if shows_stderr { Stdio::inherit() } else { Stdio::piped() };
+        self.cargo("run").args(["--", mode]).stderr(stderr).output()
+    }
+
+    fn cargo(&self, verb: &str) -> Command {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args([verb, "--quiet", "--bin", self.bug]);
+        cargo.arg("--manifest-path").arg(&self.manifest);
+        cargo.arg("--target-dir").arg(Path::new(ROOT).join("target"));
+        cargo
+    }
+}
+
+fn find_manifest(bug: &str, package: &str, version: &str) -> io::Result<PathBuf> {
+    let (program, pin) = (format!("/{bug}.rs"), format!("\"={version}\""));
+    let is_pin = |line: &str| line.starts_with(&format!("{package} =")) && line.contains(&pin);
+    for folder in fs::read_dir(Path::new(ROOT).join("pins"))? {
+        let manifest = folder?.path().join("Cargo.toml");
+        let text = fs::read_to_string(&manifest)?;
+        if text.contains(&program) && text.lines().any(is_pin) {
+            return Ok(manifest);
+        }
+    }
+    Err(io::Error::other(format!("no manifest builds {bug} with {package} {version}")))
+}
+
+/// What the kit says of one release.
+pub enum Finding {
+    /// The kit has no suite for the subject.
+    NoCall,
+    Conformant,
+    Breaks(Vec<String>),
+    /// The process died, or the kit checked nothing.
+    NoVerdict,
+}
+
+impl Finding {
+    pub fn rules(&self) -> &[String] {
+        if let Self::Breaks(rules) = self { rules } else { &[] }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoCall => f.write_str("no call"),
+            Self::Conformant => f.write_str("conformant"),
+            Self::Breaks(rules) => write!(f, "breaks {}", rules.join(", ")),
+            Self::NoVerdict => f.write_str("no verdict"),
+        }
+    }
+}
