@@ -17,7 +17,11 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 struct Flaky(Option<ErrorKind>, Vec<u8>);
 
 impl AsyncWrite for Flaky {
-    fn poll_write(mut self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        _: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
         Poll::Ready(match self.0.take() {
             Some(kind) => Err(kind.into()),
             None => io::Write::write(&mut self.1, bytes),

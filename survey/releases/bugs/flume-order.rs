@@ -2,9 +2,8 @@
 //!
 //! flume's changelog, 0.10.11.
 
-use futures_util::StreamExt;
 use rs_tck::{Report, StreamTck};
-use support::{Task, ready_now};
+use support::Task;
 
 fn check() -> Report {
     let channel = || {
@@ -17,12 +16,11 @@ fn check() -> Report {
 
 fn has_fault() -> bool {
     let (sender, receiver) = flume::unbounded();
-    let (task, mut stream) = (Task::default(), receiver.stream());
-    // Each poll adds an entry to the waiting list, so both sends find one.
-    assert!((0..2).all(|_| task.poll(stream.next()).is_pending()));
+    let mut waiters = [receiver.recv_async(), receiver.recv_async()];
+    assert!(waiters.iter_mut().all(|recv| Task::default().poll(recv).is_pending()));
     sender.send(0).unwrap();
     sender.send(1).unwrap();
-    ready_now(stream.next()) != Some(0)
+    receiver.try_recv() != Ok(0)
 }
 
 fn main() {

@@ -1,5 +1,8 @@
 //! A send that waits for room says that it is done when it is polled again.
 //!
+//! Both releases have another fault, for which the kit rightly blames them: a waiting receiver
+//! keeps its first waker.
+//!
 //! loole's changelog, 0.4.1.
 
 use rs_tck::{Report, StreamTck};

@@ -5,8 +5,8 @@ pub type Bug = (&'static str, &'static str, &'static str, &'static str);
 
 pub const BUGS: &[Bug] = &[
     ("async-channel-busy-loop", "async-channel", "1.4.1", "1.4.2"),
+    ("body-drops-trailers", "tower-http", "0.6.11", "0.7.1"),
     ("channel-dropped-receiver", "futures-channel", "0.3.3", "0.3.4"),
-    ("compression-drops-trailers", "tower-http", "0.6.11", "0.7.0"),
     ("delay-queue-clear", "tokio-util", "0.7.19", "0.7.20"),
     ("delay-queue-remove", "tokio-util", "0.7.11", "0.7.12"),
     ("encoder-holds-output", "async-compression", "0.4.39", "0.4.40"),

@@ -8,21 +8,21 @@ use std::{
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// A bug's program, with the manifest that pins the release.
-pub struct Release {
-    bug: &'static str,
-    manifest: PathBuf,
-}
+/// A bug's program. It stands for one release until the bug is built with the other.
+pub struct Release(PathBuf);
 
 impl Release {
-    pub fn build(bug: &'static str, package: &str, version: &str) -> io::Result<Self> {
-        let release = Self { bug, manifest: find_manifest(bug, package, version)? };
-        let built = release.cargo("build").output()?;
+    pub fn build(bug: &str, package: &str, version: &str) -> io::Result<Self> {
+        let target = Path::new(ROOT).join("target");
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--quiet", "--bin", bug]);
+        cargo.arg("--manifest-path").arg(find_manifest(bug, package, version)?);
+        let built = cargo.arg("--target-dir").arg(&target).output()?;
         if !built.status.success() {
             eprintln!("{}", String::from_utf8_lossy(&built.stderr));
             return Err(io::Error::other(format!("{bug} does not build with {package} {version}")));
         }
-        Ok(release)
+        Ok(Self(target.join("debug").join(bug)))
     }
 
     /// Runs the kit's call. `in_full` lets its findings through.
@@ -44,22 +44,14 @@ impl Release {
         let output = self.run("confirm", false)?;
         String::from_utf8_lossy(&output.stdout).trim().parse().map_err(|_| {
             let stderr = String::from_utf8_lossy(&output.stderr);
-            io::Error::other(format!("the confirmation of {} crashed: {stderr}", self.bug))
+            io::Error::other(format!("the confirmation crashed: {stderr}"))
         })
     }
 
     /// Each run has its own process, because a bad release may spin or corrupt memory.
     fn run(&self, mode: &str, shows_stderr: bool) -> io::Result<Output> {
         let stderr = if shows_stderr { Stdio::inherit() } else { Stdio::piped() };
-        self.cargo("run").args(["--", mode]).stderr(stderr).output()
-    }
-
-    fn cargo(&self, verb: &str) -> Command {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.args([verb, "--quiet", "--bin", self.bug]);
-        cargo.arg("--manifest-path").arg(&self.manifest);
-        cargo.arg("--target-dir").arg(Path::new(ROOT).join("target"));
-        cargo
+        Command::new(&self.0).arg(mode).stderr(stderr).output()
     }
 }
 
