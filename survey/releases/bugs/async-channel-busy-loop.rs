@@ -2,15 +2,16 @@
 //!
 //! async-channel's changelog, 1.4.2.
 
-use rs_tck::{ByNext, Report, StreamTck};
+use rs_tck::{ChannelTck, Report};
 use support::Task;
 
 fn check() -> Report {
-    let channel = || {
-        let (sender, receiver) = async_channel::bounded(4);
-        (sender, ByNext::new(receiver, async |it| it.recv().await.ok()))
-    };
-    StreamTck::channel(channel, async |sender, it| _ = sender.send(it).await).identity().run()
+    let tck = ChannelTck::new(
+        || async_channel::bounded(4),
+        async |sender, it| sender.send(it).await,
+        async |receiver| receiver.recv().await.ok(),
+    );
+    tck.many_senders().many_receivers().run()
 }
 
 fn has_fault() -> bool {
@@ -25,5 +26,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(Some(check), has_fault);
+    support::main(check, has_fault);
 }

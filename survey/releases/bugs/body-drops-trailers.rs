@@ -9,6 +9,7 @@ use futures_util::stream;
 use http::{HeaderMap, Request, Response, header::CONTENT_ENCODING};
 use http_body::{Body, Frame};
 use http_body_util::{BodyExt, StreamBody};
+use rs_tck::{BodyTck, Report};
 use support::ready_now;
 use tower::{ServiceExt, service_fn};
 use tower_http::decompression::{Decompression, DecompressionBody};
@@ -20,6 +21,10 @@ fn decompressed<B: Body>(body: B) -> DecompressionBody<B> {
     ready_now(Decompression::new(server).oneshot(Request::new(()))).unwrap().into_body()
 }
 
+fn check() -> Report {
+    BodyTck::adaptor(decompressed).encoded_by(|it| ZlibEncoder::new(it, Compression::fast())).run()
+}
+
 fn has_fault() -> bool {
     let mut data = Vec::new();
     ZlibEncoder::new(&b"text"[..], Compression::fast()).read_to_end(&mut data).unwrap();
@@ -29,5 +34,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(None, has_fault);
+    support::main(check, has_fault);
 }

@@ -5,19 +5,16 @@
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use rs_tck::{Report, Runtime, StreamTck};
+use rs_tck::{CollectionTck, Report};
 use support::Task;
 use tokio_util::time::DelayQueue;
 
 fn check() -> Report {
-    let tck = StreamTck::counting(|elements| {
-        let mut queue = DelayQueue::new();
-        for (element, millis) in elements.zip(1..) {
-            queue.insert(element, Duration::from_millis(millis));
-        }
-        queue.map(|expired| expired.into_inner())
-    });
-    tck.identity().runtime(Runtime::PausedClock).run()
+    let insert = |queue: &mut DelayQueue<_>, it| queue.insert(it, Duration::from_secs(1));
+    CollectionTck::new(DelayQueue::new, insert, |expired| expired.into_inner())
+        .remove(|queue, key| queue.remove(key))
+        .update(|queue, key| queue.reset(key, Duration::from_secs(2)))
+        .run()
 }
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
@@ -30,5 +27,5 @@ async fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(Some(check), has_fault);
+    support::main(check, has_fault);
 }

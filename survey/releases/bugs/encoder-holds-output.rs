@@ -3,8 +3,14 @@
 //! <https://github.com/Nullus157/async-compression/pull/456>
 
 use async_compression::tokio::bufread::DeflateEncoder;
+use flate2::read::DeflateDecoder;
+use rs_tck::{AsyncReadTck, Report};
 use support::{Task, ready_now};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader, duplex};
+
+fn check() -> Report {
+    AsyncReadTck::tokio(DeflateEncoder::new).decoded_by(DeflateDecoder::new).run()
+}
 
 fn has_fault() -> bool {
     let (mut writer, input) = duplex(64);
@@ -14,5 +20,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(None, has_fault);
+    support::main(check, has_fault);
 }

@@ -10,6 +10,7 @@ use std::{
 
 use async_compression::tokio::write::DeflateEncoder;
 use flate2::read::DeflateDecoder;
+use rs_tck::{AsyncWriteTck, Report};
 use support::{noise, ready_now};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 
@@ -37,6 +38,10 @@ impl AsyncWrite for Flaky {
     }
 }
 
+fn check() -> Report {
+    AsyncWriteTck::tokio(DeflateEncoder::new).decoded_by(DeflateDecoder::new).run()
+}
+
 fn has_fault() -> bool {
     let input = noise(200_000);
     let mut encoder = DeflateEncoder::new(Flaky(Some(ErrorKind::Interrupted), Vec::new()));
@@ -51,5 +56,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(None, has_fault);
+    support::main(check, has_fault);
 }

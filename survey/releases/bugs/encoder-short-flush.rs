@@ -6,8 +6,13 @@ use std::io::Read;
 
 use async_compression::tokio::write::DeflateEncoder;
 use flate2::read::DeflateDecoder;
+use rs_tck::{AsyncWriteTck, Report};
 use support::{noise, ready_now};
 use tokio::io::AsyncWriteExt;
+
+fn check() -> Report {
+    AsyncWriteTck::tokio(DeflateEncoder::new).decoded_by(DeflateDecoder::new).run()
+}
 
 fn has_fault() -> bool {
     let (input, mut encoder) = (noise(20_000), DeflateEncoder::new(Vec::new()));
@@ -17,5 +22,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(None, has_fault);
+    support::main(check, has_fault);
 }

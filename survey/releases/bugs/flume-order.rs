@@ -2,16 +2,16 @@
 //!
 //! flume's changelog, 0.10.11.
 
-use rs_tck::{Report, StreamTck};
+use rs_tck::{ChannelTck, Report};
 use support::Task;
 
 fn check() -> Report {
-    let channel = || {
-        let (sender, receiver) = flume::bounded(4);
-        (sender, receiver.into_stream())
-    };
-    let tck = StreamTck::channel(channel, async |sender, it| _ = sender.send_async(it).await);
-    tck.identity().fused().run()
+    let tck = ChannelTck::new(
+        || flume::bounded(4),
+        async |sender, it| sender.send_async(it).await,
+        async |receiver| receiver.recv_async().await.ok(),
+    );
+    tck.many_senders().many_receivers().run()
 }
 
 fn has_fault() -> bool {
@@ -24,5 +24,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(Some(check), has_fault);
+    support::main(check, has_fault);
 }

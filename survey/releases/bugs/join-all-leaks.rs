@@ -6,7 +6,12 @@ use std::{future, sync::Arc};
 
 use futures_buffered::join_all;
 use futures_util::future::Either;
+use rs_tck::{FutureTck, Report};
 use support::Task;
+
+fn check() -> Report {
+    FutureTck::fan_in(join_all).run()
+}
 
 fn has_fault() -> bool {
     let output = Arc::new(());
@@ -16,5 +21,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(None, has_fault);
+    support::main(check, has_fault);
 }

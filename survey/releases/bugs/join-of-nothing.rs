@@ -5,7 +5,12 @@
 use std::future::Ready;
 
 use futures_concurrency::future::Join;
+use rs_tck::{FutureTck, Report};
 use support::Task;
+
+fn check() -> Report {
+    FutureTck::fan_in(Join::join).run()
+}
 
 fn has_fault() -> bool {
     let task = Task::default();
@@ -13,5 +18,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(None, has_fault);
+    support::main(check, has_fault);
 }

@@ -20,5 +20,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(Some(check), has_fault);
+    support::main(check, has_fault);
 }

@@ -12,7 +12,7 @@ use support::hangs;
 use tokio::{runtime::Builder, sync::oneshot};
 
 fn check() -> Report {
-    StreamTck::adaptor(|input| MergeBounded::from_iter([input])).identity().run()
+    StreamTck::fan_in(MergeBounded::from_iter).any_order().run()
 }
 
 fn has_fault() -> bool {
@@ -29,5 +29,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(Some(check), has_fault);
+    support::main(check, has_fault);
 }

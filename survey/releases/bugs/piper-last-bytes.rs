@@ -4,7 +4,16 @@
 
 use std::task::{Context, Poll, Waker};
 
+use rs_tck::{AsyncReadTck, Report};
 use support::loses_a_race;
+
+fn check() -> Report {
+    let pipe = || {
+        let (reader, writer) = piper::pipe(1024);
+        (writer, reader)
+    };
+    AsyncReadTck::futures_pipe(pipe).run()
+}
 
 fn has_fault() -> bool {
     let pipe = || {
@@ -21,5 +30,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(None, has_fault);
+    support::main(check, has_fault);
 }

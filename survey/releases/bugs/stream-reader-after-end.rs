@@ -5,9 +5,14 @@
 use std::{io, task::Poll};
 
 use futures_util::stream;
+use rs_tck::{AsyncReadTck, Report};
 use support::ready_now;
 use tokio::io::AsyncReadExt;
 use tokio_util::io::StreamReader;
+
+fn check() -> Report {
+    AsyncReadTck::tokio(|input| StreamReader::new(input.into_chunks())).run()
+}
 
 fn has_fault() -> bool {
     let mut polls = 0;
@@ -20,5 +25,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(None, has_fault);
+    support::main(check, has_fault);
 }

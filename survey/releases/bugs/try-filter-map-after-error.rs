@@ -3,13 +3,12 @@
 //! <https://github.com/rust-lang/futures-rs/pull/2250>
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use rs_tck::{Element, Report, StreamTck};
+use rs_tck::{Report, StreamTck};
 use support::{panics, ready_now};
 
 fn check() -> Report {
-    StreamTck::adaptor(|input| input.map(Ok::<_, ()>).try_filter_map(async |it| Ok(Some(it))))
-        .outputs(|n| n)
-        .expecting(|index| Ok(Element::new(index)))
+    StreamTck::try_adaptor(|input| input.try_filter_map(async |it| it.attempt().map(Some)))
+        .identity()
         .run()
 }
 
@@ -19,5 +18,5 @@ fn has_fault() -> bool {
 }
 
 fn main() {
-    support::main(Some(check), has_fault);
+    support::main(check, has_fault);
 }

@@ -51,7 +51,7 @@ fn judge(&(name, package, bad, fixed): &Bug, in_full: bool) -> io::Result<Outcom
 
     // A rule that both releases break says nothing about this bug.
     let is_caught = on_bad.rules().iter().any(|rule| !on_fixed.rules().contains(rule));
-    let blames_fix = !matches!(on_fixed, Finding::NoCall | Finding::Conformant);
+    let blames_fix = !matches!(on_fixed, Finding::Conformant);
     let is_confirmed = bad_has_fault && !fixed_has_fault;
 
     let verdict = if is_caught { "caught" } else { "missed" };

@@ -30,7 +30,6 @@ impl Release {
         let output = self.run("check", in_full)?;
         let answer = String::from_utf8_lossy(&output.stdout);
         Ok(match answer.split_whitespace().collect::<Vec<_>>()[..] {
-            ["no-call"] => Finding::NoCall,
             ["conformant"] => Finding::Conformant,
             ["breaks", ref rules @ ..] if !rules.is_empty() => {
                 Finding::Breaks(rules.iter().map(ToString::to_string).collect())
@@ -70,8 +69,6 @@ fn find_manifest(bug: &str, package: &str, version: &str) -> io::Result<PathBuf>
 
 /// What the kit says of one release.
 pub enum Finding {
-    /// The kit has no suite for the subject.
-    NoCall,
     Conformant,
     Breaks(Vec<String>),
     /// The process died, or the kit checked nothing.
@@ -87,7 +84,6 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoCall => f.write_str("no call"),
             Self::Conformant => f.write_str("conformant"),
             Self::Breaks(rules) => write!(f, "breaks {}", rules.join(", ")),
             Self::NoVerdict => f.write_str("no verdict"),

@@ -13,13 +13,11 @@ pub use threads::{hangs, loses_a_race, panics};
 
 /// The `main` of a bug's program. It prints one line for the runner, and the findings on stderr.
 ///
-/// `check` is the call of the kit, if the kit has a suite for the subject. `has_fault` looks for
-/// the bug without the kit.
-pub fn main(check: Option<fn() -> Report>, has_fault: fn() -> bool) {
-    match (env::args().nth(1).as_deref(), check) {
-        (Some("confirm"), _) => println!("{}", has_fault()),
-        (_, None) => println!("no-call"),
-        (_, Some(check)) => print_report(&check()),
+/// `check` is the call of the kit. `has_fault` looks for the bug without the kit.
+pub fn main(check: fn() -> Report, has_fault: fn() -> bool) {
+    match env::args().nth(1).as_deref() {
+        Some("confirm") => println!("{}", has_fault()),
+        _ => print_report(&check()),
     }
 }
 
