@@ -64,8 +64,8 @@ impl fmt::Display for Program {
 }
 
 impl Subject {
-    pub fn races(self: &Arc<Self>) -> [Check; 2] {
-        race::checks(self)
+    pub fn races(self: &Arc<Self>) -> Vec<Check> {
+        race::checks(self).into_iter().chain([race::in_a_stall(self)]).collect()
     }
 }
 

@@ -1,8 +1,9 @@
 //! Runs two sides of a subject against each other, on two threads.
 //!
 //! One check leaves nothing to luck: the sides take turns, and in each round one of them is
-//! preempted at the next of its [hook points](crate::harness::hook_point). The other check finds the
-//! windows that have no such point, with many cheap rounds whose delays are swept.
+//! preempted at the next of its [hook points](crate::harness::hook_point). The others find the
+//! windows that have no such point. One runs many cheap rounds whose delays are swept. The other lets
+//! the system's interrupts stop a poll at a random instruction, and runs the other side meanwhile.
 
 mod turns;
 mod waker;
@@ -49,14 +50,25 @@ pub trait Racer: Send + Sync + 'static {
 }
 
 pub fn checks<R: Racer>(racer: &Arc<R>) -> [Check; 2] {
-    let check = |name, search: fn(&Runner, &Arc<R>) -> _| {
-        let racer = racer.clone();
-        Check::new(name, RULES, move |runner| search(runner, &racer)).in_phase(Phase::Alone)
-    };
     [
-        check("race::at_each_point", |runner, racer| rounds(runner, racer, 1, preempt_everywhere)),
-        check("race::swept", |runner, racer| rounds(runner, racer, ROUNDS, sweep)),
+        check("race::at_each_point", racer, 1, preempt_everywhere),
+        check("race::swept", racer, ROUNDS, |race, racer, programs, rounds| {
+            repeat(race, racer, programs, rounds, Timing::swept)
+        }),
     ]
+}
+
+/// For a subject whose other side has much to do inside a window of a few instructions.
+pub fn in_a_stall<R: Racer>(racer: &Arc<R>) -> Check {
+    check("race::in_a_stall", racer, ROUNDS, |race, racer, programs, rounds| {
+        repeat(race, racer, programs, rounds, Timing::stalled)
+    })
+}
+
+fn check<R: Racer>(name: &'static str, racer: &Arc<R>, usual: usize, search: Search<R>) -> Check {
+    let racer = racer.clone();
+    Check::new(name, RULES, move |runner| rounds(runner, &racer, usual, search))
+        .in_phase(Phase::Alone)
 }
 
 type Search<R> = fn(&mut Race<'_>, &R, &[<R as Racer>::Program], usize) -> ScriptResult;
@@ -101,16 +113,17 @@ fn preempt_everywhere<R: Racer>(
     Ok(())
 }
 
-fn sweep<R: Racer>(
+fn repeat<R: Racer>(
     race: &mut Race<'_>,
     racer: &R,
     programs: &[R::Program],
     rounds: usize,
+    timing: fn(usize) -> Timing,
 ) -> ScriptResult {
-    let time = race.harness.settings.search_time().mul_f64(3.0 * rounds as f64 / ROUNDS as f64);
+    let time = race.harness.settings.search_time().mul_f64(2.5 * rounds as f64 / ROUNDS as f64);
     let deadline = Instant::now() + time;
     for (round, program) in programs.iter().cycle().take(rounds).enumerate() {
-        race.round(racer, program, Timing::swept(round / programs.len()))?;
+        race.round(racer, program, timing(round / programs.len()))?;
         if round >= programs.len() && Instant::now() > deadline {
             break;
         }

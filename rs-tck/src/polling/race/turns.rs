@@ -1,10 +1,13 @@
 //! Which side of a race may run.
 
 use std::{
-    fmt, hint,
+    fmt, hint, mem,
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering::SeqCst},
+        atomic::{
+            AtomicBool, AtomicU8, AtomicU32,
+            Ordering::{Relaxed, SeqCst},
+        },
     },
     task::{Context, Poll, Waker},
     time::{Duration, Instant},
@@ -19,6 +22,8 @@ const BLOCKED: Duration = Duration::from_micros(400);
 const TURN: Duration = Duration::from_millis(200);
 /// How many times in a row an eager side is polled with no wake-up.
 const EAGER_POLLS: u32 = 64;
+/// A system with no regular interrupts may never stall a thread.
+const LONGEST_WATCH: Duration = Duration::from_millis(5);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
@@ -38,6 +43,8 @@ pub enum Timing {
     Preempted { first: Side, point: u32 },
     /// Both run at once. An eager side here is polled without waiting to be woken.
     Swept { late: Side, delay: usize, is_eager: bool, has_equal_wakers: bool },
+    /// The side here is polled over and over. The other starts once a poll has taken this long.
+    Stalled { patience: Duration },
 }
 
 impl Timing {
@@ -48,12 +55,18 @@ impl Timing {
         let delay = step * 97 % (16 << scale);
         Self::Swept { late, delay, is_eager: round & 2 == 0, has_equal_wakers: round & 4 == 0 }
     }
+
+    /// A quick poll is best caught by little patience, and a slow one needs more.
+    pub fn stalled(round: usize) -> Self {
+        Self::Stalled { patience: Duration::from_nanos(500 << (round % 5)) }
+    }
 }
 
 impl fmt::Display for Timing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Preempted { .. } => f.write_str("; one side runs inside a call of the other's"),
+            Self::Stalled { .. } => f.write_str("; the system stops the receiver inside a poll"),
             Self::Swept { .. } => Ok(()),
         }
     }
@@ -83,6 +96,7 @@ impl Turns {
     pub fn new(recorder: &Arc<Recorder>, timing: Timing) -> Self {
         let (first, are_free) = match timing {
             Timing::Preempted { first, .. } => (first, false),
+            Timing::Stalled { .. } => (Side::Here, false),
             Timing::Swept { .. } => (Side::Here, true),
         };
         Self {
@@ -134,6 +148,7 @@ impl Turns {
                 let waker = if has_equal_wakers { waker::plain } else { waker::hooked };
                 (waker(self, side), None, if late == side { delay } else { 0 })
             }
+            Timing::Stalled { .. } => (waker::plain(self, side), None, 0),
         };
         self.state(side).store(WOKEN, SeqCst);
         self.recorder
@@ -142,9 +157,36 @@ impl Turns {
         Runner { turns: self, side, _hook: hook, waker }
     }
 
+    /// Returns while the side here is stopped at some instruction of its poll, with luck.
+    fn await_stall(&self, patience: Duration) {
+        let beats = || self.beats.load(SeqCst);
+        self.recorder.block_until(TURN, || beats() > 1 || self.is_done(Side::Here));
+        let (start, mut seen) = (Instant::now(), 0);
+        while mem::replace(&mut seen, beats()) != seen && start.elapsed() < LONGEST_WATCH {
+            let since = Instant::now();
+            while since.elapsed() < patience && beats() == seen {}
+        }
+        self.are_free.store(true, SeqCst);
+    }
+
+    /// Whether `side`, which has been `Pending` so many times, is polled again with no wake-up.
+    fn is_eager(&self, side: Side, polls: u32) -> bool {
+        match self.timing {
+            Timing::Swept { is_eager: true, .. } => side == Side::Here && polls < EAGER_POLLS,
+            Timing::Stalled { .. } => {
+                self.beats.store(polls, Relaxed);
+                !self.are_free.load(SeqCst) && !self.recorder.is_over()
+            }
+            _ => false,
+        }
+    }
+
     fn await_turn(&self, side: Side) {
-        if self.are_free.load(SeqCst) {
-            return;
+        match self.timing {
+            _ if self.are_free.load(SeqCst) => return,
+            Timing::Stalled { .. } if side == Side::Here => return,
+            Timing::Stalled { patience } => return self.await_stall(patience),
+            _ => {}
         }
         let may_run = || {
             self.turn.load(SeqCst) == side as u8
@@ -188,12 +230,14 @@ pub struct Runner<'a> {
 impl Runner<'_> {
     pub fn poll<T>(&self, mut poll: impl FnMut(&mut Context<'_>) -> Poll<T>) -> Poll<T> {
         let Self { turns, side, .. } = *self;
-        let is_eager = matches!(turns.timing, Timing::Swept { is_eager: true, .. });
         turns.await_turn(side);
-        for _ in 0..if is_eager && side == Side::Here { EAGER_POLLS } else { 1 } {
+        for polls in 1.. {
             turns.state(side).store(RUNNING, SeqCst);
             if let ready @ Poll::Ready(_) = poll(&mut Context::from_waker(&self.waker)) {
                 return ready;
+            }
+            if !turns.is_eager(side, polls) {
+                break;
             }
         }
         _ = turns.state(side).compare_exchange(RUNNING, WAITING, SeqCst, SeqCst);

@@ -43,7 +43,7 @@ impl View {
             Self::Read(it) => polling::read::all(&Arc::new(it)),
             Self::Write(it) => polling::write::all(&Arc::new(it)),
             Self::Channel(it) => polling::channel::all(&Arc::new(it)),
-            Self::Races(it) => Arc::new(it).races().into(),
+            Self::Races(it) => Arc::new(it).races(),
             Self::Collection(it) => polling::collection::all(&Arc::new(it)),
         }
     }

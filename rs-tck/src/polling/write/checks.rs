@@ -161,6 +161,8 @@ fn failures_are_passed_on(harness: &Harness, subject: &Subject) -> ScriptResult 
     let patterns = &patterns[..if subject.has_bytes { 3 } else { 2 }];
     let mut cases: Vec<_> = patterns.iter().flat_map(|steps| subject.cases(steps)).collect();
     cases.retain(|case| case.length <= subject.plenty());
+    // An encoder passes nothing on during a write unless that is long.
+    cases.extend(subject.cases(&[]).pop().filter(|_| subject.has_bytes));
     with_each_failure(harness, &cases, |case| subject.write(harness, case))
 }
 
