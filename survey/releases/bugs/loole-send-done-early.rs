@@ -1,7 +1,7 @@
 //! A send that waits for room says that it is done when it is polled again.
 //!
-//! Both releases have another fault, for which the kit rightly blames them: a waiting receiver
-//! keeps its first waker.
+//! Both releases have two more faults, for which the kit rightly blames them: a waiting receiver
+//! keeps its first waker, and a waiting send that is dropped stays in the channel's list.
 //!
 //! loole's changelog, 0.4.1.
 

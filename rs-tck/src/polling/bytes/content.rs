@@ -42,12 +42,14 @@ fn codec<R: Read>(wrap: impl Fn(Cursor<Vec<u8>>) -> R + Send + Sync + 'static) -
     })
 }
 
+type Expect = Arc<dyn Fn(Vec<u8>) -> Vec<u8> + Send + Sync>;
+
 /// How a subject's input and output stand to the kit's bytes. By default both are just those.
 #[derive(Clone, Default)]
 pub struct Coding {
     encode: Option<Codec>,
     decode: Option<Codec>,
-    expect: Option<Arc<dyn Fn(Vec<u8>) -> Vec<u8> + Send + Sync>>,
+    expect: Option<Expect>,
 }
 
 impl Coding {

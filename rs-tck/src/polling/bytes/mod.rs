@@ -5,7 +5,9 @@ mod content;
 mod duplex;
 mod feed;
 mod pipe;
+pub mod read_with;
 mod reader;
+pub mod write_with;
 mod writer;
 
 use proptest::{sample::select, strategy::Strategy};
@@ -15,8 +17,8 @@ pub use content::{Coding, Received};
 pub use duplex::Duplex;
 pub use feed::{ByteFeed, ChunkFeed};
 pub use pipe::BytePipe;
-pub use reader::{ByteReader, Read, read_with};
-pub use writer::{ByteWriter, Write, write_with};
+pub use reader::{ByteReader, Read};
+pub use writer::{ByteWriter, Write};
 
 use super::case::Case;
 use crate::PollStep::{self, *};

@@ -109,7 +109,7 @@ pub fn all(subject: &Arc<Subject>) -> Vec<Check> {
         ),
         generated("generated::channel", subject),
     ];
-    if subject.claims.max_len >= 2 * PLENTY {
+    if subject.claims.max_len >= 2 * PLENTY && !subject.claims.is_signal {
         checks.extend([
             script("dropping::the_receivers", &[DropReleases], sends_do_not_pile_up),
             script("buffer::holds_a_sender_back", &[BoundedBuffer], a_waiting_send_stays_pending),

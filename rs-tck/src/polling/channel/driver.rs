@@ -100,8 +100,10 @@ impl<'a> ChannelDriver<'a> {
     /// Polls the sender's call, which is a new send if it has none. True if that is done.
     pub fn send(&mut self, sender: usize) -> ScriptResult<bool> {
         let may_panic = self.claims.is_lenient && !self.has_receivers();
+        let has_room = self.ledger.started() < self.claims.max_len
+            && (!self.claims.is_signal || self.ledger.has_all_arrived());
         let party = &mut self.senders[sender];
-        if party.can_send() && !self.is_closed && self.ledger.started() < self.claims.max_len {
+        if party.can_send() && has_room && !self.is_closed {
             party.start(self.elements.get(self.ledger.start(sender)));
         }
         if party.call.is_some() && mem::take(&mut self.changes_waker) {
@@ -129,7 +131,7 @@ impl<'a> ChannelDriver<'a> {
             party.task.change_waker(self.harness);
         }
         let answer = party.poll()?;
-        party.has_ended |= self.claims.is_signal && answer.is_ready();
+        party.has_ended |= self.claims.is_signal && self.claims.max_len == 1 && answer.is_ready();
         let (what, outcome) = match answer {
             Poll::Pending => {
                 self.note(format!("receiver {receiver}: Pending"));

@@ -59,6 +59,10 @@ impl Ledger {
         self.elements[element as usize].1
     }
 
+    pub fn has_all_arrived(&self) -> bool {
+        self.missing.iter().all(BTreeSet::is_empty)
+    }
+
     /// An element that `receiver`, or another in its place, must still get.
     pub fn owed_to(&self, receiver: usize) -> Option<u64> {
         let missing = &self.missing[receiver % self.missing.len()];

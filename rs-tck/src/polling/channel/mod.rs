@@ -10,5 +10,5 @@ mod settle;
 mod subject;
 
 pub use checks::{all, is_for_a_channel};
-pub use sender::{Calls, Seed, Sender};
+pub use sender::{Calls, Seed, Sender, ToSeed};
 pub use subject::{Claims, Subject};

@@ -41,9 +41,19 @@ pub struct Program {
 enum Then {
     Stays,
     Leaves,
-    /// Another sender leaves too, on the receiver's thread.
+    /// Another sender, on the receiver's thread, sends as many and leaves too.
     BothLeave,
     Closes,
+}
+
+impl Program {
+    fn senders(self) -> usize {
+        if self.then == Then::BothLeave { 2 } else { 1 }
+    }
+
+    fn total(self) -> u64 {
+        self.sends * self.senders() as u64
+    }
 }
 
 impl fmt::Display for Program {
@@ -52,7 +62,7 @@ impl fmt::Display for Program {
         let then = match self.then {
             Then::Stays => "stays",
             Then::Leaves => "leaves",
-            Then::BothLeave => "leaves, as another does",
+            Then::BothLeave => "leaves, as another sender does",
             Then::Closes => "closes",
         };
         let (early, late) = (self.early, self.sends - self.early);
@@ -93,36 +103,39 @@ impl Racer for Subject {
         }
         let ends = [
             (!claims.is_signal).then_some(Then::Leaves),
-            (claims.senders > 1).then_some(Then::BothLeave),
+            (claims.senders > 1 && !claims.is_signal).then_some(Then::BothLeave),
             claims.can_close.then_some(Then::Closes),
         ];
         programs.extend(ends.into_iter().flatten().flat_map(|it| [0, 1].map(|n| program(n, it))));
         programs.extend((!claims.is_signal).then_some(program(3, Then::Leaves)));
-        programs.retain(|program| program.sends <= claims.max_len);
+        programs.retain(|program| program.total() <= claims.max_len);
         Ok(programs)
     }
 
     fn round(&self, race: &Race<'_>, &program: &Program) -> ScriptResult {
         let harness = race.harness;
-        let senders = if program.then == Then::BothLeave { 2 } else { 1 };
-        let (mut senders, mut receivers) = harness.make(|| (self.make)(senders, 1))?;
+        let (mut senders, mut receivers) = harness.make(|| (self.make)(program.senders(), 1))?;
         let Some(Seed::Movable(sender)) = senders.pop() else { unreachable!("see `programs`") };
-        let mut other = senders.pop().map(|it| Held::new(harness, it.here().leave()));
-        let reader = InOrder::new(receivers.remove(0), Some(program.sends))
-            .or_any_order_if(self.claims.is_unordered);
-        let mut reader = Some(Held::new(harness, reader));
-        let (elements, leaks) = Elements::new(program.sends, &harness.recorder);
+        let (all, leaks) = Elements::new(program.total(), &harness.recorder);
+        let (elements, others) =
+            (all.part(0..program.sends), all.part(program.sends..program.total()));
+        drop(all);
+        let other = senders.pop().map(|it| Held::new(harness, send_and_leave(it.here(), others)));
+        let is_unordered = self.claims.is_unordered || other.is_some();
+        let reader = InOrder::new(receivers.remove(0), Some(program.total()));
+        let (mut other, mut reader) =
+            (other, Some(Held::new(harness, reader.or_any_order_if(is_unordered))));
         let (receiving, has_received) = oneshot::channel::<()>();
         let mut receiving = Some(receiving);
 
         let receive = |cx: &mut Context<'_>| {
-            other.take_if(|leaving| leaving.as_mut().poll(cx).is_ready());
+            other.take_if(|other| other.as_mut().poll(cx).is_ready());
             while let Some(reader) = reader.as_mut().filter(|_| !program.receiver_leaves)
                 && (program.then != Then::Stays || reader.taken() < program.sends)
             {
                 match (ready!(reader.poll(cx)), reader.taken()) {
                     (Output::Some, _) => {}
-                    (Output::End, taken) if taken == program.sends => break,
+                    (Output::End, taken) if taken == program.total() => break,
                     (output, taken) => return Poll::Ready(blame(harness, output, taken, program)),
                 }
             }
@@ -137,12 +150,21 @@ impl Racer for Subject {
 }
 
 fn blame(harness: &Harness, output: Output, taken: u64, program: Program) -> ScriptResult {
-    let lost = format!("in a race, it ended after {taken} of {} elements", program.sends);
+    let lost = format!("in a race, it ended after {taken} of {} elements", program.total());
     let breach = match output {
         Output::Wrong(breach) => breach,
         _ => Breach::new(Rule::ExactlyOnce, lost),
     };
     harness.fail("the receiver is polled", breach)
+}
+
+fn send_and_leave(sender: Box<dyn Sender>, elements: Elements) -> LocalFuture<()> {
+    Box::pin(async move {
+        for element in elements {
+            sender.send(element).await;
+        }
+        sender.leave().await;
+    })
 }
 
 /// The sender's side, with its early sends done.

@@ -32,14 +32,21 @@ impl Seed {
     }
 }
 
+/// [`Calls::local`] or [`Calls::movable`].
+pub type ToSeed<Tx> = fn(&Calls<Tx>, Tx) -> Seed;
+
 type Borrowing<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
+
+type SendCall<Tx> = Arc<dyn Fn(&mut Tx, Element) -> Borrowing<'_> + Send + Sync>;
+
+type CloseCall<Tx> = Arc<dyn Fn(&mut Tx) + Send + Sync>;
 
 /// How a sender of the type `Tx` is used.
 pub struct Calls<Tx> {
-    send: Arc<dyn Fn(&mut Tx, Element) -> Borrowing<'_> + Send + Sync>,
+    send: SendCall<Tx>,
     /// What a sink or a writer needs before its drop.
     finish: Option<fn(&mut Tx) -> Borrowing<'_>>,
-    pub close: Option<Arc<dyn Fn(&mut Tx) + Send + Sync>>,
+    pub close: Option<CloseCall<Tx>>,
 }
 
 impl<Tx: 'static> Calls<Tx> {

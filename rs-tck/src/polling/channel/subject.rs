@@ -35,7 +35,7 @@ pub struct Claims {
     pub is_broadcast: bool,
     pub is_unordered: bool,
     pub can_close: bool,
-    /// It carries one signal, and has no end.
+    /// It carries signals, one at a time, and has no end.
     pub is_signal: bool,
     /// Its user has described only a stream. So the receiver may hold elements back until more
     /// come, and a send may panic once the receiver has gone.

@@ -12,6 +12,8 @@ use crate::{
     settings::Settings,
 };
 
+type Make = Box<dyn Fn(&Outputs<'_>) -> (Write, Read) + Send + Sync>;
+
 /// Checks an `AsyncWrite`, Tokio's or futures', by what arrives at its far end. What it has taken
 /// must have arrived once a flush or its shutdown is ready. After an error, the kit offers the same
 /// bytes again, and none may arrive twice.
@@ -27,7 +29,7 @@ use crate::{
 /// To check a writer that decodes, put its encoder in front of it.
 #[must_use = "nothing is checked until `run` is called"]
 pub struct AsyncWriteTck {
-    make: Box<dyn Fn(&Outputs<'_>) -> (Write, Read) + Send + Sync>,
+    make: Make,
     /// For all but an adaptor.
     pipe: Option<Duplex>,
     coding: Coding,

@@ -7,10 +7,12 @@ use crate::{
     ByNext, Element,
     polling::{
         channel::{Calls, Claims, Subject},
-        items::{Typing, elements},
+        items::{Typing, elements, unknown},
     },
     settings::Settings,
 };
+
+type Subscribe<Rx> = Arc<dyn Fn(&Rx) -> Rx + Send + Sync>;
 
 /// Checks a whole channel: its senders, its receivers, and their races. For ends that are not
 /// `Send`, or that change their elements, see [`StreamTck`](crate::StreamTck::local_channel).
@@ -36,7 +38,7 @@ pub struct ChannelTck<Tx, Rx> {
     calls: Calls<Tx>,
     receive: Arc<dyn Fn(Rx) -> ByNext<Element> + Send + Sync>,
     another_sender: Option<fn(&Tx) -> Tx>,
-    another_receiver: Option<Arc<dyn Fn(&Rx) -> Rx + Send + Sync>>,
+    another_receiver: Option<Subscribe<Rx>>,
     claims: Claims,
     settings: Settings,
 }
@@ -62,14 +64,8 @@ impl<Tx: Send + 'static, Rx: 'static> ChannelTck<Option<Tx>, Rx> {
             let (signaller, waiter) = make();
             (Some(signaller), waiter)
         };
-        let send = async move |signaller: &mut Option<Tx>, _| signaller.take().map(&signal);
-        let receive = async move |waiter: &mut Rx| {
-            // It may be the guard of a lock, which would let the next waiter in.
-            drop(wait(waiter).await);
-            Some(Element::new(0))
-        };
-        let tck = Self::new(make, send, receive).max_len(1).name("the future");
-        Self { claims: Claims { is_signal: true, ..tck.claims }, ..tck }
+        let signal = move |signaller: &mut Option<Tx>| signaller.take().map(&signal);
+        Self::repeated_signal(make, signal, wait).max_len(1)
     }
 }
 
@@ -95,6 +91,35 @@ impl<Tx: Send + 'static, Rx: 'static> ChannelTck<Tx, Rx> {
             claims: Claims::default(),
             settings: Settings::new("the channel"),
         }
+    }
+
+    /// As [`signal`](Self::signal), for a signal that can be given again. Each must finish one
+    /// `wait`, and the next is given only after that.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    ///
+    /// use rs_tck::ChannelTck;
+    /// use tokio::sync::Notify;
+    ///
+    /// let ends = || {
+    ///     let notify = Arc::new(Notify::new());
+    ///     (notify.clone(), notify)
+    /// };
+    /// let tck = ChannelTck::repeated_signal(ends, |it| it.notify_one(), async |it| it.notified().await);
+    /// tck.many_receivers().run().assert_conformant();
+    /// ```
+    pub fn repeated_signal<A, B>(
+        make: impl Fn() -> (Tx, Rx) + Send + Sync + 'static,
+        signal: impl Fn(&mut Tx) -> A + Send + Sync + 'static,
+        wait: impl AsyncFn(&mut Rx) -> B + Send + Sync + 'static,
+    ) -> Self {
+        let receive = async move |waiter: &mut Rx| {
+            wait(waiter).await;
+            Some(Element::new(0))
+        };
+        let tck = Self::new(make, async move |signaller, _| signal(signaller), receive);
+        Self { claims: Claims { is_signal: true, ..tck.claims }, ..tck }.name("the future")
     }
 
     /// Uses clones of the sender too.
@@ -153,7 +178,8 @@ impl<Tx: Send + 'static, Rx: 'static> ChannelTck<Tx, Rx> {
             let senders: Vec<_> = senders.map(|sender| calls.movable(sender)).collect();
             (senders, receivers.map(&*receive).collect::<Vec<_>>())
         });
-        let (pair, typing) = (ends.clone(), Typing::new(elements()));
+        let pair = ends.clone();
+        let typing = Typing::new(if is_signal { unknown() } else { elements() });
         let mut reading = Reading::channel(move || {
             let (mut senders, mut receivers) = pair(1, 1);
             (senders.remove(0), receivers.remove(0))

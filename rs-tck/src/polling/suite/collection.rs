@@ -46,14 +46,18 @@ pub struct CollectionTck<C: Stream, K> {
     settings: Settings,
 }
 
+type Insert<C, K> = Box<dyn Fn(&mut C, Element) -> K + Send + Sync>;
+
+type OnAll<C> = Box<dyn Fn(&mut C) + Send + Sync>;
+
 type OnEntry<C, K> = Option<Box<dyn Fn(&mut C, &K) + Send + Sync>>;
 
 struct Calls<C: Stream, K> {
-    insert: Box<dyn Fn(&mut C, Element) -> K + Send + Sync>,
+    insert: Insert<C, K>,
     element_of: Box<dyn Fn(C::Item) -> Element + Send + Sync>,
     remove: OnEntry<C, K>,
     update: OnEntry<C, K>,
-    clear: Option<Box<dyn Fn(&mut C) + Send + Sync>>,
+    clear: Option<OnAll<C>>,
 }
 
 impl<C: Stream + Unpin + 'static, K: 'static> CollectionTck<C, K> {

@@ -10,13 +10,15 @@ use crate::{
     harness::ANY_BUFFER,
     polling::{
         case::setting,
-        channel::{self, Calls, Seed},
+        channel::{self, Calls, Seed, ToSeed},
         items::{Identify, Typing, elements, equal_to, unknown},
         read::InOrder,
         write::{self, Converting, Outputs, PipeReader, Writer},
     },
     settings::Settings,
 };
+
+type Make<R> = Box<dyn Fn(Outputs<'_>) -> (Box<dyn Writer>, R) + Send + Sync>;
 
 /// Checks a futures `Sink`, by what arrives at its far end.
 ///
@@ -32,7 +34,7 @@ use crate::{
 /// keeps the element is counted, to find leaks. One item must arrive for each that is sent.
 #[must_use = "nothing is checked until `run` is called"]
 pub struct SinkTck<R: Pollable> {
-    make: Box<dyn Fn(Outputs<'_>) -> (Box<dyn Writer>, R) + Send + Sync>,
+    make: Make<R>,
     /// For all but an adaptor.
     channel: Option<Box<dyn Fn() -> (Seed, R) + Send + Sync>>,
     identify: Identify<R::Item>,
@@ -86,7 +88,7 @@ impl<R: Pollable> SinkTck<R> {
     fn of_channel<T: 'static, K: Sink<T, Error: fmt::Debug> + 'static>(
         make: impl Fn() -> (K, R) + Send + Sync + 'static,
         item: impl Fn(Element) -> T + Send + Sync + 'static,
-        seed: fn(&Calls<Converting<K, T>>, Converting<K, T>) -> Seed,
+        seed: ToSeed<Converting<K, T>>,
     ) -> Self {
         let item = Arc::new(item);
         let make = Arc::new(move || {

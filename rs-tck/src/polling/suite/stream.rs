@@ -11,7 +11,7 @@ use crate::{
     Element, Elements, Feed, Pollable, TryFeed,
     polling::{
         LENGTHS,
-        channel::{self, Calls, Seed},
+        channel::{self, Calls, Seed, ToSeed},
         items::{elements, equal_to},
         pollable::{Fallible, Fused},
         read::{Kind, Shape},
@@ -135,7 +135,7 @@ impl<S: Pollable> StreamTck<S> {
     fn of_channel<Tx: 'static>(
         make: impl Fn() -> (Tx, S) + Send + Sync + 'static,
         calls: Calls<Tx>,
-        seed: fn(&Calls<Tx>, Tx) -> Seed,
+        seed: ToSeed<Tx>,
     ) -> Self {
         let make = Arc::new(move || {
             let (sender, receiver) = make();
