@@ -1,6 +1,6 @@
-use std::{any::Any, sync::Arc};
+use std::{any::Any, iter, sync::Arc};
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// A source of elements that delivers them as fast as they are requested, and no faster.
 ///
@@ -14,12 +14,28 @@ pub trait Publisher {
     /// The type of the elements.
     type Item: Send + 'static;
 
+    /// Whether its whole stream is *at hand*: it never waits, so it can be read with
+    /// [`into_steps`](Self::into_steps) and needs no subscription.
+    const IS_AT_HAND: bool = false;
+
     /// Starts a stream to `subscriber`. To subscribe again, clone the publisher first.
     ///
     /// The first signal is [`on_subscribe`](Subscriber::on_subscribe), now or later, on any
     /// thread. This method does not panic: a publisher that cannot serve the subscriber follows
     /// `on_subscribe` with [`on_error`](Subscriber::on_error) (rule 1.9).
     fn subscribe<S: Subscriber<Self::Item>>(self, subscriber: S);
+
+    /// The stream of a publisher that is [at hand](Self::IS_AT_HAND), as an iterator (rule R7).
+    ///
+    /// Each step does a bounded amount of work, and gives an element, `Ok(None)` for none yet, or
+    /// the failure. The iterator is not called after its `None` or its `Err`, and its drop is a
+    /// cancel. A publisher that is not at hand gives only a failure.
+    fn into_steps(self) -> impl Iterator<Item = Result<Option<Self::Item>, Error>> + Send + 'static
+    where
+        Self: Sized,
+    {
+        iter::once(Err(Error::with_kind(ErrorKind::Protocol, "the publisher is not at hand")))
+    }
 }
 
 /// The receiver of a stream.

@@ -76,6 +76,17 @@ fn a_chain_allocates_nothing_for_an_element() {
     }
 }
 
+#[test]
+fn a_short_stream_that_is_at_hand_allocates_nothing() {
+    let (_alone, before) = (alone(), allocations());
+    for n in 0..10 * FEW_ALLOCATIONS as u64 {
+        let inner = Source::from_iter(0..4).flat_map_concat(|x| Source::from_iter(0..x));
+        let stream = inner.filter(|x| x % 2 == 0).concat(Source::single(n)).recover(|_| None);
+        assert_eq!(block_on(stream.run_fold(0, |sum, x| sum + x)).unwrap(), 2 + n);
+    }
+    assert!(allocations() - before < FEW_ALLOCATIONS);
+}
+
 /// With a second worker, a hand-over of costly elements spawns a task to bring that one in.
 #[test]
 fn a_boundary_allocates_nothing_for_an_element() {

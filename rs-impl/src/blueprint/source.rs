@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Operators,
     blueprint::picture::{Draw, Label},
-    engine::ScopedPublisher,
+    engine::{ScopedPublisher, Stepped},
 };
 
 /// A blueprint with one output, of elements of type `T`.
@@ -136,6 +136,12 @@ impl<T: Send + 'static, D> Operators for Source<T, D> {
 /// Drops the materialized value; [`Source::into_publisher`] keeps it.
 impl<T: Send + 'static, D: SourceDef<Item = T>> Publisher for Source<T, D> {
     type Item = T;
+    const IS_AT_HAND: bool = D::Publisher::IS_AT_HAND;
+
+    #[inline]
+    fn into_steps(self) -> impl Iterator<Item = Stepped<T>> + Send + 'static {
+        self.def.build().0.into_steps()
+    }
 
     fn subscribe<S: Subscriber<T>>(self, subscriber: S) {
         self.def.build().0.subscribe(subscriber);

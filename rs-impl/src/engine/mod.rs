@@ -5,9 +5,12 @@
 //! - A [`Stage`] waits or buffers. It is a sequential state machine that reads from [`Inlet`]s and
 //!   writes to a [`Context`]; its driver does the rest.
 //! - A [`Junction`] is a stage with several outputs.
+//!
+//! A stream that is at hand from its source to its sink needs none of their machinery: see `fusion`.
 
 mod driver;
 mod ending;
+mod fusion;
 mod inline;
 mod input;
 #[cfg(test)]
@@ -37,6 +40,7 @@ pub use driver::{
     time_budget::{LONG, MAX_BATCH, TimeBudget},
 };
 pub use ending::Ending;
+pub use fusion::{FusedArbiter, FusedInline, Iterate, Lap, NoSteps, Stepped, Steps, discard};
 pub use inline::{
     arbiter::{Arbiter, Arbitrated, Enclosing, Next, Progress},
     direct::Inline,

@@ -4,15 +4,26 @@ use std::sync::Arc;
 
 use rs_api::{Publisher, Subscriber};
 
-use crate::engine::{Handler, Scope};
+use crate::engine::{Handler, NoSteps, Scope, Steps};
 
 /// A function from a subscriber to a subscriber.
 pub trait Operator<I>: Send + 'static {
     type Item: Send + 'static;
     type Input<S: Subscriber<Self::Item>>: Subscriber<I>;
 
+    /// Whether it never waits, so that it can [`fuse`](Self::fuse).
+    const IS_AT_HAND: bool = false;
+
     /// Puts the operator in front of `downstream`. A stage starts now.
     fn wrap<S: Subscriber<Self::Item>>(self, downstream: S, scope: &Scope) -> Self::Input<S>;
+
+    /// Puts the operator behind a stream that is at hand. The scope is the default one.
+    fn fuse<U: Steps<I>>(self, _upstream: U) -> impl Steps<Self::Item>
+    where
+        Self: Sized,
+    {
+        NoSteps::unreachable()
+    }
 
     /// The first handler in it that a failure from upstream comes to.
     #[inline]

@@ -27,6 +27,7 @@ impl<T> Sink<T> {
     }
 }
 
+#[derive(Default)]
 pub struct Collect<C>(C);
 
 /// A blueprint's collection is still empty, so its elements need not be `Clone`.

@@ -29,8 +29,8 @@ impl<T> Sink<T> {
 
 #[derive(Clone)]
 pub struct Fold<A, F> {
-    accumulator: A,
-    f: F,
+    pub accumulator: A,
+    pub f: F,
 }
 
 impl<T, A: Send + 'static, F: FnMut(A, T) -> A + Send + 'static> Consumer<T> for Fold<A, F> {

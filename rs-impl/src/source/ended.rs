@@ -7,15 +7,15 @@ use rs_api::{Error, Subscriber};
 use crate::{
     Source,
     blueprint::{Plan, picture::Label},
-    engine::{Context, Driven, Length, Stage, Step, WindDown},
+    engine::{Context, Driven, Length, Stage, Step, Steps, WindDown},
 };
 
 /// The end, if there is to be one.
 type End = Option<Result<(), Error>>;
 
-pub type Never<T> = Plan<End, Driven<Silent<T>>>;
+pub type Never<T, const ENDS: bool> = Plan<End, Driven<Silent<T, ENDS>>>;
 
-fn silent<T>(label: impl Into<Label>, end: End) -> Source<T, Never<T>> {
+fn silent<T, const ENDS: bool>(label: impl Into<Label>, end: End) -> Source<T, Never<T, ENDS>> {
     Source::from_def(Plan::new(label, end, |end| (Driven(Silent(end, PhantomData)), ())))
 }
 
@@ -28,7 +28,7 @@ impl<T: Send + 'static> Source<T> {
     /// assert!(Source::<u8>::empty().run_collect::<Vec<_>>().await?.is_empty());
     /// # Ok(()) }
     /// ```
-    pub fn empty() -> Source<T, Never<T>> {
+    pub fn empty() -> Source<T, Never<T, true>> {
         silent("empty", Some(Ok(())))
     }
 
@@ -43,7 +43,7 @@ impl<T: Send + 'static> Source<T> {
     #[doc(alias = "error")]
     pub fn failed(
         error: impl Into<Box<dyn std::error::Error + Send + Sync>>,
-    ) -> Source<T, Never<T>> {
+    ) -> Source<T, Never<T, true>> {
         silent("failed", Some(Err(Error::new(error))))
     }
 
@@ -58,15 +58,21 @@ impl<T: Send + 'static> Source<T> {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "pending")]
-    pub fn never() -> Source<T, Never<T>> {
+    pub fn never() -> Source<T, Never<T, false>> {
         silent("never", None)
     }
 }
 
-pub struct Silent<T>(End, PhantomData<fn() -> T>);
+pub struct Silent<T, const ENDS: bool>(End, PhantomData<fn() -> T>);
 
-impl<T: Send + 'static> Stage for Silent<T> {
+impl<T: Send + 'static, const ENDS: bool> Stage for Silent<T, ENDS> {
     type Item = T;
+    const IS_AT_HAND: bool = ENDS;
+
+    #[inline]
+    fn into_steps(self) -> impl Steps<T> {
+        self.0.and_then(Result::err).map(Err).into_iter()
+    }
 
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<T>>) -> Result<Step, Error> {
         let Some(end) = self.0.clone() else {

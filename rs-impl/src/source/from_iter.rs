@@ -1,9 +1,7 @@
-use rs_api::{Error, Subscriber};
-
 use crate::{
     Source, SourceDef,
     blueprint::picture::{Draw, Label, Picture},
-    engine::{Context, Driven, Length, Stage, Step, guarded},
+    engine::{Driven, Iterate},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -56,27 +54,6 @@ where
     type Publisher = Driven<Iterate<I::IntoIter>>;
 
     fn build(self) -> (Self::Publisher, ()) {
-        (Driven(Iterate(Some(guarded(|| self.0.into_iter())))), ())
-    }
-}
-
-/// The iterator, or the panic of `into_iter`, which `subscribe` may not pass on (1.9).
-pub struct Iterate<I>(Option<Result<I, Error>>);
-
-impl<I: Iterator<Item: Send + 'static> + Send + 'static> Stage for Iterate<I> {
-    type Item = I::Item;
-    const GENERATES: bool = true;
-
-    #[inline(never)]
-    fn step(&mut self, cx: &mut Context<'_, impl Subscriber<I::Item>>) -> Result<Step, Error> {
-        // Moved out for the step, so that the compiler can keep it in registers.
-        let mut items = self.0.take().expect("a failed stage has no more steps")?;
-        let ran_out = cx.emit(&mut items);
-        self.0 = Some(Ok(items));
-        Ok(if ran_out { Step::Complete } else { Step::Wait })
-    }
-
-    fn length(&self) -> Length {
-        self.0.iter().flatten().next().map_or(Length::Finite, |items| Length::of(items.size_hint()))
+        (Driven(Iterate::new(self.0)), ())
     }
 }

@@ -5,7 +5,7 @@ use rs_api::{BoxSubscriber, Publisher, Subscriber};
 use crate::{
     Source,
     blueprint::{Plan, Ready},
-    engine::{Inlet, Scope, ScopedPublisher, Stopping, subscribe_in_its_scope},
+    engine::{Inlet, Scope, ScopedPublisher, Stepped, Stopping, subscribe_in_its_scope},
 };
 
 impl<T: Send + 'static> Source<T> {
@@ -59,4 +59,10 @@ impl<P: Publisher + Send + 'static> ScopedPublisher for Foreign<P> {
 
 impl<P: Publisher + Send + 'static> Publisher for Foreign<P> {
     subscribe_in_its_scope!(P::Item);
+    const IS_AT_HAND: bool = P::IS_AT_HAND;
+
+    #[inline]
+    fn into_steps(self) -> impl Iterator<Item = Stepped<P::Item>> + Send + 'static {
+        self.0.into_steps()
+    }
 }

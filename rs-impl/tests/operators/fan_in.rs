@@ -87,10 +87,14 @@ fn switch_map_cancels_the_stream_before_and_fails_with_either() {
 
 #[tokio::test(start_paused = true)]
 async fn coupled_halves_end_together() {
-    let flow = |source| Flow::from_sink_and_source_coupled(Sink::ignore(), source);
+    let flow =
+        |source: BoxCloneSource<u64>| Flow::from_sink_and_source_coupled(Sink::ignore(), source);
     let ends = [(Source::<u64>::empty(), Status::Completed), (Source::failed("no"), failed("no"))];
     for (ended, status) in ends {
-        for (input, output) in [(ended.clone(), Source::never()), (Source::never(), ended)] {
+        for (input, output) in [
+            (ended.clone().boxed_clone(), Source::never().boxed_clone()),
+            (Source::never().boxed_clone(), ended.boxed_clone()),
+        ] {
             let (source, (sink, ())) = input.via_mat(flow(output), Keep::right).pre_materialize();
             assert_eq!(outcome(source).await.1, status);
             assert_eq!(in_time(sink).await.is_ok(), status == Status::Completed);

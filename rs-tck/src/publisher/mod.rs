@@ -1,6 +1,7 @@
 //! The publisher suite. A check is a list of [`Step`]s. A [`Spy`] takes those inside signals, and
 //! a [`PublisherDriver`] the others.
 
+mod at_hand;
 pub mod checks;
 mod controller;
 mod driver;

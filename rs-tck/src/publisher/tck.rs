@@ -5,8 +5,9 @@ use std::{fmt, future::ready, sync::Arc};
 use rs_api::Publisher;
 
 use super::{
-    Case, Ending, Expectation, Profile, Sharing, Step, Stream, Subject, checks, expectation,
-    subscribe_fn,
+    Case, Ending, Expectation, Profile, Sharing, Step, Stream, Subject,
+    at_hand::{self, AtHand},
+    checks, expectation, subscribe_fn,
 };
 use crate::{
     Elements, Fixture, Report,
@@ -224,7 +225,10 @@ impl<P: Publisher + 'static> PublisherTck<P> {
     ///
     /// If one of the kit's environment variables has a value that cannot be used.
     pub fn run(self) -> Report {
-        run_suite(Suite::Publisher, &self.settings, checks::all(Arc::new(self.fixture)))
+        let fixture = Arc::new(self.fixture);
+        let mut checks = checks::all(fixture.clone());
+        checks.extend(P::IS_AT_HAND.then(|| at_hand::check(fixture)));
+        run_suite(Suite::Publisher, &self.settings, checks)
     }
 
     /// Runs one schedule against a stream of `length` elements, as a failure's snippet does.
@@ -266,6 +270,16 @@ impl<P: Publisher + 'static> Subject for Publishers<P> {
                 }
             };
         Ok(Stream { scenario, leaks: Some(leaks), subscribe_fns, final_check: None })
+    }
+}
+
+impl<P: Publisher + 'static> AtHand for Publishers<P> {
+    fn steps(&self, harness: &Harness, elements: Elements) -> ScriptResult<at_hand::Steps> {
+        let publisher = harness.set_up_unowned(|| (self.plain)(elements))?;
+        let (expectation, mut indices) = (self.expectation.clone(), 0..);
+        let mut compare = move |item| expectation.as_ref()?(indices.next()?, item);
+        let steps = at_hand::call(harness, || publisher.into_steps())?;
+        Ok(Box::new(steps.map(move |step| step.map(|item| item.map(&mut compare)))))
     }
 }
 

@@ -203,6 +203,7 @@ impl Report {
             (Some(_), ..) => "its checks stopped at another fault",
             (_, Suite::Polled(_), _) => "no check that was run is about it",
             _ if Rule::POLLING.contains(&rule) => "it binds what is polled; see `StreamTck`",
+            (.., "R7") => "it binds only a publisher that is at hand",
             (_, Suite::Publisher | Suite::Subscriber, "4.1" | "4.2") => {
                 "it binds processors; see `ProcessorTck`"
             }

@@ -9,7 +9,7 @@ macro_rules! catalogue {
         /// use rs_tck::Rule;
         ///
         /// assert_eq!(Rule::LargeDemand.to_string(), "3.17");
-        /// assert_eq!(Rule::SPEC.len(), 49);
+        /// assert_eq!(Rule::SPEC.len(), 50);
         /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
@@ -202,6 +202,9 @@ catalogue! {
     UnknownContext "R6" Test
         "each side ignores a context of the other's that it does not know"
         "the result of `downcast_ref` is unwrapped";
+    AtHand "R7" Test
+        "the steps of a publisher that is at hand give what a subscriber would get"
+        "`IS_AT_HAND` is set without `into_steps`, or the steps leave out a last element or a failure";
 
     WakeUp "P1" Test
         "`Pending` is returned only with a wake-up arranged"

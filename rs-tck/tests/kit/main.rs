@@ -1,5 +1,6 @@
 //! The kit's own tests, in one binary.
 
+mod at_hand;
 #[path = "../../../rs-api/samples/count.rs"]
 mod count;
 mod docs;

@@ -87,7 +87,7 @@ fn markdown_keeps_a_name_as_text() {
 fn json_holds_the_whole_report() {
     let json: serde_json::Value = serde_json::from_str(&failing().to_json()).unwrap();
     assert_eq!((&json["name"], &json["conformant"]), (&AWKWARD.into(), &false.into()));
-    assert_eq!(json["rules"].as_array().unwrap().len(), 49);
+    assert_eq!(json["rules"].as_array().unwrap().len(), 50);
     assert_eq!(json["checks"][0]["failure"]["rules"][0], "R4");
 }
 

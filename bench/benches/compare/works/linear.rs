@@ -140,6 +140,27 @@ pub fn recover<E: Element, F: Form>() -> Vec<Side> {
         .into()
 }
 
+/// Five operators that each have state of their own.
+fn in_a_row() -> Vec<Side> {
+    let (twice, sum) = (|x: u64| [x, x + 1], |group: Vec<u64>| group.iter().sum::<u64>());
+    let checked = Ok::<u64, Infallible>;
+    folding::<Typed, _>(mix)
+        .ours(move |n| {
+            let halves = Source::from_iter(0..n / 2).concat(Source::from_iter(n / 2..n));
+            halves.map_concat(twice).recover(|_| Some(0)).grouped(16).map(sum)
+        })
+        .stream("futures", move |n| {
+            let halves =
+                StreamExt::chain(futures::stream::iter(0..n / 2), futures::stream::iter(n / 2..n));
+            let results =
+                StreamExt::map(halves.flat_map(move |x| futures::stream::iter(twice(x))), checked);
+            let recovered =
+                StreamExt::map(results.or_else(move |_| ready(checked(0))), Result::unwrap);
+            StreamExt::map(recovered.chunks(16), sum)
+        })
+        .into()
+}
+
 /// Nothing listens to `tracing`.
 pub fn singles() -> Vec<Work> {
     let chain = our_chain::<u64, Typed>;
@@ -151,5 +172,9 @@ pub fn singles() -> Vec<Work> {
             chain(n).run_fold(0, mix).await.unwrap()
         }),
     ];
-    vec![Work::single("log and a name, on the chain", "u64", LONG, sides)]
+    vec![
+        Work::single("log and a name, on the chain", "u64", LONG, sides),
+        Work::single("chain of 12", "u64", 12, self::chain::<u64, Typed>()),
+        Work::single("concat, map_concat, recover, grouped and map", "u64", LONG, in_a_row()),
+    ]
 }

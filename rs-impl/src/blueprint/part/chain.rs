@@ -3,7 +3,9 @@ use std::sync::Arc;
 use rs_api::{Publisher, Subscriber};
 
 use super::SinkPart;
-use crate::engine::{Handler, Operator, Scope, ScopedPublisher, subscribe_in_its_scope};
+use crate::engine::{
+    Handler, Operator, Scope, ScopedPublisher, Stepped, Steps, subscribe_in_its_scope,
+};
 
 /// The operator that does nothing.
 #[derive(Clone)]
@@ -12,6 +14,12 @@ pub struct Identity;
 impl<T: Send + 'static> Operator<T> for Identity {
     type Item = T;
     type Input<S: Subscriber<T>> = S;
+    const IS_AT_HAND: bool = true;
+
+    #[inline]
+    fn fuse<U: Steps<T>>(self, upstream: U) -> impl Steps<T> {
+        upstream
+    }
 
     fn wrap<S: Subscriber<T>>(self, downstream: S, _: &Scope) -> S {
         downstream
@@ -25,6 +33,12 @@ pub struct Chain<A, B>(pub A, pub B);
 impl<I, A: Operator<I>, B: Operator<A::Item>> Operator<I> for Chain<A, B> {
     type Item = B::Item;
     type Input<S: Subscriber<B::Item>> = A::Input<B::Input<S>>;
+    const IS_AT_HAND: bool = A::IS_AT_HAND && B::IS_AT_HAND;
+
+    #[inline]
+    fn fuse<U: Steps<I>>(self, upstream: U) -> impl Steps<B::Item> {
+        self.1.fuse(self.0.fuse(upstream))
+    }
 
     fn wrap<S: Subscriber<B::Item>>(mut self, downstream: S, scope: &Scope) -> Self::Input<S> {
         let upstream = scope.before(self.1.handler());
@@ -62,6 +76,12 @@ impl<P: ScopedPublisher, Op: Operator<P::Item>> ScopedPublisher for Chain<P, Op>
 
 impl<P: ScopedPublisher, Op: Operator<P::Item>> Publisher for Chain<P, Op> {
     subscribe_in_its_scope!(Op::Item);
+    const IS_AT_HAND: bool = P::IS_AT_HAND && Op::IS_AT_HAND;
+
+    #[inline]
+    fn into_steps(self) -> impl Iterator<Item = Stepped<Op::Item>> + Send + 'static {
+        self.1.fuse(self.0.into_steps())
+    }
 }
 
 /// A whole stream.

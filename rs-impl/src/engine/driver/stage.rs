@@ -5,7 +5,8 @@ use std::any::type_name;
 use rs_api::{Error, Publisher, Subscriber};
 
 use crate::engine::{
-    Context, Driver, Feeder, Inlet, Operator, Scope, ScopedPublisher, stall, subscribe_in_its_scope,
+    Context, Driver, Feeder, Inlet, NoSteps, Operator, Scope, ScopedPublisher, Stepped, Steps,
+    stall, subscribe_in_its_scope,
 };
 
 /// A sequential state machine with one output. The [module's page](crate::stage) has an example.
@@ -21,6 +22,10 @@ pub trait Stage: Send + 'static {
     /// Whether it is a source that makes its next element whenever it is asked, and waits for no event.
     #[doc(hidden)]
     const GENERATES: bool = false;
+
+    /// Whether it is a source that gives its stream by [`into_steps`](Self::into_steps) too.
+    #[doc(hidden)]
+    const IS_AT_HAND: bool = false;
 
     /// Does a bounded amount of work, and does not block. An error or a panic fails the stream.
     fn step(&mut self, cx: &mut Context<'_, impl Subscriber<Self::Item>>) -> Result<Step, Error>;
@@ -49,6 +54,14 @@ pub trait Stage: Send + 'static {
     #[doc(hidden)]
     fn is_at_rest(&self) -> bool {
         false
+    }
+
+    #[doc(hidden)]
+    fn into_steps(self) -> impl Steps<Self::Item>
+    where
+        Self: Sized,
+    {
+        NoSteps::unreachable()
     }
 
     /// Its name in an error.
@@ -149,6 +162,12 @@ impl<G: Stage> ScopedPublisher for Driven<G> {
 
 impl<G: Stage> Publisher for Driven<G> {
     subscribe_in_its_scope!(G::Item);
+    const IS_AT_HAND: bool = G::IS_AT_HAND;
+
+    #[inline]
+    fn into_steps(self) -> impl Iterator<Item = Stepped<G::Item>> + Send + 'static {
+        self.0.into_steps()
+    }
 }
 
 /// A stage with an upstream, as an operator: its arguments, and the function that makes it for each

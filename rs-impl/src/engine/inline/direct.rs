@@ -6,7 +6,8 @@ use std::{any::Any, mem, sync::Arc};
 use rs_api::{Error, Subscriber, Subscription};
 
 use crate::engine::{
-    Ending, Operator, Scope, Transform, Verdict, Vertex, fold_by_find_map, guarded,
+    Ending, FusedInline, Operator, Scope, Steps, Transform, Verdict, Vertex, fold_by_find_map,
+    guarded,
     sync::{AtomicU64, Ordering::Relaxed},
 };
 
@@ -17,6 +18,12 @@ pub struct Inline<X>(pub X);
 impl<I, X: Transform<I>> Operator<I> for Inline<X> {
     type Item = X::Item;
     type Input<S: Subscriber<X::Item>> = Transforming<X, S>;
+    const IS_AT_HAND: bool = true;
+
+    #[inline]
+    fn fuse<U: Steps<I>>(self, upstream: U) -> impl Steps<X::Item> {
+        FusedInline::new(upstream, self.0)
+    }
 
     fn wrap<S: Subscriber<X::Item>>(self, downstream: S, scope: &Scope) -> Transforming<X, S> {
         Transforming {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rs_api::Error;
 
-use crate::engine::{Arbiter, Directive, Ending, Progress, Schedulable, Scope};
+use crate::engine::{Arbiter, Directive, Ending, NoSteps, Progress, Schedulable, Scope, Steps};
 
 /// An operator that works inside upstream's signals, with no queue and no task.
 /// [`Flow::from_transform`](crate::Flow::from_transform) has an example.
@@ -29,6 +29,10 @@ pub trait Transform<I>: Send + 'static {
     /// Whether a timer may end its stream.
     #[doc(hidden)]
     const HAS_DEADLINE: bool = false;
+
+    /// Whether it never waits, and gives each of its streams by [`at_hand`](Self::at_hand) too.
+    #[doc(hidden)]
+    const IS_AT_HAND: bool = false;
 
     /// Takes an element. It is called only when an output is wanted.
     fn apply(&mut self, item: I) -> Result<Verdict<Self::Item>, Error>;
@@ -55,6 +59,17 @@ pub trait Transform<I>: Send + 'static {
     /// such stream. It may be asked at other times too.
     fn swap(&mut self, _arbiter: impl Arbiter<Self::Item>) -> Result<(), Error> {
         Ok(())
+    }
+
+    /// The stream that [`swap`](Self::swap) would emit now. `end` is the arbiter's.
+    #[doc(hidden)]
+    #[inline]
+    fn at_hand(
+        &mut self,
+        _end: Option<&mut Result<(), Error>>,
+        _has_emitted: bool,
+    ) -> Option<impl Steps<Self::Item> + use<Self, I>> {
+        None::<NoSteps<_>>
     }
 
     /// The last output, once upstream has ended and all else is out. It may change how the stream

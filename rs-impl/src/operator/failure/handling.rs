@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rs_api::{Error, Publisher, Subscriber};
 
 use crate::engine::{
-    Arbitrated, Ending, Handler, Operator, Scope, ScopedPublisher, Transform,
+    Arbitrated, Ending, Handler, Operator, Scope, ScopedPublisher, Steps, Transform,
     subscribe_in_its_scope,
 };
 
@@ -27,7 +27,7 @@ impl<A, X> Handling<A, X> {
         let handler = self.handler.unwrap_or_default();
         let own = scope.before(Some(handler.clone())).into_owned();
         handler.start(scope.attempt());
-        let recovery = Recovery { handler, scope: scope.clone() };
+        let recovery = Recovery { handler: Some(handler), scope: scope.clone() };
         (Arbitrated::of((self.make)(self.arguments, recovery)), own)
     }
 }
@@ -41,6 +41,12 @@ impl<A: Clone, X> Clone for Handling<A, X> {
 impl<I: 'static, A: Send + 'static, X: Transform<I>> Operator<I> for Handling<A, X> {
     type Item = X::Item;
     type Input<S: Subscriber<X::Item>> = <Arbitrated<X, X> as Operator<I>>::Input<S>;
+    const IS_AT_HAND: bool = X::IS_AT_HAND;
+
+    #[inline]
+    fn fuse<U: Steps<I>>(self, upstream: U) -> impl Steps<X::Item> {
+        Arbitrated::of((self.make)(self.arguments, Recovery::default())).fuse(upstream)
+    }
 
     fn wrap<S: Subscriber<X::Item>>(self, downstream: S, scope: &Scope) -> Self::Input<S> {
         let (transform, scope) = self.start(scope);
@@ -65,24 +71,24 @@ impl<A: Send + 'static, X: Transform<()>> Publisher for Handling<A, X> {
 }
 
 /// Through this the transform says what has become of a failure.
+#[derive(Default)]
 pub struct Recovery {
-    handler: Arc<Handler>,
+    /// A stream that is at hand has no junction to tell.
+    handler: Option<Arc<Handler>>,
     scope: Scope,
 }
 
 impl Recovery {
     /// Call before the stream goes on.
     pub fn recovered(&self) {
-        self.handler.recovered();
+        self.handler.as_ref().inspect(|handler| handler.recovered());
     }
 
     /// Call before the last fallback starts. False if a decider has yet to see that one's failure.
     pub fn retire(&self) -> bool {
         let has_a_decider =
             self.scope.get().is_decider_inherited && self.scope.get().decider.is_some();
-        if !has_a_decider {
-            self.handler.spent();
-        }
+        self.handler.as_ref().filter(|_| !has_a_decider).inspect(|handler| handler.spent());
         !has_a_decider
     }
 
@@ -92,7 +98,7 @@ impl Recovery {
     }
 
     pub fn ended(&self, ending: &Ending) {
-        self.handler.end(ending.clone().into_result());
+        self.handler.as_ref().inspect(|handler| handler.end(ending.clone().into_result()));
     }
 }
 

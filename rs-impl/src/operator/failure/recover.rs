@@ -5,7 +5,8 @@ use crate::{
     Operators, Source, SourceDef,
     blueprint::Then,
     engine::{
-        Arbiter, Ending, Scope, TerminationHook, Transform, Verdict, is_fatal, is_recoverable,
+        Arbiter, Ending, Scope, Steps, TerminationHook, Transform, Verdict, is_fatal,
+        is_recoverable,
     },
 };
 
@@ -55,6 +56,7 @@ impl<T: Send + 'static, F: FnOnce(&Error) -> Option<T> + Send + 'static> Transfo
     for Recover<F>
 {
     type Item = T;
+    const IS_AT_HAND: bool = true;
 
     #[inline]
     fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {
@@ -124,9 +126,24 @@ pub struct RecoverWith<F> {
     recovery: Recovery,
 }
 
+impl<F: Fallback> RecoverWith<F> {
+    /// The stream that takes the place of a failure.
+    #[inline]
+    fn recover(&mut self, end: Option<&mut Result<(), Error>>) -> Option<F::Stream> {
+        let end = end.filter(|_| self.attempts > 0)?;
+        let error = end.clone().err().filter(is_recoverable)?;
+        let next = self.fallback.after(&error)?;
+        log_recovery(&error);
+        (*end, self.attempts) = (Ok(()), self.attempts - 1);
+        self.recovery.recovered();
+        Some(next)
+    }
+}
+
 impl<T: Send + 'static, F: Fallback<Stream: Publisher<Item = T>>> Transform<T> for RecoverWith<F> {
     type Item = T;
     const SUPERVISED: bool = false;
+    const IS_AT_HAND: bool = F::Stream::IS_AT_HAND;
 
     #[inline]
     fn apply(&mut self, item: T) -> Result<Verdict<T>, Error> {
@@ -140,19 +157,22 @@ impl<T: Send + 'static, F: Fallback<Stream: Publisher<Item = T>>> Transform<T> f
 
     fn swap(&mut self, mut arbiter: impl Arbiter<T>) -> Result<(), Error> {
         // In a graceful shutdown the fallback would complete at once, and so hide the failure.
-        if self.attempts > 0
-            && !arbiter.progress().stops.is_draining
-            && let Some(end) = arbiter.end()
-            && let Some(error) = end.clone().err().filter(is_recoverable)
-            && let Some(next) = self.fallback.after(&error)
+        if !arbiter.progress().stops.is_draining
+            && let Some(next) = self.recover(arbiter.end())
         {
-            log_recovery(&error);
-            (*end, self.attempts) = (Ok(()), self.attempts - 1);
-            self.recovery.recovered();
             let is_done = self.attempts == 0 && self.recovery.retire();
             if is_done { arbiter.leaving() } else { arbiter }.subscribe(next);
         }
         Ok(())
+    }
+
+    #[inline]
+    fn at_hand(
+        &mut self,
+        end: Option<&mut Result<(), Error>>,
+        _: bool,
+    ) -> Option<impl Steps<T> + use<T, F>> {
+        self.recover(end).map(Publisher::into_steps)
     }
 
     fn finish(&mut self, end: &mut Result<(), Error>) -> Option<T> {

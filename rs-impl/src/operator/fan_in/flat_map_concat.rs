@@ -1,6 +1,6 @@
 use rs_api::{Error, Publisher};
 
-use crate::engine::{Arbiter, Arbitrated, Transform, Verdict};
+use crate::engine::{Arbiter, Arbitrated, Steps, Transform, Verdict};
 
 pub type Flattened<T, F> = Arbitrated<F, FlatMapConcat<T, F>>;
 
@@ -18,6 +18,7 @@ impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Transfo
     for FlatMapConcat<T, F>
 {
     type Item = P::Item;
+    const IS_AT_HAND: bool = P::IS_AT_HAND;
 
     #[inline]
     fn apply(&mut self, item: T) -> Result<Verdict<P::Item>, Error> {
@@ -26,9 +27,18 @@ impl<T: Send + 'static, F: FnMut(T) -> P + Send + 'static, P: Publisher> Transfo
     }
 
     fn swap(&mut self, arbiter: impl Arbiter<P::Item>) -> Result<(), Error> {
-        if let Some(item) = self.next.take() {
-            arbiter.leaving().subscribe_inner((self.f)(item));
+        if let Some(stream) = self.next.take().map(&mut self.f) {
+            arbiter.leaving().subscribe_inner(stream);
         }
         Ok(())
+    }
+
+    #[inline]
+    fn at_hand(
+        &mut self,
+        _: Option<&mut Result<(), Error>>,
+        _: bool,
+    ) -> Option<impl Steps<P::Item> + use<T, F, P>> {
+        self.next.take().map(&mut self.f).map(P::into_steps)
     }
 }

@@ -11,6 +11,7 @@ mod merge_sorted;
 mod sink_and_source;
 mod switch_map;
 mod zip;
+mod zipping;
 
 use rs_api::Publisher;
 
@@ -25,6 +26,8 @@ use merge_sorted::MergeSorted;
 use switch_map::SwitchMap;
 pub use zip::{Pair, Zip, Zipper};
 use zip::{ZipAll, ZipLatest};
+
+use zipping::{Zipped, zipped};
 
 use crate::{
     Operators, Source, SourceDef,
@@ -159,15 +162,12 @@ pub trait CombineOps: Operators {
     /// assert_eq!(numbered.run_collect::<Vec<_>>().await?, [('a', 1), ('b', 2)]);
     /// # Ok(()) }
     /// ```
-    fn zip<R, D>(
-        self,
-        other: Source<R, D>,
-    ) -> Self::Via<(Self::Item, R), Paired<Self::Item, D, Pair, Zip<Self::Item, R, Pair>>>
+    fn zip<R, D>(self, other: Source<R, D>) -> Self::Via<(Self::Item, R), Zipped<D, Pair>>
     where
         R: Send + 'static,
         D: SourceDef<Item = R>,
     {
-        self.append(paired(Label::new("zip", Role::Zips), other, Pair, Zip::led_by_the_left))
+        self.append(zipped("zip", other, Pair))
     }
 
     /// Like [`zip`](Self::zip), and passes each pair through `f`.
@@ -180,18 +180,14 @@ pub trait CombineOps: Operators {
     /// # Ok(()) }
     /// ```
     #[doc(alias = "zipWith")]
-    fn zip_with<R, D, U, F>(
-        self,
-        other: Source<R, D>,
-        f: F,
-    ) -> Self::Via<U, Paired<Self::Item, D, F, Zip<Self::Item, R, F>>>
+    fn zip_with<R, D, U, F>(self, other: Source<R, D>, f: F) -> Self::Via<U, Zipped<D, F>>
     where
         R: Send + 'static,
         D: SourceDef<Item = R>,
         U: Send + 'static,
         F: FnMut(Self::Item, R) -> U + Send + 'static,
     {
-        self.append(paired(Label::new("zip_with", Role::Zips), other, f, Zip::led_by_the_left))
+        self.append(zipped("zip_with", other, f))
     }
 
     /// Like [`zip`](Self::zip), and goes on until both have completed. `left` and `right` stand in

@@ -10,6 +10,7 @@ pub struct Fold<A, F> {
 
 impl<T, A: Send + 'static, F: FnMut(A, T) -> A + Send + 'static> Transform<T> for Fold<A, F> {
     type Item = A;
+    const IS_AT_HAND: bool = true;
     const SUPERVISED: bool = false;
 
     #[inline]
@@ -34,6 +35,7 @@ pub struct Reduce<T, F> {
 
 impl<T: Send + 'static, F: FnMut(T, T) -> T + Send + 'static> Transform<T> for Reduce<T, F> {
     type Item = T;
+    const IS_AT_HAND: bool = true;
     const SUPERVISED: bool = false;
 
     #[inline]

@@ -11,6 +11,7 @@ pub struct Grouped<T> {
 
 impl<T: Send + 'static> Transform<T> for Grouped<T> {
     type Item = Vec<T>;
+    const IS_AT_HAND: bool = true;
 
     #[inline]
     fn apply(&mut self, item: T) -> Result<Verdict<Vec<T>>, Error> {
@@ -48,6 +49,7 @@ impl<T, F> Weighted<T, F> {
 
 impl<T: Send + 'static, F: FnMut(&T) -> u64 + Send + 'static> Transform<T> for Weighted<T, F> {
     type Item = Vec<T>;
+    const IS_AT_HAND: bool = true;
 
     #[inline]
     fn apply(&mut self, item: T) -> Result<Verdict<Vec<T>>, Error> {

@@ -22,6 +22,7 @@ impl<T> Sliding<T> {
 
 impl<T: Clone + Send + 'static> Transform<T> for Sliding<T> {
     type Item = Vec<T>;
+    const IS_AT_HAND: bool = true;
     const SUPERVISED: bool = false;
 
     #[inline]

@@ -17,6 +17,7 @@ impl<T> Intersperse<T> {
 
 impl<T: Clone + Send + 'static> Transform<T> for Intersperse<T> {
     type Item = T;
+    const IS_AT_HAND: bool = true;
     const SUPERVISED: bool = false;
 
     #[inline]

@@ -13,6 +13,7 @@ where
     C: IntoIterator<Item: Send + 'static, IntoIter: Send + 'static>,
 {
     type Item = C::Item;
+    const IS_AT_HAND: bool = true;
     const EXPANDS: bool = true;
 
     #[inline]

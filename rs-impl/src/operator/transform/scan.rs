@@ -22,6 +22,7 @@ impl<T, A: Clone + Send + 'static, F: FnMut(A, T) -> A + Send + 'static> Transfo
     for Scan<A, F>
 {
     type Item = A;
+    const IS_AT_HAND: bool = true;
 
     #[inline]
     fn apply(&mut self, item: T) -> Result<Verdict<A>, Error> {

@@ -22,6 +22,7 @@ where
     E: FnOnce(S) -> Option<U> + Send + 'static,
 {
     type Item = U;
+    const IS_AT_HAND: bool = true;
 
     #[inline]
     fn apply(&mut self, item: T) -> Result<Verdict<U>, Error> {

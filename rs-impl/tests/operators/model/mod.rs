@@ -1,5 +1,6 @@
 //! Generated pipelines against the same operations on an `Iterator`.
 
+mod fusion;
 mod graph;
 mod junction;
 mod op;

@@ -30,8 +30,8 @@ use swap::Swapping;
 pub use swap::{Arbiter, Enclosing, Progress, Stops};
 
 use crate::engine::{
-    Ending, Executor, Member, Operator, Parent, Pause, Runner, Schedulable, Scope, ScopedPublisher,
-    Stop, TimeBudget, Transform, Vertex, guarded, subscribe_in_its_scope,
+    Ending, Executor, FusedArbiter, Member, Operator, Parent, Pause, Runner, Schedulable, Scope,
+    ScopedPublisher, Steps, Stop, TimeBudget, Transform, Vertex, guarded, subscribe_in_its_scope,
     sync::{Mutex, MutexGuard},
     task,
 };
@@ -55,6 +55,12 @@ impl<A: Clone, X> Clone for Arbitrated<A, X> {
 impl<I: 'static, A: Send + 'static, X: Transform<I>> Operator<I> for Arbitrated<A, X> {
     type Item = X::Item;
     type Input<S: Subscriber<X::Item>> = Input<I, X, S, false>;
+    const IS_AT_HAND: bool = X::IS_AT_HAND;
+
+    #[inline]
+    fn fuse<U: Steps<I>>(self, upstream: U) -> impl Steps<X::Item> {
+        FusedArbiter::new(upstream, self.1(self.0), X::at_hand)
+    }
 
     fn wrap<S: Subscriber<X::Item>>(self, downstream: S, scope: &Scope) -> Self::Input<S> {
         Input::new(Connection::new(Shared::start(self.1(self.0), downstream, scope, None), 0))
