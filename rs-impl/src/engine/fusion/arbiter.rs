@@ -110,7 +110,7 @@ impl<X, N, O: Fn(&mut X, Option<&mut End>, bool) -> Option<N>> Own<X, N, O> {
         loop_body!(|step| {
             let mut answer = match step {
                 Ok(Some(item)) => guarded(|| self.transform.apply(item)).flatten(),
-                Ok(None) => return (*f)(Ok(None)).map(Some),
+                Ok(None) => Ok(Verdict::Skip),
                 Err(error) => {
                     self.end = Some(Err(error));
                     return Some(None);
@@ -227,12 +227,13 @@ impl<X, N, O: Fn(&mut X, Option<&mut End>, bool) -> Option<N>> Own<X, N, O> {
     }
 }
 
+/// No `loop_body`, since it is the second place from which `f` is called.
 #[inline]
 fn until_a_failure<T, B>(
     f: &mut impl FnMut(Stepped<T>) -> Option<B>,
 ) -> impl FnMut(Stepped<T>) -> Option<Result<B, Error>> {
-    loop_body!(|step| match step {
+    move |step| match step {
         Ok(element) => (*f)(Ok(element)).map(Ok),
         Err(error) => Some(Err(error)),
-    })
+    }
 }

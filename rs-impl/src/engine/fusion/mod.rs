@@ -24,7 +24,7 @@ use rs_api::{Error, ErrorKind};
 use super::guarded;
 
 /// A closure that is the body of a source's loop. The compiler would find it too large to inline.
-/// It must give the next body elements in one place only, or the code would double with each operator.
+/// It must call the next body in one place only, or the code would double with each operator.
 macro_rules! loop_body {
     (|$step:ident| $body:expr) => {
         std::convert::identity(
