@@ -1,6 +1,6 @@
 //! Subjects from `atomr-streams`. Its `Source` is not a `Stream`, so there is a bridge at each end.
 
-use std::{future::ready, time::Duration};
+use std::future::ready;
 
 use atomr_streams::{KillSwitch, OverflowStrategy, Sink, Source, grouped_within};
 use futures::{FutureExt, Stream, StreamExt, stream};
@@ -8,9 +8,7 @@ use rs_tck::{ByNext, Element, Feed, Runtime, StreamTck};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
-use crate::Row;
-
-const TICK: Duration = Duration::from_millis(1);
+use crate::{Row, support::TICK};
 
 fn source(input: Feed) -> Source<Element> {
     Source::unfold(input, |mut input| async { Some((input.next().await?, input)) })

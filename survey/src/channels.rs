@@ -1,6 +1,6 @@
-//! Subjects from `flume`, `async-channel` and `kanal`.
+//! Subjects from `flume` and `kanal`.
 
-use rs_tck::{ByNext, Report, SinkTck, StreamTck};
+use rs_tck::{ChannelTck, Report, SinkTck, StreamTck};
 
 use crate::Row;
 
@@ -21,37 +21,30 @@ fn flume_sink(capacity: usize) -> Report {
     SinkTck::new(channel, |it| it).identity().run()
 }
 
+fn flume_channel(capacity: Option<usize>) -> Report {
+    let tck = ChannelTck::new(
+        move || capacity.map_or_else(flume::unbounded, flume::bounded),
+        async |sender, it| sender.send_async(it).await,
+        async |receiver| receiver.recv_async().await.ok(),
+    );
+    tck.many_senders().many_receivers().run()
+}
+
 pub const ROWS: &[Row] = &[
+    ("flume bounded", &[], || flume_channel(Some(4))),
+    ("flume bounded, capacity 0", &[], || flume_channel(Some(0))),
+    ("flume unbounded", &[], || flume_channel(None)),
     ("flume RecvStream", &[], || flume_stream(4)),
     ("flume RecvStream, capacity 0", &[], || flume_stream(0)),
-    ("flume recv_async", &[], || {
-        let channel = || {
-            let (sender, receiver) = flume::bounded(4);
-            (sender, ByNext::new(receiver, async |it| it.recv_async().await.ok()))
-        };
-        let tck = StreamTck::channel(channel, async |sender, it| _ = sender.send_async(it).await);
-        tck.identity().run()
-    }),
     ("flume SendSink", &[], || flume_sink(4)),
     ("flume SendSink, capacity 0", &[], || flume_sink(0)),
-    ("async-channel Receiver", &[], || {
-        let channel = || async_channel::bounded(4);
-        let tck = StreamTck::channel(channel, async |sender, it| _ = sender.send(it).await);
-        tck.identity().fused().run()
-    }),
-    ("async-channel recv", &[], || {
-        let channel = || {
-            let (sender, receiver) = async_channel::bounded(4);
-            (sender, ByNext::new(receiver, async |it| it.recv().await.ok()))
-        };
-        StreamTck::channel(channel, async |sender, it| _ = sender.send(it).await).identity().run()
-    }),
-    ("kanal recv", &["R4", "P3"], || {
-        let channel = || {
-            let (sender, receiver) = kanal::bounded_async(4);
-            (sender, ByNext::new(receiver, async |it| it.recv().await.ok()))
-        };
-        StreamTck::channel(channel, async |sender, it| _ = sender.send(it).await).identity().run()
+    ("kanal bounded_async", &["R4", "P3"], || {
+        let tck = ChannelTck::new(
+            || kanal::bounded_async(4),
+            async |sender, it| sender.send(it).await,
+            async |receiver| receiver.recv().await.ok(),
+        );
+        tck.many_senders().many_receivers().run()
     }),
     ("kanal ReceiveStream", &["R4"], || {
         // This stream can repeat an element bit for bit, and leave the channel pointing at itself.

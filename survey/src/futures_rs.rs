@@ -1,106 +1,135 @@
-//! Subjects from `futures`.
+//! Channels, collections, futures, readers and writers from `futures`.
 
-use std::{future::ready, io};
+use std::sync::Arc;
 
 use futures::{
-    SinkExt, StreamExt,
+    AsyncReadExt, FutureExt, SinkExt, StreamExt, TryFutureExt, TryStreamExt,
     channel::{mpsc, oneshot},
-    sink,
-    stream::{self, FuturesOrdered, FuturesUnordered},
+    future::{self, AbortHandle, Abortable},
+    io::{BufReader, BufWriter, LineWriter},
+    lock::Mutex,
+    stream::{self, FuturesOrdered, FuturesUnordered, SelectAll},
 };
-use rs_tck::{ByNext, Element, SinkTck, StreamTck};
-use tokio::task::yield_now;
+use rs_tck::{
+    AsyncBufReadTck, AsyncReadTck, AsyncWriteTck, ChannelTck, CollectionTck, Element, FutureTck,
+};
 
-use crate::Row;
-
-/// Gives `value` after one `Pending`.
-async fn later<T>(value: T) -> T {
-    yield_now().await;
-    value
-}
-
-async fn send(sender: &mut mpsc::Sender<Element>, element: Element) {
-    _ = sender.send(element).await;
-}
+use crate::{
+    Row,
+    support::{all, first_1000, of_two, with_tail},
+};
 
 pub const ROWS: &[Row] = &[
-    ("futures mpsc::Receiver", &[], || {
-        StreamTck::channel(|| mpsc::channel(4), send).identity().fused().run()
+    ("futures mpsc::channel", &[], || {
+        let tck = ChannelTck::new(
+            || mpsc::channel(4),
+            async |sender, it| sender.send(it).await,
+            async |receiver| receiver.recv().await.ok(),
+        );
+        tck.many_senders().closed_by(mpsc::Sender::close_channel).run()
     }),
-    ("futures mpsc::Receiver::recv", &[], || {
-        let channel = || {
-            let (sender, receiver) = mpsc::channel(4);
-            (sender, ByNext::new(receiver, async |it| it.recv().await.ok()))
+    ("futures mpsc::unbounded", &[], || {
+        let tck = ChannelTck::new(
+            mpsc::unbounded,
+            async |sender, it| sender.unbounded_send(it),
+            async |receiver| receiver.next().await,
+        );
+        tck.many_senders().closed_by(|sender| sender.close_channel()).run()
+    }),
+    ("futures oneshot", &[], || {
+        ChannelTck::signal(oneshot::channel, |it| it.send(()), async |it| it.await).run()
+    }),
+    ("futures oneshot::Sender::cancellation", &[], || {
+        let ends = || {
+            let (sender, receiver) = oneshot::channel::<()>();
+            (receiver, sender)
         };
-        StreamTck::channel(channel, send).identity().run()
+        ChannelTck::signal(ends, drop, async |it| it.cancellation().await).run()
     }),
-    ("futures FuturesOrdered", &[], || {
-        StreamTck::counting(|all| FuturesOrdered::from_iter(all.map(later)))
-            .identity()
-            .fused()
+    ("futures lock::Mutex", &[], || {
+        let locked = || {
+            let mutex = Arc::new(Mutex::new(()));
+            (mutex.try_lock_owned(), mutex)
+        };
+        ChannelTck::signal(locked, drop, async |it| drop(it.lock().await))
+            .broadcast(Arc::clone)
             .run()
     }),
-    ("futures FuturesUnordered", &[], || {
-        StreamTck::counting(|all| FuturesUnordered::from_iter(all.map(later))).fused().run()
+    ("futures Abortable", &[], || {
+        let ends = || {
+            let (handle, registration) = AbortHandle::new_pair();
+            (handle, Abortable::new(future::pending::<()>(), registration))
+        };
+        ChannelTck::signal(ends, |it| it.abort(), async |it| it.await).run()
     }),
-    ("futures buffered", &[], || {
-        StreamTck::adaptor(|input| input.map(later).buffered(4)).identity().fused().run()
+    ("futures Shared, many waiters", &[], || {
+        let ends = || {
+            let (sender, receiver) = oneshot::channel();
+            (sender, receiver.shared())
+        };
+        let tck = ChannelTck::signal(ends, |it| it.send(()), async |it| it.clone().await);
+        tck.broadcast(Clone::clone).run()
     }),
-    ("futures buffer_unordered", &[], || {
-        StreamTck::adaptor(|input| input.map(later).buffer_unordered(4))
-            .outputs(|n| n)
-            .fused()
-            .run()
+    ("futures FuturesUnordered::push", &[], || {
+        let tck =
+            CollectionTck::new(FuturesUnordered::new, |set, it| set.push(it.later()), |it| it);
+        tck.clear(FuturesUnordered::clear).run()
     }),
-    ("futures chunks", &[], || {
-        StreamTck::adaptor(|input| input.chunks(3)).outputs(|n| n.div_ceil(3)).fused().run()
+    ("futures FuturesOrdered::push_back", &[], || {
+        CollectionTck::new(FuturesOrdered::new, |set, it| set.push_back(it.later()), |it| it).run()
     }),
-    ("futures ready_chunks, flat_map", &[], || {
-        let tck = StreamTck::adaptor(|input| input.ready_chunks(3).flat_map(stream::iter));
-        tck.identity().fused().run()
+    ("futures SelectAll::push", &[], || {
+        let push = |set: &mut SelectAll<_>, it: Element| set.push(stream::once(it.later()));
+        CollectionTck::new(SelectAll::new, push, |it| it).clear(SelectAll::clear).run()
     }),
-    ("futures flatten_unordered", &[], || {
-        let inner = |element| Box::pin(stream::once(later(element)));
-        let tck = StreamTck::adaptor(move |input| input.map(inner).flatten_unordered(4));
-        tck.outputs(|n| n).fused().run()
+    ("futures join_all", &[], || FutureTck::fan_in(future::join_all).expecting(all).run()),
+    ("futures try_join_all", &[], || {
+        FutureTck::try_fan_in(future::try_join_all).expecting(all).run()
     }),
-    ("futures select_all", &[], || {
-        StreamTck::adaptor(|input| stream::select_all([input])).identity().fused().run()
+    ("futures try_join", &[], || {
+        FutureTck::try_fan_in(of_two(future::try_join)).inputs(2..=2).run()
     }),
-    ("futures scan", &["P6"], || {
-        let below_two = |_: &mut (), it: Element| ready((it.index() < 2).then_some(it));
-        let tck = StreamTck::adaptor(move |input| input.scan((), below_two));
-        tck.outputs(|n| n.min(2)).expecting(Element::new).fused().run()
+    ("futures future::select_all", &[], || FutureTck::fan_in(future::select_all).inputs(1..).run()),
+    ("futures select_ok", &[], || {
+        FutureTck::try_fan_in(future::select_ok).inputs(1..).may_recover().run()
     }),
-    ("futures take_until", &["P6"], || {
-        let tck = StreamTck::adaptor(|input| {
-            let (sender, stop) = oneshot::channel::<()>();
-            let mut sender = Some(sender);
-            input.inspect(move |it| drop(sender.take_if(|_| it.index() == 1))).take_until(stop)
-        });
-        tck.outputs(|n| n.min(2)).expecting(Element::new).fused().run()
+    ("futures Shared", &[], || FutureTck::adaptor(FutureExt::shared).fused().run()),
+    ("futures TryFutureExt::and_then", &[], || {
+        FutureTck::try_adaptor(|input| input.and_then(Element::try_later)).fused().run()
     }),
-    ("futures zip", &[], || {
-        let tck = StreamTck::adaptor(|input| input.zip(stream::iter(0..u64::MAX).fuse()));
-        tck.outputs(|n| n).expecting(|index| (Element::new(index), index)).fused().run()
+    ("futures collect", &[], || {
+        FutureTck::consumer(StreamExt::collect).expecting(all).fused().run()
     }),
-    ("futures mpsc::Sender", &[], || SinkTck::new(|| mpsc::channel(4), |it| it).identity().run()),
-    ("futures mpsc::UnboundedSender", &["P4"], || {
-        SinkTck::new(mpsc::unbounded, |it| it).identity().run()
+    ("futures try_collect", &[], || {
+        FutureTck::try_consumer(TryStreamExt::try_collect).expecting(all).fused().run()
     }),
-    ("futures SinkExt::buffer", &[], || {
-        SinkTck::adaptor(|inner| inner.buffer(8), |it| it).identity().run()
+    ("futures fold", &[], || {
+        let tck =
+            FutureTck::consumer(|input| input.fold(0, |n, it| it.later().map(move |_| n + 1)));
+        tck.expecting(|n| n).fused().run()
     }),
-    ("futures SinkExt::with", &[], || {
-        let convert = |it| later(Ok::<Element, io::Error>(it));
-        SinkTck::adaptor(move |inner| inner.with(convert), |it| it).identity().run()
+    ("futures for_each_concurrent", &[], || {
+        let each = |it: Element| it.later().map(drop);
+        FutureTck::consumer(move |input| input.for_each_concurrent(4, each)).fused().run()
     }),
-    ("futures SinkExt::with_flat_map", &[], || {
-        let expand = |it: Element| stream::once(later(Ok(it)));
-        SinkTck::adaptor(move |inner| inner.with_flat_map(expand), |it| it).identity().run()
+    ("futures try_for_each_concurrent", &[], || {
+        let each = |it: Element| it.try_later().map_ok(drop);
+        FutureTck::try_consumer(move |input| input.try_for_each_concurrent(4, each)).fused().run()
     }),
-    ("futures SinkExt::fanout", &[], || {
-        let other = || sink::drain().sink_map_err(|never| match never {});
-        SinkTck::adaptor(move |inner| inner.fanout(other()), |it: Element| it).identity().run()
+    ("futures Peekable::next_if", &[], || {
+        let peekable = |input| Box::pin(StreamExt::peekable(input));
+        FutureTck::cancel_safe(peekable, async |it| it.as_mut().next_if(|_| true).await).run()
     }),
+    ("futures io::BufReader", &[], || AsyncBufReadTck::futures(BufReader::new).run()),
+    ("futures io::Take", &[], || {
+        AsyncBufReadTck::futures(|input| input.take(1000)).expecting(first_1000).run()
+    }),
+    ("futures io::Chain", &[], || {
+        AsyncReadTck::futures(|input| input.chain(&b"tail"[..])).expecting(with_tail).run()
+    }),
+    ("futures into_async_read", &[], || {
+        AsyncBufReadTck::futures(|input| input.into_chunks().into_async_read()).run()
+    }),
+    ("futures io::BufWriter", &[], || AsyncWriteTck::futures(BufWriter::new).run()),
+    ("futures io::LineWriter", &[], || AsyncWriteTck::futures(LineWriter::new).run()),
 ];

@@ -1,22 +1,47 @@
-//! Runs the kit on other crates' streams and sinks. `docs/ecosystem.md` has the results.
+//! Runs the kit on other crates. `docs/ecosystem.md` has the results.
 //!
 //! `cargo run -p rs-survey [PART OF A NAME]`
 
 mod atomr;
+mod bodies;
+mod buffered;
 mod channels;
+mod compression;
+mod concurrency;
 #[cfg(test)]
 mod confirmations;
 mod futures_rs;
+mod futures_streams;
+mod lite;
+mod smol_rs;
+mod support;
 mod tokio_rs;
+mod tokio_streams;
+mod tokio_utils;
 
 use std::{env, process::ExitCode};
 
 use rs_tck::{Report, Verdict};
 
-/// A subject's name, the rules that it is expected to break, and how to check it.
+/// A subject's name, the rules that it is expected to break, and how to check it. A rule that only
+/// a lucky race shows ends in `?`, and may be broken or not.
 type Row = (&'static str, &'static [&'static str], fn() -> Report);
 
-const TABLE: [&[Row]; 4] = [futures_rs::ROWS, tokio_rs::ROWS, channels::ROWS, atomr::ROWS];
+const TABLE: &[&[Row]] = &[
+    futures_rs::ROWS,
+    futures_streams::ROWS,
+    lite::ROWS,
+    concurrency::ROWS,
+    buffered::ROWS,
+    tokio_rs::ROWS,
+    tokio_streams::ROWS,
+    tokio_utils::ROWS,
+    smol_rs::ROWS,
+    channels::ROWS,
+    compression::ROWS,
+    bodies::ROWS,
+    atomr::ROWS,
+];
 
 fn main() -> ExitCode {
     let part = env::args().nth(1).unwrap_or_default();
@@ -34,25 +59,39 @@ fn main() -> ExitCode {
     if differing == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-/// Checks one subject, and prints its line.
+/// Checks one subject, and prints its line. A surprise comes with its findings.
 fn is_as_expected(&(name, expected, check): &Row, in_full: bool) -> bool {
     let report = check();
-    if in_full {
-        println!("{}", report.findings());
-    }
     let broken: Vec<_> = report.broken_rules().iter().map(|rule| rule.number()).collect();
     let has_run = !report.checks().iter().any(|it| matches!(it.verdict, Verdict::FixtureFailed(_)))
         && (report.is_conformant() || !broken.is_empty());
+    let is_expected = has_run && agrees(&broken, expected);
+    if in_full || !is_expected {
+        println!("{}", report.findings());
+    }
     let result = if has_run { describe(&broken) } else { report.summary() };
-    let is_expected = has_run && broken == expected;
+    let line = format!("{name:<48} {:>4.1} s  {result}", report.elapsed().as_secs_f64());
     if is_expected {
-        println!("{name:<44} {result}");
+        println!("{line}");
     } else {
-        println!("{name:<44} {result}  <-- expected: {}", describe(expected));
+        println!("{line}  <-- expected: {}", describe(expected));
     }
     is_expected
 }
 
+fn agrees(broken: &[&str], expected: &[&str]) -> bool {
+    broken.iter().all(|rule| expected.iter().any(|it| it.trim_end_matches('?') == *rule))
+        && expected.iter().all(|it| it.ends_with('?') || broken.contains(it))
+}
+
 fn describe(broken: &[&str]) -> String {
     if broken.is_empty() { "conformant".into() } else { format!("breaks {}", broken.join(", ")) }
+}
+
+#[test]
+fn only_a_marked_rule_may_be_missed() {
+    assert!(agrees(&["P1"], &["P1", "P5?"]));
+    assert!(agrees(&["P1", "P5"], &["P1", "P5?"]));
+    assert!(!agrees(&["P5"], &["P1", "P5?"]));
+    assert!(!agrees(&["P1", "P2"], &["P1", "P5?"]));
 }

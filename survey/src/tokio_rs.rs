@@ -1,125 +1,142 @@
-//! Subjects from `tokio-stream` and `tokio-util`.
+//! Subjects from `tokio`.
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use futures::stream;
-use rs_tck::{ByNext, Element, Feed, Runtime::PausedClock, SinkTck, StreamTck};
+use rs_tck::{
+    AsyncBufReadTck, AsyncReadTck, AsyncWriteTck, ChannelTck, FutureTck, Runtime::PausedClock,
+};
 use tokio::{
-    io::{AsyncWriteExt, DuplexStream, duplex},
-    sync::mpsc,
-};
-use tokio_stream::{
-    StreamExt, StreamMap,
-    wrappers::{ReceiverStream, UnboundedReceiverStream},
-};
-use tokio_util::{
-    codec::{FramedRead, FramedWrite, LinesCodec},
-    sync::PollSender,
-    time::DelayQueue,
+    io::{self, AsyncReadExt, BufReader, BufStream, BufWriter},
+    sync::{Mutex, Notify, RwLock, Semaphore, SetOnce, broadcast, mpsc, oneshot, watch},
+    time,
 };
 
-use crate::Row;
-
-const TICK: Duration = Duration::from_millis(1);
-
-async fn send(sender: &mut mpsc::Sender<Element>, element: Element) {
-    _ = sender.send(element).await;
-}
-
-/// No time passes while the kit's input is `Pending`. These delays make time-outs expire.
-fn slow(input: Feed) -> impl stream::Stream<Item = Element> {
-    input.then(async |element| {
-        if element.index() % 5 == 1 {
-            tokio::time::sleep(TICK * 5).await;
-        }
-        element
-    })
-}
-
-fn lines(bytes: DuplexStream) -> impl stream::Stream<Item = Option<String>> {
-    FramedRead::new(bytes, LinesCodec::new()).map(Result::ok)
-}
+use crate::{
+    Row,
+    support::{TICK, first_1000, shared, with_tail},
+};
 
 pub const ROWS: &[Row] = &[
-    ("tokio mpsc::Receiver::recv", &[], || {
+    ("tokio mpsc::channel", &[], || {
+        let tck = ChannelTck::new(
+            || mpsc::channel(4),
+            async |sender, it| sender.send(it).await,
+            async |receiver| receiver.recv().await,
+        );
+        tck.many_senders().run()
+    }),
+    ("tokio mpsc reserve, recv_many", &[], || {
+        let tck = ChannelTck::new(
+            || mpsc::channel(1),
+            async |sender, it| sender.reserve().await.map(|permit| permit.send(it)),
+            async |receiver| {
+                let mut batch = Vec::new();
+                receiver.recv_many(&mut batch, 1).await;
+                batch.pop()
+            },
+        );
+        tck.many_senders().run()
+    }),
+    ("tokio mpsc::unbounded_channel", &[], || {
+        let tck = ChannelTck::new(
+            mpsc::unbounded_channel,
+            async |sender, it| sender.send(it),
+            async |receiver| receiver.recv().await,
+        );
+        tck.many_senders().run()
+    }),
+    ("tokio broadcast", &[], || {
+        let tck = ChannelTck::new(
+            || broadcast::channel(16),
+            async |sender, it| sender.send(it),
+            async |receiver| receiver.recv().await.ok(),
+        );
+        tck.many_senders().broadcast(broadcast::Receiver::resubscribe).max_len(16).run()
+    }),
+    ("tokio oneshot", &[], || {
         let channel = || {
-            let (sender, receiver) = mpsc::channel(4);
-            (sender, ByNext::new(receiver, async |it| it.recv().await))
+            let (sender, receiver) = oneshot::channel();
+            (Some(sender), receiver)
         };
-        StreamTck::channel(channel, send).identity().run()
+        let tck = ChannelTck::new(
+            channel,
+            async |sender, it| sender.take().map(|sender| sender.send(it)),
+            async |receiver| if receiver.is_terminated() { None } else { receiver.await.ok() },
+        );
+        tck.max_len(1).run()
     }),
-    ("tokio-stream ReceiverStream", &[], || {
-        let channel = || {
-            let (sender, receiver) = mpsc::channel(4);
-            (sender, ReceiverStream::new(receiver))
+    ("tokio watch", &[], || {
+        let ends = || watch::channel(false);
+        let tck = ChannelTck::signal(ends, |it| it.send(true), async |it| it.changed().await);
+        tck.broadcast(Clone::clone).run()
+    }),
+    ("tokio mpsc::Sender::closed", &[], || {
+        let ends = || {
+            let (sender, receiver) = mpsc::channel::<()>(1);
+            (receiver, sender)
         };
-        StreamTck::channel(channel, send).identity().run()
+        ChannelTck::signal(ends, drop, async |it| it.closed().await).broadcast(Clone::clone).run()
     }),
-    ("tokio-stream UnboundedReceiverStream", &[], || {
-        let channel = || {
-            let (sender, receiver) = mpsc::unbounded_channel();
-            (sender, UnboundedReceiverStream::new(receiver))
+    ("tokio Notify", &[], || {
+        let ends = || shared(Notify::new());
+        ChannelTck::signal(ends, |it| it.notify_one(), async |it| it.notified().await)
+            .many_receivers()
+            .run()
+    }),
+    ("tokio Semaphore", &[], || {
+        let tck = ChannelTck::signal(
+            || shared(Semaphore::new(0)),
+            |it| it.add_permits(1),
+            async |it| it.acquire().await.map(|permit| permit.forget()),
+        );
+        tck.many_receivers().run()
+    }),
+    ("tokio Mutex", &[], || {
+        let locked = || {
+            let mutex = Arc::new(Mutex::new(()));
+            (mutex.clone().try_lock_owned(), mutex)
         };
-        StreamTck::channel(channel, async |sender, it| _ = sender.send(it)).identity().run()
+        ChannelTck::signal(locked, drop, async |it| drop(it.lock().await))
+            .broadcast(Arc::clone)
+            .run()
     }),
-    ("tokio-stream StreamMap", &[], || {
-        let tck = StreamTck::adaptor(|input| StreamMap::from_iter([('a', input)]));
-        tck.outputs(|n| n).expecting(|index| ('a', Element::new(index))).run()
-    }),
-    ("tokio-stream merge", &[], || {
-        StreamTck::adaptor(|input| input.merge(stream::empty())).identity().fused().run()
-    }),
-    ("tokio-stream peekable", &[], || {
-        StreamTck::adaptor(|input| input.peekable()).identity().run()
-    }),
-    ("tokio-stream chunks_timeout", &[], || {
-        StreamTck::adaptor(|input| slow(input).chunks_timeout(3, TICK)).runtime(PausedClock).run()
-    }),
-    ("tokio-stream chunks_timeout, flat_map", &[], || {
-        let flatten = |chunks| futures::StreamExt::flat_map(chunks, stream::iter);
-        let tck = StreamTck::adaptor(move |input| flatten(slow(input).chunks_timeout(3, TICK)));
-        tck.identity().runtime(PausedClock).run()
-    }),
-    ("tokio-stream throttle", &[], || {
-        StreamTck::adaptor(|input| input.throttle(TICK)).identity().runtime(PausedClock).run()
-    }),
-    ("tokio-stream timeout, filter_map", &[], || {
-        let tck = StreamTck::adaptor(|input| slow(input).timeout(TICK).filter_map(Result::ok));
-        tck.identity().runtime(PausedClock).run()
-    }),
-    ("tokio-util DelayQueue", &[], || {
-        let tck = StreamTck::counting(|elements| {
-            let mut queue = DelayQueue::new();
-            for (element, ticks) in elements.zip(1..) {
-                queue.insert(element, TICK * ticks);
-            }
-            queue.map(|expired| expired.into_inner())
-        });
-        tck.identity().runtime(PausedClock).run()
-    }),
-    ("tokio-util FramedRead", &[], || {
-        let channel = || {
-            let (near, far) = duplex(16);
-            (near, lines(far))
+    ("tokio RwLock", &[], || {
+        let locked = || {
+            let lock = Arc::new(RwLock::new(()));
+            (lock.clone().try_write_owned(), lock)
         };
-        let tck = StreamTck::channel(channel, async |bytes, it| {
-            _ = bytes.write_all(format!("{}\n", it.index()).as_bytes()).await;
-        });
-        tck.expecting(|index| Some(index.to_string())).run()
+        ChannelTck::signal(locked, drop, async |it| drop(it.read().await))
+            .broadcast(Arc::clone)
+            .run()
     }),
-    ("tokio-util FramedWrite", &[], || {
-        let channel = || {
-            let (near, far) = duplex(16);
-            (FramedWrite::new(near, LinesCodec::new()), lines(far))
-        };
-        let tck = SinkTck::new(channel, |it| it.index().to_string());
-        tck.expecting(|index| Some(index.to_string())).run()
+    ("tokio SetOnce", &[], || {
+        let ends = || shared(SetOnce::new());
+        let tck = ChannelTck::signal(ends, |it| it.set(()), async |it| *it.wait().await);
+        tck.broadcast(Arc::clone).run()
     }),
-    ("tokio-util PollSender", &[], || {
-        let channel = || {
-            let (sender, receiver) = mpsc::channel(4);
-            (PollSender::new(sender), ReceiverStream::new(receiver))
+    ("tokio timeout", &[], || {
+        FutureTck::adaptor(|input| time::timeout(TICK, input)).runtime(PausedClock).run()
+    }),
+    ("tokio sleep", &[], || FutureTck::new(|| time::sleep(TICK)).runtime(PausedClock).run()),
+    ("tokio spawn", &["P5"], || FutureTck::adaptor(tokio::spawn).run()),
+    ("tokio BufReader", &[], || AsyncBufReadTck::tokio(BufReader::new).run()),
+    ("tokio Take", &[], || {
+        AsyncBufReadTck::tokio(|input| input.take(1000)).expecting(first_1000).run()
+    }),
+    ("tokio Chain", &[], || {
+        AsyncBufReadTck::tokio(|input| input.chain(&b"tail"[..])).expecting(with_tail).run()
+    }),
+    ("tokio BufWriter", &[], || AsyncWriteTck::tokio(BufWriter::new).run()),
+    ("tokio BufStream", &[], || {
+        AsyncWriteTck::tokio(|inner| BufStream::new(io::join(io::empty(), inner))).run()
+    }),
+    ("tokio duplex, reader", &[], || AsyncReadTck::tokio_pipe(|| io::duplex(64)).run()),
+    ("tokio duplex, writer", &[], || AsyncWriteTck::tokio_pipe(|| io::duplex(64)).run()),
+    ("tokio simplex", &[], || {
+        let ends = || {
+            let (reader, writer) = io::simplex(1024);
+            (writer, reader)
         };
-        SinkTck::new(channel, |it| it).identity().run()
+        AsyncWriteTck::tokio_pipe(ends).run()
     }),
 ];
