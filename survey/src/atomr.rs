@@ -10,6 +10,9 @@ use tokio_stream::wrappers::ReceiverStream;
 
 use crate::{Row, support::TICK};
 
+/// The default takes these subjects so long that the check of it may be inconclusive.
+const BOUND: u64 = 1000;
+
 fn source(input: Feed) -> Source<Element> {
     Source::unfold(input, |mut input| async { Some((input.next().await?, input)) })
 }
@@ -28,7 +31,7 @@ fn output<T: Send + 'static>(source: Source<T>) -> impl Stream<Item = T> {
 fn operator(
     apply: fn(Source<Element>) -> Source<Element>,
 ) -> StreamTck<impl Stream<Item = Element>> {
-    StreamTck::adaptor(move |input| output(apply(source(input)))).identity()
+    StreamTck::adaptor(move |input| output(apply(source(input)))).identity().max_read_ahead(BOUND)
 }
 
 pub const ROWS: &[Row] = &[
@@ -42,7 +45,7 @@ pub const ROWS: &[Row] = &[
         // The throttle makes groups end by time.
         let groups = |input| output(grouped_within(source(input).throttle(TICK * 2), 3, TICK * 3));
         let tck = StreamTck::adaptor(move |input| groups(input).flat_map(stream::iter));
-        tck.identity().runtime(Runtime::PausedClock).run()
+        tck.identity().max_read_ahead(BOUND).runtime(Runtime::PausedClock).run()
     }),
     ("atomr-streams async_boundary", &["P5"], || operator(|it| it.async_boundary(4)).run()),
     // The last two have tasks that share state. One thread keeps their results repeatable.

@@ -25,11 +25,11 @@ pub const ROWS: &[Row] = &[
     }),
     ("http-body-util boxed_unsync", &[], || BodyTck::adaptor(BodyExt::boxed_unsync).run()),
     ("http-body-util fuse", &[], || BodyTck::adaptor(BodyExt::fuse).run()),
-    ("http-body-util with_trailers", &[], || {
+    ("http-body-util with_trailers", &["P9"], || {
         BodyTck::adaptor(|input| input.with_trailers(ready(None))).run()
     }),
     ("http-body-util BodyStream", &[], || BodyTck::adaptor(BodyStream::new).run()),
-    ("http-body-util StreamBody", &[], || {
+    ("http-body-util StreamBody", &["2.4"], || {
         BodyTck::of_data(|input| StreamBody::new(input.into_chunks().map_ok(Frame::data))).run()
     }),
     ("http-body-util into_data_stream", &[], || {
@@ -39,7 +39,7 @@ pub const ROWS: &[Row] = &[
         })
         .run()
     }),
-    ("http-body-util Channel", &[], || {
+    ("http-body-util Channel", &["R4"], || {
         let channel = || {
             let (sender, body) = Channel::<Bytes>::new(4);
             (sender, body.into_data_stream())

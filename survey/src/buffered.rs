@@ -23,7 +23,7 @@ pub const ROWS: &[Row] = &[
     ("futures-buffered MergeBounded", &[], || {
         StreamTck::fan_in(MergeBounded::from_iter).any_order().run()
     }),
-    ("futures-buffered MergeUnbounded", &[], || {
+    ("futures-buffered MergeUnbounded", &["P1"], || {
         StreamTck::fan_in(MergeUnbounded::from_iter).any_order().run()
     }),
     ("futures-buffered MergeUnbounded::push", &[], || {
@@ -34,9 +34,14 @@ pub const ROWS: &[Row] = &[
     ("futures-buffered try_join_all", &[], || {
         FutureTck::try_fan_in(try_join_all).expecting(all).run()
     }),
-    ("futures-buffered try_buffered_ordered", &[], || {
+    ("futures-buffered try_buffered_ordered", &["P6"], || {
         StreamTck::try_adaptor(|input| input.map_ok(Element::try_later).try_buffered_ordered(4))
             .identity()
+            .run()
+    }),
+    ("futures-buffered try_buffered_unordered", &["P6"], || {
+        StreamTck::try_adaptor(|input| input.map_ok(Element::try_later).try_buffered_unordered(4))
+            .any_order()
             .run()
     }),
     ("futures-buffered buffered_unordered", &[], || {

@@ -30,6 +30,9 @@ pub const ROWS: &[Row] = &[
     }),
     ("futures-concurrency chain", &[], || StreamTck::fan_in(Vec::chain).identity().run()),
     ("futures-concurrency zip", &[], || StreamTck::fan_in(Vec::zip).inputs(1..).run()),
+    ("futures-concurrency zip, no inputs", &["P1"], || {
+        StreamTck::fan_in(Vec::zip).inputs(0..=0).run()
+    }),
     ("futures-concurrency FutureGroup", &[], || {
         let tck =
             CollectionTck::new(FutureGroup::new, |group, it| group.insert(it.later()), |it| it);

@@ -28,6 +28,14 @@ pub const ROWS: &[Row] = &[
         );
         tck.many_senders().closed_by(mpsc::Sender::close_channel).run()
     }),
+    ("futures mpsc::channel, capacity 0", &[], || {
+        let tck = ChannelTck::new(
+            || mpsc::channel(0),
+            async |sender, it| sender.send(it).await,
+            async |receiver| receiver.next().await,
+        );
+        tck.many_senders().run()
+    }),
     ("futures mpsc::unbounded", &[], || {
         let tck = ChannelTck::new(
             mpsc::unbounded,
@@ -88,6 +96,9 @@ pub const ROWS: &[Row] = &[
     }),
     ("futures try_join", &[], || {
         FutureTck::try_fan_in(of_two(future::try_join)).inputs(2..=2).run()
+    }),
+    ("futures future::select", &[], || {
+        FutureTck::fan_in(of_two(future::select)).inputs(2..=2).fused().run()
     }),
     ("futures future::select_all", &[], || FutureTck::fan_in(future::select_all).inputs(1..).run()),
     ("futures select_ok", &[], || {

@@ -135,11 +135,14 @@ pub const ROWS: &[Row] = &[
     ("futures SinkExt::buffer", &[], || {
         SinkTck::adaptor(|inner| inner.buffer(8), |it| it).identity().run()
     }),
+    ("futures SinkExt::buffer, bounded", &[], || {
+        SinkTck::adaptor(|inner| inner.buffer(8), |it| it).max_read_ahead(8).run()
+    }),
     ("futures SinkExt::fanout", &[], || {
         let other = || sink::drain().sink_map_err(|never| match never {});
         SinkTck::adaptor(move |inner| inner.fanout(other()), |it: Element| it).identity().run()
     }),
-    ("futures SinkExt::with", &["P9"], || {
+    ("futures SinkExt::with", &["2.4"], || {
         SinkTck::adaptor(|inner| inner.with(Element::try_later), |it| it).identity().run()
     }),
     ("futures SinkExt::with_flat_map", &[], || {

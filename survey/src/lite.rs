@@ -5,7 +5,7 @@ use futures_lite::{
     io::{BufReader, BufWriter},
     stream,
 };
-use rs_tck::{AsyncBufReadTck, AsyncReadTck, AsyncWriteTck, Element, FutureTck, StreamTck};
+use rs_tck::{AsyncBufReadTck, AsyncReadTck, AsyncWriteTck, Element, Feed, FutureTck, StreamTck};
 
 use crate::{
     Row,
@@ -13,13 +13,17 @@ use crate::{
 };
 
 pub const ROWS: &[Row] = &[
-    ("futures-lite stream::race", &[], || {
+    ("futures-lite stream::race", &["R4"], || {
         // The seed keeps the result repeatable.
         let race = of_two(|left, right| stream::race_with_seed(left, right, 7));
         StreamTck::fan_in(race).inputs(2..=2).any_order().run()
     }),
-    ("futures-lite stream::or", &[], || {
+    ("futures-lite stream::or", &["2.4"], || {
         StreamTck::fan_in(of_two(stream::or)).inputs(2..=2).any_order().run()
+    }),
+    ("futures-lite stream::or, fused inputs", &["R4"], || {
+        let or = of_two(|left: Feed, right: Feed| left.fuse().or(right.fuse()));
+        StreamTck::fan_in(or).inputs(2..=2).any_order().run()
     }),
     ("futures-lite chain", &[], || {
         StreamTck::fan_in(of_two(StreamExt::chain)).inputs(2..=2).identity().run()
@@ -48,7 +52,7 @@ pub const ROWS: &[Row] = &[
     ("futures-lite Take", &[], || {
         AsyncBufReadTck::futures(|input| input.take(1000)).expecting(first_1000).run()
     }),
-    ("futures-lite Chain", &[], || {
+    ("futures-lite Chain", &["R4"], || {
         AsyncReadTck::futures(|input| input.chain(&b"tail"[..])).expecting(with_tail).run()
     }),
     ("futures-lite BufWriter", &[], || AsyncWriteTck::futures(BufWriter::new).run()),

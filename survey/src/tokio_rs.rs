@@ -127,13 +127,19 @@ pub const ROWS: &[Row] = &[
         AsyncBufReadTck::tokio(|input| input.chain(&b"tail"[..])).expecting(with_tail).run()
     }),
     ("tokio BufWriter", &[], || AsyncWriteTck::tokio(BufWriter::new).run()),
+    ("tokio BufWriter, bounded", &[], || {
+        AsyncWriteTck::tokio(|inner| BufWriter::with_capacity(8192, inner))
+            .max_read_ahead(8192)
+            .run()
+    }),
     ("tokio BufStream", &[], || {
         AsyncWriteTck::tokio(|inner| BufStream::new(io::join(io::empty(), inner))).run()
     }),
     ("tokio duplex, reader", &[], || AsyncReadTck::tokio_pipe(|| io::duplex(64)).run()),
     ("tokio duplex, writer", &[], || AsyncWriteTck::tokio_pipe(|| io::duplex(64)).run()),
-    ("tokio simplex", &[], || {
+    ("tokio simplex", &["P1"], || {
         let ends = || {
+            #[expect(deprecated)]
             let (reader, writer) = io::simplex(1024);
             (writer, reader)
         };

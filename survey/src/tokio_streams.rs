@@ -4,10 +4,15 @@ use futures::stream;
 use rs_tck::{
     ChannelTck, CollectionTck, Element, Feed, FutureTck, Runtime::PausedClock, StreamTck,
 };
-use tokio::sync::{broadcast, mpsc, watch};
+use tokio::{
+    sync::{broadcast, mpsc, watch},
+    task::JoinSet,
+};
 use tokio_stream::{
     StreamExt, StreamMap,
-    wrappers::{BroadcastStream, ReceiverStream, UnboundedReceiverStream, WatchStream},
+    wrappers::{
+        BroadcastStream, JoinSetStream, ReceiverStream, UnboundedReceiverStream, WatchStream,
+    },
 };
 
 use crate::{
@@ -71,6 +76,10 @@ pub const ROWS: &[Row] = &[
         };
         let tck = CollectionTck::new(StreamMap::new, insert, |(_, it)| it);
         tck.remove(|map, key| map.remove(key)).clear(StreamMap::clear).run()
+    }),
+    ("tokio-stream JoinSetStream", &[], || {
+        let make = || JoinSetStream::new(JoinSet::new());
+        CollectionTck::new(make, |set, it| set.as_mut().spawn(it.later()), Result::unwrap).run()
     }),
     ("tokio-stream merge", &[], || {
         StreamTck::fan_in(of_two(StreamExt::merge)).inputs(2..=2).any_order().fused().run()

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use futures::{Stream, StreamExt, TryStreamExt};
+use futures::{SinkExt, Stream, StreamExt, TryStreamExt};
 use rs_tck::{
     AsyncBufReadTck, AsyncReadTck, AsyncWriteTck, ChannelTck, CollectionTck, Element, FutureTck,
-    SinkTck, StreamTck,
+    Report, SinkTck, StreamTck,
 };
 use tokio::{
     io::{AsyncWriteExt, DuplexStream, duplex},
@@ -27,6 +27,17 @@ use crate::{Row, support::TICK};
 
 fn lines(bytes: DuplexStream) -> impl Stream<Item = Option<String>> {
     FramedRead::new(bytes, LinesCodec::new()).map(Result::ok)
+}
+
+fn framed_read(line: fn(u64) -> String) -> Report {
+    let channel = || {
+        let (near, far) = duplex(16);
+        (near, lines(far))
+    };
+    let tck = StreamTck::channel(channel, async move |bytes, it| {
+        _ = bytes.write_all((line(it.index()) + "\n").as_bytes()).await;
+    });
+    tck.expecting(move |index| Some(line(index))).run()
 }
 
 pub const ROWS: &[Row] = &[
@@ -70,15 +81,10 @@ pub const ROWS: &[Row] = &[
     ("tokio-util AbortOnDropHandle", &[], || {
         FutureTck::adaptor(|input| AbortOnDropHandle::new(tokio::spawn(input))).run()
     }),
-    ("tokio-util FramedRead", &[], || {
-        let channel = || {
-            let (near, far) = duplex(16);
-            (near, lines(far))
-        };
-        let tck = StreamTck::channel(channel, async |bytes, it| {
-            _ = bytes.write_all(format!("{}\n", it.index()).as_bytes()).await;
-        });
-        tck.expecting(|index| Some(index.to_string())).run()
+    // Two of these lines fill the pipe, so no write is partial.
+    ("tokio-util FramedRead", &[], || framed_read(|index| format!("{index:07}"))),
+    ("tokio-util FramedRead, partial write_all", &["R4"], || {
+        framed_read(|index| index.to_string())
     }),
     ("tokio-util FramedWrite", &[], || {
         let channel = || {
@@ -94,6 +100,18 @@ pub const ROWS: &[Row] = &[
             (PollSender::new(sender), ReceiverStream::new(receiver))
         };
         SinkTck::new(channel, |it| it).identity().run()
+    }),
+    ("tokio-util PollSender, many senders", &["P1"], || {
+        let channel = || {
+            let (sender, receiver) = mpsc::channel(1);
+            (PollSender::new(sender), receiver)
+        };
+        let tck = ChannelTck::new(
+            channel,
+            async |sender, it| sender.send(it).await,
+            async |receiver| receiver.recv().await,
+        );
+        tck.many_senders().run()
     }),
     ("tokio-util StreamReader", &[], || {
         AsyncBufReadTck::tokio(|input| StreamReader::new(input.into_chunks())).run()
