@@ -23,8 +23,7 @@ use std::{env, process::ExitCode};
 
 use rs_tck::{Report, Verdict};
 
-/// A subject's name, the rules that it is expected to break, and how to check it. A rule that only
-/// a lucky race shows ends in `?`, and may be broken or not.
+/// A subject's name, the rules that it is expected to break, and how to check it.
 type Row = (&'static str, &'static [&'static str], fn() -> Report);
 
 const TABLE: &[&[Row]] = &[
@@ -65,7 +64,7 @@ fn is_as_expected(&(name, expected, check): &Row, in_full: bool) -> bool {
     let broken: Vec<_> = report.broken_rules().iter().map(|rule| rule.number()).collect();
     let has_run = !report.checks().iter().any(|it| matches!(it.verdict, Verdict::FixtureFailed(_)))
         && (report.is_conformant() || !broken.is_empty());
-    let is_expected = has_run && agrees(&broken, expected);
+    let is_expected = has_run && broken == expected;
     if in_full || !is_expected {
         println!("{}", report.findings());
     }
@@ -79,19 +78,6 @@ fn is_as_expected(&(name, expected, check): &Row, in_full: bool) -> bool {
     is_expected
 }
 
-fn agrees(broken: &[&str], expected: &[&str]) -> bool {
-    broken.iter().all(|rule| expected.iter().any(|it| it.trim_end_matches('?') == *rule))
-        && expected.iter().all(|it| it.ends_with('?') || broken.contains(it))
-}
-
 fn describe(broken: &[&str]) -> String {
     if broken.is_empty() { "conformant".into() } else { format!("breaks {}", broken.join(", ")) }
-}
-
-#[test]
-fn only_a_marked_rule_may_be_missed() {
-    assert!(agrees(&["P1"], &["P1", "P5?"]));
-    assert!(agrees(&["P1", "P5"], &["P1", "P5?"]));
-    assert!(!agrees(&["P5"], &["P1", "P5?"]));
-    assert!(!agrees(&["P1", "P2"], &["P1", "P5?"]));
 }

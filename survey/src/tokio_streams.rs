@@ -103,7 +103,9 @@ pub const ROWS: &[Row] = &[
         tck.identity().emits_while_silent().runtime(PausedClock).run()
     }),
     ("tokio-stream throttle", &[], || {
-        StreamTck::adaptor(|input| input.throttle(TICK)).identity().runtime(PausedClock).run()
+        // The default bound takes seconds to check.
+        let tck = StreamTck::adaptor(|input| input.throttle(TICK)).max_read_ahead(1000);
+        tck.identity().runtime(PausedClock).run()
     }),
     ("tokio-stream timeout, filter_map", &[], || {
         let tck = StreamTck::adaptor(|input| slow(input).timeout(TICK).filter_map(Result::ok));
