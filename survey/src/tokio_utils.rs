@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::{SinkExt, Stream, StreamExt, TryStreamExt};
 use rs_tck::{
     AsyncBufReadTck, AsyncReadTck, AsyncWriteTck, ChannelTck, CollectionTck, Element, FutureTck,
-    Report, SinkTck, StreamTck,
+    SinkTck, StreamTck,
 };
 use tokio::{
     io::{AsyncWriteExt, DuplexStream, duplex},
@@ -27,17 +27,6 @@ use crate::{Row, support::TICK};
 
 fn lines(bytes: DuplexStream) -> impl Stream<Item = Option<String>> {
     FramedRead::new(bytes, LinesCodec::new()).map(Result::ok)
-}
-
-fn framed_read(line: fn(u64) -> String) -> Report {
-    let channel = || {
-        let (near, far) = duplex(16);
-        (near, lines(far))
-    };
-    let tck = StreamTck::channel(channel, async move |bytes, it| {
-        _ = bytes.write_all((line(it.index()) + "\n").as_bytes()).await;
-    });
-    tck.expecting(move |index| Some(line(index))).run()
 }
 
 pub const ROWS: &[Row] = &[
@@ -81,10 +70,15 @@ pub const ROWS: &[Row] = &[
     ("tokio-util AbortOnDropHandle", &[], || {
         FutureTck::adaptor(|input| AbortOnDropHandle::new(tokio::spawn(input))).run()
     }),
-    // Two of these lines fill the pipe, so no write is partial.
-    ("tokio-util FramedRead", &[], || framed_read(|index| format!("{index:07}"))),
-    ("tokio-util FramedRead, partial write_all", &["R4"], || {
-        framed_read(|index| index.to_string())
+    ("tokio-util FramedRead", &[], || {
+        let channel = || {
+            let (near, far) = duplex(16);
+            (near, lines(far))
+        };
+        let tck = StreamTck::channel(channel, async |bytes, it| {
+            _ = bytes.write_all(format!("{}\n", it.index()).as_bytes()).await;
+        });
+        tck.expecting(|index| Some(index.to_string())).run()
     }),
     ("tokio-util FramedWrite", &[], || {
         let channel = || {

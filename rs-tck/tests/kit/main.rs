@@ -1,5 +1,6 @@
 //! The kit's own tests, in one binary.
 
+mod claims;
 #[path = "../../../rs-api/samples/count.rs"]
 mod count;
 mod docs;

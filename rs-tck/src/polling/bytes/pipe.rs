@@ -61,7 +61,7 @@ impl BytePipe {
         }
         let size = bytes.len();
         if size > 0 {
-            self.pipe.push(bytes);
+            self.pipe.push(bytes, size);
         }
         Poll::Ready(Ok(size))
     }

@@ -61,6 +61,9 @@ impl<'a> ChannelDriver<'a> {
             PollSend(sender) => self.send(sender % senders).map(drop)?,
             Fill(sender) => self.fill(sender % senders).map(drop)?,
             PollReceive(receiver) => self.receive(receiver % receivers).map(drop)?,
+            DropSend(sender) | DropSender(sender)
+                if !self.claims.is_atomic && self.senders[sender % senders].element().is_some() => {
+            }
             DropSend(sender) if !self.claims.is_signal => self.abandon_send(sender % senders),
             DropReceive(receiver) => self.abandon_receive(receiver % receivers)?,
             DropSender(sender) if !self.claims.is_signal => self.drop_sender(sender % senders)?,
@@ -147,7 +150,9 @@ impl<'a> ChannelDriver<'a> {
     }
 
     fn may_end(&self, receiver: usize) -> Result<(), String> {
-        if !self.is_closed && self.senders.iter().any(Sending::is_there) {
+        // A one-shot ends after its element.
+        let is_spent = self.ledger.started() >= self.claims.max_len;
+        if !self.is_closed && !is_spent && self.senders.iter().any(Sending::is_there) {
             return Err("it ended, though a sender is still there".to_owned());
         }
         // The element may have been handed to another receiver.
@@ -172,6 +177,7 @@ impl<'a> ChannelDriver<'a> {
     fn abandon_send(&mut self, sender: usize) {
         let Some(element) = self.senders[sender].element() else { return };
         self.note(format!("sender {sender} drops its send"));
+        self.harness.recorder.implicate(Rule::CancelSafety);
         self.ledger.decide(element, Fate::Abandoned);
         self.senders[sender].call = None;
         self.senders[sender].task.replace_waker();

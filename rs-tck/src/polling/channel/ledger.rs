@@ -77,7 +77,7 @@ impl Ledger {
         else {
             return Err(match item {
                 Item::Element(index) => format!("Element({index}) arrived twice"),
-                _ => "something arrived twice, or without having been sent".to_owned(),
+                _ => "more arrived than was sent or signalled, or something else".to_owned(),
             });
         };
         self.missing[copy].remove(&element);

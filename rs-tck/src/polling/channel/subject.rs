@@ -34,6 +34,8 @@ pub struct Claims {
     /// Each receiver gets each element.
     pub is_broadcast: bool,
     pub is_unordered: bool,
+    /// A send cannot leave a part of its element behind, so it may be dropped.
+    pub is_atomic: bool,
     pub can_close: bool,
     /// It carries signals, one at a time, and has no end.
     pub is_signal: bool,
@@ -55,6 +57,7 @@ impl Default for Claims {
             max_len: u64::MAX,
             is_broadcast: false,
             is_unordered: false,
+            is_atomic: true,
             can_close: false,
             is_signal: false,
             is_lenient: false,

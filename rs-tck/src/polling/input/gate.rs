@@ -34,7 +34,7 @@ struct State {
     tickets: u64,
     /// The other side of a race, which makes the inputs ready.
     opener: Option<Waker>,
-    /// How many elements or bytes the inputs have given.
+    /// How many elements or bytes the inputs have given, or an inner sink has taken.
     pulled: u64,
     /// How many polls and calls could have failed.
     attempts: u64,

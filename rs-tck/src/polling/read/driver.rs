@@ -53,8 +53,8 @@ impl<'a> ReadDriver<'a> {
         let mut inputs = Inputs { case, claims, elements, gates: &gates, sending: None };
         let reader = Held::new(harness, harness.make(|| (subject.make)(&mut inputs))?);
         harness.recorder.remark(match claims.inputs_in(case) {
-            1 => format!("{length} {}", claims.shape.unit()),
-            inputs => format!("{length} elements in {inputs} inputs"),
+            1 => format!("{}: {length}", claims.shape.unit()),
+            inputs => format!("elements: {length}, inputs: {inputs}"),
         });
         let sending = inputs.sending.take().map(|it| (Held::new(harness, it), Task::new(harness)));
         drop(inputs);
@@ -132,8 +132,9 @@ impl<'a> ReadDriver<'a> {
         Ok(false)
     }
 
+    /// Whatever it adds to its input may be a tail, which is due only at the end.
     fn has_what_is_due(&self) -> bool {
-        self.reader.delivered() >= self.reader.due().unwrap_or(self.length.min(1))
+        self.reader.delivered() >= self.reader.due().unwrap_or(1).min(self.length)
     }
 
     /// Polls once, and checks what comes.

@@ -109,7 +109,7 @@ impl AsyncWriteTck {
         Self { max_len: length, ..self }
     }
 
-    /// Says how many bytes it may take while nothing reads them. By default that is not checked.
+    /// Says how many bytes it may hold while nothing reads them. By default that is not checked.
     pub fn max_read_ahead(self, bytes: u64) -> Self {
         Self { max_read_ahead: bytes, ..self }
     }

@@ -128,7 +128,7 @@ impl<R: Pollable> SinkTck<R> {
         Self { identify: elements(), ..self }
     }
 
-    /// Says how many elements it may take while nothing reads them. The default is 70,000.
+    /// Says how many elements it may hold while nothing reads them. The default is 70,000.
     pub fn max_read_ahead(self, elements: u64) -> Self {
         Self { max_read_ahead: elements, ..self }
     }

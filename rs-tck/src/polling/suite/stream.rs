@@ -35,6 +35,8 @@ use crate::{
 pub struct StreamTck<S: Pollable> {
     reading: Reading<S>,
     channel: Option<Arc<dyn Fn() -> (Seed, S) + Send + Sync>>,
+    /// Its items are the kit's own elements, and so have not been through an encoding.
+    has_elements: bool,
     settings: Settings,
 }
 
@@ -145,7 +147,7 @@ impl<S: Pollable> StreamTck<S> {
     }
 
     fn of(reading: Reading<S>) -> Self {
-        Self { reading, channel: None, settings: Settings::new("the stream") }
+        Self { reading, channel: None, has_elements: false, settings: Settings::new("the stream") }
     }
 
     /// Says how many elements come out when `n` go in.
@@ -166,7 +168,8 @@ impl<S: Pollable> StreamTck<S> {
     where
         S: Pollable<Item = Element>,
     {
-        Self { reading: self.reading.identified_by(elements()), ..self }.outputs(|n| n)
+        Self { reading: self.reading.identified_by(elements()), has_elements: true, ..self }
+            .outputs(|n| n)
     }
 
     /// Says that each of the kit's elements comes out once, in any order.
@@ -206,8 +209,8 @@ impl<S: Pollable> StreamTck<S> {
         self
     }
 
-    /// Gives a method of the stream's own, which the kit calls between polls. It must leave the
-    /// claims true. For inserts and removals, see [`CollectionTck`](crate::CollectionTck).
+    /// Gives a method of the stream's own, which the kit calls between polls. It must not poll, and
+    /// must leave the claims true. For inserts and removals, see [`CollectionTck`](crate::CollectionTck).
     pub fn between_polls(mut self, call: impl Fn(Pin<&mut S>) + Send + Sync + 'static) -> Self {
         self.reading.operation = Some(Arc::new(call));
         self.reading.claims.has_operation = true;
@@ -246,9 +249,14 @@ impl<S: Pollable> StreamTck<S> {
                 let (sender, receiver) = make();
                 (sender, typing.erase(receiver))
             };
-            let is_unordered = claims.is_unordered;
-            let claims =
-                channel::Claims { max_len, is_unordered, is_lenient: true, ..Default::default() };
+            let (is_unordered, is_atomic) = (claims.is_unordered, self.has_elements);
+            let claims = channel::Claims {
+                max_len,
+                is_unordered,
+                is_atomic,
+                is_lenient: true,
+                ..Default::default()
+            };
             View::Channel(channel::Subject::pair(make, claims))
         });
         [View::Read(self.reading.subject())].into_iter().chain(channel).collect()

@@ -115,7 +115,7 @@ impl Subject {
     fn write(&self, harness: &Harness, case: &Case) -> ScriptResult<u64> {
         let mut driver = WriteDriver::open(harness, self, case)?;
         let length = self.length_in(case);
-        harness.recorder.remark(format!("{length} {}", self.unit()));
+        harness.recorder.remark(format!("{}: {length}", self.unit()));
         // The bytes of a write that failed were not taken, so a writer is offered them again.
         if !write_all(&mut driver, case, length)? && self.has_bytes && !case.has(WriteZero) {
             write_all(&mut driver, case, length)?;
@@ -202,10 +202,10 @@ fn the_buffer_is_bounded(subject: Arc<Subject>) -> Check {
             driver.may_fail = true;
             Ok(is_full.then_some(driver.sent()))
         })?;
-        if driver.sent() <= limit {
+        if driver.held() <= limit {
             return Ok(None);
         }
-        let message = format!("it took more than {limit} {} while nothing read", subject.unit());
+        let message = format!("it held more than {limit} {} while nothing read", subject.unit());
         harness.fail("it is still ready", over_the_limit(BoundedBuffer, message))
     };
     Check::new("buffer::is_bounded", &[BoundedBuffer], move |runner| {

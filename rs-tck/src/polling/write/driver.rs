@@ -68,6 +68,11 @@ impl<'a> WriteDriver<'a> {
         self.writer.sent()
     }
 
+    /// What it has accepted, and not passed on to an inner sink of the kit's.
+    pub fn held(&self) -> u64 {
+        self.sent().saturating_sub(self.gates.pulled())
+    }
+
     /// Polls until `call` is ready. False if it fails and has reason to, or if the case is over.
     pub fn drive(&mut self, call: Call, mut size: usize) -> ScriptResult<bool> {
         let mut must_wait = false;
@@ -92,11 +97,11 @@ impl<'a> WriteDriver<'a> {
         Ok(false)
     }
 
-    /// Writes, with nothing reading, until it stays `Pending`. False if it takes more than `most`,
+    /// Writes, with nothing reading, until it stays `Pending`. False if it holds more than `most`,
     /// or fails and has reason to.
     pub fn fill(&mut self, most: u64) -> ScriptResult<bool> {
         let (mut pauses, method) = (0, self.subject.words(Call::Write)[0]);
-        while self.sent() <= most {
+        while self.held() <= most {
             match self.poll(Call::Write, USUAL_SIZE)? {
                 Poll::Ready(true) => pauses = 0,
                 Poll::Ready(false) => break,

@@ -67,8 +67,9 @@ impl<T> Pipe<T> {
         Poll::Ready(if is_broken { broken() } else { self.gate.gates.attempt() })
     }
 
-    /// As `start_send`, and it cannot fail.
-    pub(crate) fn push(&mut self, item: T) {
+    /// As `start_send`, and it cannot fail. `size` is 1, or a number of bytes.
+    pub(crate) fn push(&mut self, item: T, size: usize) {
+        self.gate.gates.count_pulled(size as u64);
         if self.buffer.len() >= self.capacity {
             let message = "it called `start_send` on an inner sink that was not ready";
             self.gate.gates.fail("the inner sink is full", Rule::WithinDemand, message);
@@ -96,7 +97,7 @@ impl<T> Sink<T> for Pipe<T> {
     }
 
     fn start_send(mut self: Pin<&mut Self>, item: T) -> io::Result<()> {
-        self.gate.gates.attempt().map(|()| self.push(item))
+        self.gate.gates.attempt().map(|()| self.push(item, 1))
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
