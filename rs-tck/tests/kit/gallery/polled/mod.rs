@@ -1,10 +1,22 @@
-//! Poll-based specimens: stream adaptors, channels with a hand-written `recv`, and sink adaptors.
+//! Specimens that are polled: streams, sinks, channels, futures, collections and carriers of bytes.
 
 mod adaptor;
+mod and_then;
+mod batcher;
+mod body;
 mod channels;
+mod join;
+mod latch;
+mod merge;
+mod method;
+mod mpmc;
 mod prefetcher;
+mod reader;
+mod relay;
+mod set;
 mod sinks;
 mod streams;
+mod writer;
 
 use std::io;
 use std::pin::{Pin, pin};
@@ -17,17 +29,32 @@ use futures::stream::FusedStream;
 use rs_tck::Element;
 
 use super::Specimen;
+use channels::{Receiver, Sender};
 
-pub use channels::{Receiver, Sender, faulty_channels, legal_channels};
+pub use and_then::{AndThen, and_thens};
+pub use batcher::{Batcher, batchers};
+pub use body::{Cutter, bodies};
+pub use channels::{faulty_channels, legal_channels};
+pub use join::{Join, joins};
+pub use latch::{Latch, LatchSpecimen, latches};
+pub use merge::{Merge, merges};
+pub use method::{Worker, methods};
+pub use mpmc::{Handle, MpmcSpecimen, classic_races, mpmc_channels};
+pub use reader::{Reader, buf_readers, readers};
+pub use relay::relays;
+pub use set::{Set, SetSpecimen, sets};
 pub use sinks::{faulty_sinks, hoarding_sink, legal_sinks};
 pub use streams::{faulty_adaptors, hoarding_adaptor, legal_adaptors};
+pub use writer::{Writer, writers};
 
 pub type BoxStream = Pin<Box<dyn FusedStream<Item = Element> + Send>>;
 pub type BoxSink = Pin<Box<dyn Sink<Element, Error = io::Error> + Send>>;
 
-pub type AdaptorSpecimen = Specimen<Arc<dyn Fn(BoxStream) -> BoxStream + Send + Sync>>;
+/// A specimen that makes an `S` of the input `I`.
+pub type Wraps<I, S> = Specimen<Arc<dyn Fn(I) -> S + Send + Sync>>;
+pub type AdaptorSpecimen = Wraps<BoxStream, BoxStream>;
 pub type ChannelSpecimen = Specimen<Arc<dyn Fn() -> (Sender, Receiver) + Send + Sync>>;
-pub type SinkSpecimen = Specimen<Arc<dyn Fn(BoxSink) -> BoxSink + Send + Sync>>;
+pub type SinkSpecimen = Wraps<BoxSink, BoxSink>;
 
 /// The legal way to yield.
 fn yield_now<T>(cx: &Context<'_>) -> Poll<T> {

@@ -10,21 +10,23 @@
 //! A narrow race is found by luck, so a miss is counted and fails no test. In the other forms, a
 //! racy specimen sleeps inside its race, and must be caught.
 
-use std::{collections::BTreeSet, env, sync::Arc};
+mod polled;
+
+use std::{collections::BTreeSet, env};
 
 use rs_api::{BoxPublisher, Error};
 use rs_tck::{
     Action::*,
-    Breach, ByNext, Element, Elements,
+    Breach, Element, Elements,
     Moment::*,
-    ProcessorTck, PublisherTck, Report, Rule, SinkTck,
+    ProcessorTck, PublisherTck, Report, Rule,
     Step::{self, *},
-    StreamTck, SubscriberTck, Verdict,
+    SubscriberTck, Verdict,
 };
 
 use crate::{
     IMPATIENT, depth, failed_checks,
-    gallery::{self, ProcessorSpecimen, PublisherSpecimen, Specimen, SubscriberSpecimen, polled},
+    gallery::{self, ProcessorSpecimen, PublisherSpecimen, Specimen, SubscriberSpecimen},
     is_full_run, named, patiently, side_by_side,
 };
 
@@ -46,12 +48,6 @@ const SAMPLE: &[&str] = &[
     "leave_races_on_subscribe",
     "recovers_with_a_fallback",
     "cancel_not_passed_up",
-    "prefetches_on_an_aborted_task",
-    "keeps_its_first_waker",
-    "plain_channel",
-    "recv_sees_the_close_before_the_queue",
-    "plain_sink",
-    "close_skips_the_buffer",
 ];
 
 /// From a specimen, a depth and a time scale.
@@ -91,31 +87,6 @@ fn processor_report(specimen: &ProcessorSpecimen, depth: f64, time_scale: f64) -
     tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
 }
 
-type Wrapper<T> = Specimen<Arc<dyn Fn(T) -> T + Send + Sync>>;
-type Channel = Specimen<Arc<dyn Fn() -> (polled::Sender, polled::Receiver) + Send + Sync>>;
-
-fn adaptor_report(specimen: &Wrapper<polled::BoxStream>, depth: f64, time_scale: f64) -> Report {
-    let make = specimen.make.clone();
-    let tck = StreamTck::adaptor(move |input| make(Box::pin(input))).identity().fused();
-    tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
-}
-
-fn channel_report(specimen: &Channel, depth: f64, time_scale: f64) -> Report {
-    let make = specimen.make.clone();
-    let channel = move || {
-        let (sender, receiver) = make();
-        (sender, ByNext::new(receiver, async |it| it.recv().await))
-    };
-    let tck = StreamTck::channel(channel, async |sender, element| sender.send(element).await);
-    tck.identity().name(specimen.name).depth(depth).time_scale(time_scale).run()
-}
-
-fn sink_report(specimen: &Wrapper<polled::BoxSink>, depth: f64, time_scale: f64) -> Report {
-    let make = specimen.make.clone();
-    let tck = SinkTck::adaptor(move |inner| make(Box::pin(inner)), |element| element).identity();
-    tck.name(specimen.name).depth(depth).time_scale(time_scale).run()
-}
-
 fn try_one<F>(specimen: &Specimen<F>, run_suite: RunSuite<F>) -> Report {
     match specimen {
         Specimen { rules: [], .. } => {
@@ -134,7 +105,7 @@ fn try_one<F>(specimen: &Specimen<F>, run_suite: RunSuite<F>) -> Report {
 fn is_chosen<F>(specimen: &Specimen<F>) -> bool {
     match env::var("GALLERY_ONLY") {
         Ok(only) => specimen.name.contains(&only) || only == "racy" && specimen.racy,
-        Err(_) => is_full_run() || SAMPLE.contains(&specimen.name),
+        Err(_) => is_full_run() || [SAMPLE, polled::SAMPLE].concat().contains(&specimen.name),
     }
 }
 
@@ -183,27 +154,30 @@ fn assert_each_check_caught_one(reports: &[Report], counts: impl Fn(&str) -> boo
     assert!(idle.is_empty(), "nothing failed {idle:?}");
 }
 
+fn names<F>(specimens: Vec<Specimen<F>>) -> Vec<&'static str> {
+    specimens.iter().map(|it| it.name).collect()
+}
+
+/// The sample has some of each list, and nothing else.
+fn assert_sample_covers(sample: &[&str], lists: &[Vec<&str>]) {
+    for list in lists {
+        assert!(list.iter().any(|name| sample.contains(name)), "none is sampled: {list:?}");
+    }
+    let all = lists.concat();
+    assert!(sample.iter().all(|name| all.contains(name)), "one is no specimen: {sample:?}");
+}
+
 #[test]
 fn each_list_of_specimens_is_in_the_sample() {
-    fn names<F>(specimens: Vec<Specimen<F>>) -> Vec<&'static str> {
-        specimens.iter().map(|it| it.name).filter(|name| SAMPLE.contains(name)).collect()
-    }
-    let sampled = [
+    let lists = [
         names(gallery::legal_publishers()),
         names(gallery::faulty_publishers()),
         names(gallery::legal_subscribers()),
         names(gallery::faulty_subscribers()),
         names(gallery::legal_processors()),
         names(gallery::faulty_processors()),
-        names(polled::legal_adaptors()),
-        names(polled::faulty_adaptors()),
-        names(polled::legal_channels()),
-        names(polled::faulty_channels()),
-        names(polled::legal_sinks()),
-        names(polled::faulty_sinks()),
     ];
-    assert!(sampled.iter().all(|names| !names.is_empty()), "{sampled:?}");
-    assert_eq!(sampled.concat().len(), SAMPLE.len(), "{sampled:?}");
+    assert_sample_covers(SAMPLE, &lists);
 }
 
 #[test]
@@ -328,35 +302,4 @@ fn legal_processors_pass() {
 fn faulty_processors_are_caught() {
     let reports = try_all(gallery::faulty_processors(), processor_report);
     assert_each_check_caught_one(&reports, |name| name.starts_with("through::"));
-}
-
-#[test]
-fn legal_polled_adaptors_pass() {
-    try_all(polled::legal_adaptors(), adaptor_report);
-}
-
-#[test]
-fn legal_polled_channels_pass() {
-    try_all(polled::legal_channels(), channel_report);
-}
-
-#[test]
-fn legal_polled_sinks_pass() {
-    try_all(polled::legal_sinks(), sink_report);
-}
-
-#[test]
-fn faulty_polled_streams_are_caught() {
-    let mut reports = try_all(polled::faulty_channels(), channel_report);
-    reports.extend(try_all(polled::faulty_adaptors(), adaptor_report));
-    // It runs only once the others pass.
-    let make = named(polled::faulty_adaptors(), "keeps_its_first_waker").make;
-    reports.push(StreamTck::adaptor(move |input| make(Box::pin(input))).only("generated").run());
-    assert_each_check_caught_one(&reports, |_| true);
-}
-
-#[test]
-fn faulty_polled_sinks_are_caught() {
-    let reports = try_all(polled::faulty_sinks(), sink_report);
-    assert_each_check_caught_one(&reports, |_| true);
 }
