@@ -9,6 +9,7 @@ mod hanging_drops;
 mod inconclusive;
 #[path = "../../../rs-api/samples/locked.rs"]
 mod locked;
+mod named_tests;
 mod probes;
 mod reports;
 mod sharing;
