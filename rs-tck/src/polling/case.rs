@@ -53,6 +53,8 @@ pub enum PollStep {
     FailAt(u64),
     /// An inner writer fails by taking no more bytes.
     WriteZero,
+    /// A body has trailers.
+    Trailers,
     /// The input goes silent where it would end.
     Silence,
     /// A sink or a writer is flushed before it is closed.
@@ -76,6 +78,8 @@ pub enum PollStep {
     DropReceiver(usize),
     /// Whatever is woken is polled, until all that is due has happened.
     Settle,
+    /// Whatever is woken is polled. After that, a poll with no wake-up must not get on.
+    Rest,
     /// The senders end the channel by closing it, if they can.
     Close,
     /// One of a collection's inputs that are `Pending` is ready.

@@ -3,7 +3,7 @@
 //! The kit cannot see the allocator. It counts the clones of its waker, and on Linux the pages that
 //! the polling thread touches for the first time.
 
-use std::{fs, task::Context, time::Instant};
+use std::{fs, mem, task::Context, time::Instant};
 
 use super::task::Task;
 use crate::{
@@ -21,6 +21,7 @@ const GROWING_WINDOWS: u32 = 3;
 const LEAST_GROWTH: u64 = 4;
 /// Less than this may be a buffer that is still filling.
 const LEAST_TOTAL: u64 = 2 << 20;
+const MOST_BALLAST: u64 = 128 << 20;
 
 /// `poll` is false once the subject is no longer `Pending`.
 pub fn expect_flat_memory(
@@ -33,6 +34,7 @@ pub fn expect_flat_memory(
         let message = format!("while {method} stayed Pending, {what}");
         harness.fail("polled again and again", Breach::new(Rule::FlatMemory, message))
     };
+    let _ballast = use_up_touched_pages();
     let (start, first) = (Instant::now(), Usage::now());
     let (mut polls, mut growing) = (0, 0);
     for window in (0..).map(|doublings| BATCH << doublings) {
@@ -62,6 +64,20 @@ pub fn expect_flat_memory(
         }
     }
     Ok(())
+}
+
+/// The allocator would serve the subject from pages that earlier checks have touched and freed.
+fn use_up_touched_pages() -> Vec<Vec<u8>> {
+    const PAGES: u64 = 64;
+    let (mut ballast, mut before) = (Vec::new(), Usage::now());
+    while before.resident > 0 && (ballast.len() as u64) < MOST_BALLAST / PAGE {
+        ballast.extend((0..PAGES).map(|_| vec![1; PAGE as usize]));
+        let earlier = mem::replace(&mut before, Usage::now());
+        if before.touched - earlier.touched >= (PAGES - 2) * PAGE {
+            break;
+        }
+    }
+    ballast
 }
 
 /// In bytes. Both are 0 where the system does not tell.

@@ -43,6 +43,7 @@ impl Body for BodyFeed {
         if !self.data.has_ended
             && let Some(chunk) = ready!(Pin::new(&mut self.data).poll_next(cx))
         {
+            self.data.end_if_used_up();
             return Poll::Ready(Some(chunk.map(Frame::data)));
         }
         Poll::Ready(self.trailers.take().map(Frame::trailers).map(Ok))

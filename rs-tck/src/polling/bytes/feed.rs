@@ -138,6 +138,14 @@ pub struct ChunkFeed {
     pub(super) has_ended: bool,
 }
 
+impl ChunkFeed {
+    /// In the cases with no empty chunks, a body knows of its end as soon as its data is out.
+    pub(super) fn end_if_used_up(&mut self) {
+        let may_end = !self.gives_empty && !self.feed.gate.gates.goes_silent;
+        self.has_ended |= may_end && self.feed.remaining() == 0;
+    }
+}
+
 impl Stream for ChunkFeed {
     type Item = io::Result<Bytes>;
 

@@ -57,6 +57,7 @@ pub fn all(subject: &Arc<Subject>) -> Vec<Check> {
                 &[PollReceive(0), PollReceive(1), PollSend(0), PollReceive(2)],
                 &then(wait, &[Close]),
                 &then(fill, &stop_reading),
+                &then(fill, &[PollReceive(0), Rest]),
                 &[Fill(0), PollSend(1), PollReceive(0), PollSend(2)],
             ],
         ),
@@ -85,8 +86,8 @@ pub fn all(subject: &Arc<Subject>) -> Vec<Check> {
                 &then(wait, &[PollSend(0), DropReceive(2), DropReceive(1)]),
                 &then(wait, &[DropReceive(0), PollSend(0)]),
                 &then(wait, &[PollSend(0), DropReceiver(0)]),
-                &then(fill, &[PollReceive(0), DropSend(0)]),
-                &then(fill, &[PollReceive(0), DropSender(0)]),
+                &then(fill, &[PollReceive(0), DropSend(0), Rest]),
+                &then(fill, &[PollReceive(0), DropSender(0), Rest]),
                 &then(fill, &[DropSend(0), Settle, Fill(0), DropSend(0), PollSend(0)]),
             ],
         ),
@@ -116,6 +117,9 @@ pub fn all(subject: &Arc<Subject>) -> Vec<Check> {
             script("idle::while_a_send_waits", &[FlatMemory], a_waiting_send_is_cheap),
         ]);
     }
+    // The receiver of any other channel is checked as a stream.
+    let idle = || script("idle::while_it_waits", &[FlatMemory], a_waiting_receive_is_cheap);
+    checks.extend(subject.claims.is_signal.then(idle));
     checks.extend(subject.races());
     checks
 }
@@ -197,4 +201,10 @@ fn a_waiting_send_is_cheap(harness: &Harness, subject: &Subject) -> ScriptResult
         }
         driver.senders[0].expect_flat_memory(restarts)
     })
+}
+
+fn a_waiting_receive_is_cheap(harness: &Harness, subject: &Subject) -> ScriptResult {
+    let mut driver = ChannelDriver::open(harness, subject, 0)?;
+    driver.receive(0)?;
+    [false, true].into_iter().try_for_each(|it| driver.receivers[0].expect_flat_memory(it))
 }

@@ -71,6 +71,7 @@ impl<'a> ChannelDriver<'a> {
             Close if self.claims.can_close => self.close()?,
             ChangeWaker => self.changes_waker = true,
             Settle => self.settle()?,
+            Rest => self.rest()?,
             _ => {}
         }
         self.harness.proceed()

@@ -122,6 +122,17 @@ impl<'a> Receiving<'a> {
         Ok(answer)
     }
 
+    /// It must be waiting. If it `restarts`, each poll is that of a new receive.
+    pub fn expect_flat_memory(&mut self, restarts: bool) -> ScriptResult {
+        let Some(items) = &mut self.items else { return Ok(()) };
+        expect_flat_memory(self.harness, &self.task, Self::METHOD, |cx| {
+            if restarts {
+                items.abandon();
+            }
+            items.poll(cx).is_pending()
+        })
+    }
+
     pub fn abandon(&mut self) -> ScriptResult {
         self.is_waiting = false;
         self.harness

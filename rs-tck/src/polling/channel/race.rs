@@ -33,7 +33,15 @@ pub struct Program {
     early: u64,
     sends: u64,
     then: Then,
-    receiver_leaves: bool,
+    receiver: Receiver,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Receiver {
+    TakesAll,
+    /// So that no later receive makes up for a wake-up that was lost.
+    TakesOne,
+    Leaves,
 }
 
 /// What the sender does after its sends.
@@ -51,6 +59,16 @@ impl Program {
         if self.then == Then::BothLeave { 2 } else { 1 }
     }
 
+    /// How many times the receiver receives, unless the channel ends first.
+    fn receives(self) -> u64 {
+        match (self.receiver, self.then) {
+            (Receiver::Leaves, _) => 0,
+            (Receiver::TakesOne, _) => 1,
+            (Receiver::TakesAll, Then::Stays) => self.sends,
+            (Receiver::TakesAll, _) => u64::MAX,
+        }
+    }
+
     fn total(self) -> u64 {
         self.sends * self.senders() as u64
     }
@@ -58,7 +76,11 @@ impl Program {
 
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let receiver = if self.receiver_leaves { "is dropped" } else { "receives" };
+        let receiver = match self.receiver {
+            Receiver::TakesAll => "receives",
+            Receiver::TakesOne => "receives once",
+            Receiver::Leaves => "is dropped",
+        };
         let then = match self.then {
             Then::Stays => "stays",
             Then::Leaves => "leaves",
@@ -90,17 +112,22 @@ impl Racer for Subject {
         // This is also where a receiver that holds elements back is found.
         let mut driver = ChannelDriver::open(harness, self, ROOM)?;
         let room = driver.fill(0)?.then(|| driver.sent() - 1);
+        [PollReceive(0), Rest].into_iter().try_for_each(|step| driver.step(step))?;
+        let one_is_enough = driver.senders[0].call.is_none();
         driver.step(Settle)?;
         (0..claims.receivers).try_for_each(|receiver| driver.step(DropReceiver(receiver)))?;
         driver.step(PollSend(0))?;
 
-        let program = |sends, then| Program { early: 0, sends, then, receiver_leaves: false };
+        let program = |sends, then| Program { early: 0, sends, then, receiver: Receiver::TakesAll };
         let full = room.map(|early| Program { early, ..program(early + 1, Then::Stays) });
         let mut programs: Vec<_> = [program(1, Then::Stays)].into_iter().chain(full).collect();
         if !driver.senders[0].was_refused {
-            let leaving = programs.iter().map(|&it| Program { receiver_leaves: true, ..it });
+            let leaving = programs.iter().map(|&it| Program { receiver: Receiver::Leaves, ..it });
             programs.extend(leaving.collect::<Vec<_>>());
         }
+        programs.extend(
+            full.filter(|_| one_is_enough).map(|it| Program { receiver: Receiver::TakesOne, ..it }),
+        );
         let ends = [
             (!claims.is_signal).then_some(Then::Leaves),
             (claims.senders > 1 && !claims.is_signal).then_some(Then::BothLeave),
@@ -130,16 +157,14 @@ impl Racer for Subject {
 
         let receive = |cx: &mut Context<'_>| {
             other.take_if(|other| other.as_mut().poll(cx).is_ready());
-            while let Some(reader) = reader.as_mut().filter(|_| !program.receiver_leaves)
-                && (program.then != Then::Stays || reader.taken() < program.sends)
-            {
+            while let Some(reader) = reader.as_mut().filter(|it| it.taken() < program.receives()) {
                 match (ready!(reader.poll(cx)), reader.taken()) {
                     (Output::Some, _) => {}
                     (Output::End, taken) if taken == program.total() => break,
                     (output, taken) => return Poll::Ready(blame(harness, output, taken, program)),
                 }
             }
-            reader.take_if(|_| program.receiver_leaves);
+            reader.take_if(|_| program.receiver == Receiver::Leaves);
             receiving.take();
             Poll::Ready(Ok(()))
         };

@@ -12,13 +12,38 @@ use crate::{Rule, harness::ScriptResult, oracle::Breach};
 impl ChannelDriver<'_> {
     pub fn settle(&mut self) -> ScriptResult {
         loop {
-            while self.poll_waiting(true)?.is_some() {}
-            let Some(due) = self.what_is_due() else { return Ok(()) };
-            match (0..self.receivers.len()).find(|&receiver| self.must_listen(receiver)) {
-                Some(receiver) => self.receive(receiver).map(drop)?,
-                None => self.wait(due)?,
+            let polled = self.poll_woken()?;
+            let listener = (0..self.receivers.len()).find(|&receiver| self.must_listen(receiver));
+            match (self.what_is_due(), listener, polled) {
+                (_, _, Some(true)) => {}
+                (Some(_), Some(receiver), _) => self.receive(receiver).map(drop)?,
+                (_, _, Some(false)) => {}
+                (Some(due), None, None) => self.wait(due)?,
+                (None, _, None) => return Ok(()),
             }
         }
+    }
+
+    /// Finds a lost wake-up that the next receive would make up for.
+    pub fn rest(&mut self) -> ScriptResult {
+        while self.poll_woken()?.is_some()
+            || self.harness.quiet().and_then(|()| self.poll_woken())?.is_some()
+        {}
+        self.harness.recorder.remark("polled, with no wake-up");
+        if self.poll_waiting(false)? != Some(true) {
+            return Ok(());
+        }
+        let message = "a send or a receive could go on, and had not been woken";
+        self.harness.fail("it gets on", Breach::new(Rule::WakeUp, message))
+    }
+
+    fn poll_woken(&mut self) -> ScriptResult<Option<bool>> {
+        let outcome = self.poll_waiting(true)?;
+        // A user that wakes itself must not starve the runtime's tasks.
+        if outcome == Some(false) {
+            self.harness.yield_now()?;
+        }
+        Ok(outcome)
     }
 
     fn what_is_due(&self) -> Option<String> {
@@ -65,14 +90,6 @@ impl ChannelDriver<'_> {
                 outcome = outcome.max(Some(self.receive(receiver)?));
             }
         }
-        // A user that wakes itself must not starve the others, or the runtime's tasks.
-        if outcome == Some(false) && only_woken {
-            self.harness.yield_now()?;
-            let idle = (0..self.receivers.len()).find(|&receiver| self.must_listen(receiver));
-            if let Some(receiver) = idle.filter(|_| self.what_is_due().is_some()) {
-                self.receive(receiver)?;
-            }
-        }
         Ok(outcome)
     }
 
@@ -101,6 +118,7 @@ impl ChannelDriver<'_> {
         self.harness.recorder.retract();
         match self.claims.is_lenient {
             true => self.harness.skip("its receiver holds elements back"),
+            false if self.claims.is_signal => self.lose("the signal is lost".to_owned()),
             false => self.lose(format!("Element({element}) was sent, and does not arrive")),
         }
     }

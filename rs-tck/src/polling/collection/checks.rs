@@ -35,6 +35,7 @@ pub fn all(subject: &Arc<Subject>) -> Vec<Check> {
             &[
                 &[POLL, INSERT],
                 &[INSERT, POLL, INSERT],
+                &[INSERT, POLL, INSERT, Rest, InputPending],
                 &[INSERT, POLL, Remove(0)],
                 &[INSERT, INSERT, POLL, Remove(0)],
                 &[INSERT, POLL, Operate(0)],
@@ -46,7 +47,12 @@ pub fn all(subject: &Arc<Subject>) -> Vec<Check> {
         schedules(
             "wake::the_latest_task",
             &[LatestWaker],
-            &[&[INSERT, POLL, ChangeWaker], &[POLL, ChangeWaker, INSERT]],
+            &[
+                &[INSERT, POLL, ChangeWaker],
+                &[POLL, ChangeWaker, INSERT],
+                &[INSERT, POLL, ChangeWaker, INSERT, Rest, InputPending],
+                &[INSERT, POLL, ChangeWaker, Remove(0)],
+            ],
         ),
         Check::script("idle::rests", &[NoBusyLoop, FlatMemory], subject, rests),
         schedules(

@@ -16,7 +16,7 @@ use crate::{
         held::{Held, await_release},
         idle::expect_flat_memory,
         items::Item,
-        task::Task,
+        task::{POLLED_AGAIN, Task},
     },
 };
 
@@ -90,6 +90,7 @@ impl<'a> CollectionDriver<'a> {
             Operate(at) => entry(at).map_or(Ok(()), |entry| self.change(Change::Update(entry))),
             Clear => self.change(Change::Clear),
             Settle => self.settle(),
+            Rest => self.rest(),
             _ => Ok(()),
         }
     }
@@ -108,6 +109,18 @@ impl<'a> CollectionDriver<'a> {
                 self.task.unwoken(METHOD),
             )?;
         }
+    }
+
+    /// Finds a lost wake-up that another entry's would make up for.
+    fn rest(&mut self) -> ScriptResult {
+        self.harness.quiet()?;
+        if !self.is_waiting || self.task.is_woken() {
+            return Ok(());
+        }
+        let unwoken = self.task.unwoken(METHOD)();
+        self.harness.recorder.say(POLLED_AGAIN);
+        self.poll()?;
+        if self.is_waiting { Ok(()) } else { self.harness.fail("it could go on", unwoken) }
     }
 
     pub fn poll_until_at_rest(&mut self) -> ScriptResult {

@@ -61,9 +61,17 @@ pub fn all(subject: &Arc<Subject>) -> Vec<Check> {
         ]);
     }
     if claims.shape == Shape::Stream {
-        let operations: [&[_]; 2] = [&[Operate(0)], &[Operate(0), InputPending]];
+        let operations: [&[_]; 3] =
+            [&[Operate(0)], &[Operate(0), InputPending], &[Operate(0), Silence]];
+        let operations = &operations[..2 + usize::from(claims.emits_while_silent)];
+        // At the first `Pending` of a call, at its second, and at its third.
+        let drops: [&[_]; 3] = [
+            &[InputPending, DropFuture],
+            &[InputPending, Wait, DropFuture],
+            &[InputPending, Wait, Wait, DropFuture],
+        ];
         checks.extend([
-            counts(patterns("abandon::at_once", &[CancelSafety], &[&[InputPending, DropFuture]])),
+            counts(patterns("abandon::at_once", &[CancelSafety], &drops)),
             counts(patterns(
                 "abandon::when_woken",
                 &[CancelSafety],
@@ -71,9 +79,7 @@ pub fn all(subject: &Arc<Subject>) -> Vec<Check> {
             )),
         ]);
         checks.extend(
-            claims
-                .has_operation
-                .then(|| patterns("wake::after_operations", &[WakeUp], &operations)),
+            claims.has_operation.then(|| patterns("wake::after_operations", &[WakeUp], operations)),
         );
     }
     if claims.shape.has_bytes() {
@@ -104,6 +110,7 @@ impl Schedulable for Subject {
             (2, (0..7usize).prop_map(Choose).boxed()),
             (1, (0..40u64).prop_map(DropAfter).boxed()),
             (u32::from(claims.is_fallible), (0..12u64).prop_map(FailAt).boxed()),
+            (u32::from(claims.shape == Shape::Body) * 3, Just(Trailers).boxed()),
             (u32::from(claims.has_operation), Just(Operate(0)).boxed()),
             (u32::from(claims.kind == Kind::FanIn) * 4, (0..9usize).prop_map(Inputs).boxed()),
             (u32::from(claims.shape == Shape::Bytes) * 4, sizes().prop_map(Transfer).boxed()),
@@ -123,9 +130,9 @@ impl Subject {
         let mut driver = ReadDriver::open(harness, self, case)?;
         driver.read_to_end()?;
         let attempts = driver.gates.attempts();
-        match setting!(case, DropAfter) {
-            Some(_) => driver.drop_and_await_release()?,
-            None => drop(driver),
+        match setting!(case, DropAfter).is_some() || driver.gates.has_failed() {
+            true => driver.drop_and_await_release()?,
+            false => drop(driver),
         }
         harness.end_round().map(|()| attempts)
     }

@@ -37,6 +37,8 @@ pub struct ReadDriver<'a> {
     length: u64,
     on_pending: Pattern<PollStep>,
     operates: bool,
+    /// The polls in a row that were `Pending`.
+    pendings: u32,
     /// How many more polls there may be before the drop.
     polls_left: u64,
     /// How many outputs have come since it reported a failure, that one included.
@@ -69,6 +71,7 @@ impl<'a> ReadDriver<'a> {
             length,
             on_pending: case.on_pending(),
             operates: case.has(Operate(0)),
+            pendings: 0,
             polls_left: setting!(case, DropAfter).unwrap_or(u64::MAX),
             since_failure: 0,
             has_abandoned: false,
@@ -148,7 +151,9 @@ impl<'a> ReadDriver<'a> {
             Poll::Ready(Output::Failure(_)) => "-> an error",
         });
         let answer = output.map(|output| self.judge(output));
-        if self.operates && !self.has_ended {
+        self.pendings = if answer.is_pending() { self.pendings + 1 } else { 0 };
+        // An operation may wake the task, or put a timer off, so it is not repeated for ever.
+        if self.operates && !self.has_ended && self.pendings < 3 {
             self.harness.recorder.say("<- the user's operation");
             self.harness.call("the user's operation", || self.reader.operate())?;
         }
@@ -227,12 +232,10 @@ impl<'a> ReadDriver<'a> {
         Ok(false)
     }
 
-    /// It must be at rest. Every other poll is that of a new future, as in a `select!` loop.
-    pub fn expect_flat_memory(&mut self) -> ScriptResult {
-        let (method, mut abandons) = (self.method(), false);
-        expect_flat_memory(self.harness, &self.task, method, |cx| {
-            abandons = !abandons;
-            if abandons {
+    /// It must be at rest. If it `restarts`, each poll is that of a new future, as in a `select!` loop.
+    pub fn expect_flat_memory(&mut self, restarts: bool) -> ScriptResult {
+        expect_flat_memory(self.harness, &self.task, self.method(), |cx| {
+            if restarts {
                 self.reader.abandon();
             }
             self.reader.poll(cx).is_pending()

@@ -19,7 +19,8 @@ pub fn checks(subject: &Arc<Subject>) -> [Check; 3] {
             at_rest(harness, subject, &[0, 2, 3, 12], |_| Ok(()))
         }),
         Check::script("idle::memory_is_flat", &[FlatMemory], subject, |harness, subject| {
-            at_rest(harness, subject, &[0, 12], |driver| driver.expect_flat_memory())
+            at_rest(harness, subject, &[0], |driver| driver.expect_flat_memory(true))?;
+            at_rest(harness, subject, &[0, 12], |driver| driver.expect_flat_memory(false))
         }),
         scripted("dropping::releases_everything", &[DropReleases], subject, drops),
     ]
@@ -80,11 +81,11 @@ pub fn prefetch_is_bounded(subject: &Arc<Subject>) -> Check {
         runner.measure_prefetch(script.clone())
     })
     .requiring(has_input, "only an adaptor has an input to prefetch from")
-    .requiring(claims.max_read_ahead < reach, "`max_read_ahead` sets no bound that it could reach")
     .requiring(
         *claims.lengths.end() > claims.max_read_ahead.saturating_add(2),
         "`max_len` keeps its input within `max_read_ahead`",
     )
+    .requiring(claims.max_read_ahead < reach, "`max_read_ahead` sets no bound that it could reach")
 }
 
 fn expect_within_limit(

@@ -189,8 +189,12 @@ impl Claims {
 
     /// A case with these steps for each size that the checks try.
     pub fn cases(&self, steps: &[PollStep]) -> Vec<Case> {
-        if self.shape.has_bytes() {
-            return transfer_cases(steps);
+        match self.shape {
+            Shape::Bytes => return transfer_cases(steps),
+            Shape::Body => {
+                return [steps, &[steps, &[Trailers]].concat()].map(transfer_cases).concat();
+            }
+            Shape::Stream | Shape::Future => {}
         }
         let case = |length, inputs| Case::new(length, [steps, &[Inputs(inputs)]].concat());
         let each_length = |inputs| LENGTHS.map(|length| case(length, inputs));

@@ -12,9 +12,9 @@ use http_body::Body;
 use super::{View, debug_by_name, suite_methods};
 use crate::{
     BodyFeed, ByteFeed,
+    PollStep::Trailers,
     polling::{
         bytes::{BodyReader, ByteReader, Coding, Duplex, Read, Received, read_with, write_with},
-        case::setting,
         read::{Claims, Inputs, Kind, Reader, Shape, Subject},
     },
     settings::Settings,
@@ -266,9 +266,7 @@ impl BodyTck {
         adapt: impl Fn(BodyFeed) -> B + Send + Sync + 'static,
     ) -> Self {
         let make: Make = Box::new(move |feed, received, inputs| {
-            // In two cases of three, and so with short bodies and long.
-            let chunks = setting!(inputs.case, Chunks).unwrap_or(0) as u64;
-            let has_trailers = !(inputs.case.length + chunks).is_multiple_of(3);
+            let has_trailers = inputs.case.has(Trailers);
             let body = adapt(BodyFeed::new(feed, has_trailers));
             Box::new(BodyReader::new(body, received, has_trailers && !inputs.gates.goes_silent))
         });

@@ -185,10 +185,12 @@ fn a_full_sink_rests(harness: &Harness, subject: &Subject) -> ScriptResult {
     let mut driver = WriteDriver::open(harness, subject, &Case::new(0, []))?;
     // It may time out while nothing reads.
     driver.may_fail = true;
-    match driver.fill(20 * subject.plenty())? {
-        true => driver.expect_flat_memory(),
-        false => harness.skip("it never waited"),
+    if !driver.fill(20 * subject.plenty())? {
+        return harness.skip("it never waited");
     }
+    driver.expect_flat_memory()?;
+    driver.come_to_rest(Call::Flush)?;
+    driver.come_to_rest(Call::Close)
 }
 
 fn the_buffer_is_bounded(subject: Arc<Subject>) -> Check {

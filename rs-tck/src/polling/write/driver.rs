@@ -119,6 +119,15 @@ impl<'a> WriteDriver<'a> {
         Ok(false)
     }
 
+    /// Polls `call`, with nothing reading, for as long as it wakes itself.
+    pub fn come_to_rest(&mut self, call: Call) -> ScriptResult {
+        let method = self.subject.words(call)[0];
+        while self.poll(call, 0)?.is_pending()
+            && self.task.has_woken_itself(self.harness, method)?
+        {}
+        Ok(())
+    }
+
     /// It must be full.
     pub fn expect_flat_memory(&mut self) -> ScriptResult {
         expect_flat_memory(self.harness, &self.task, self.subject.words(Call::Write)[0], |cx| {
