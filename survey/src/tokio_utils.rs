@@ -95,7 +95,7 @@ pub const ROWS: &[Row] = &[
         };
         SinkTck::new(channel, |it| it).identity().run()
     }),
-    ("tokio-util PollSender, many senders", &["P1"], || {
+    ("tokio-util PollSender, many senders", &["P1", "P3"], || {
         let channel = || {
             let (sender, receiver) = mpsc::channel(1);
             (PollSender::new(sender), receiver)

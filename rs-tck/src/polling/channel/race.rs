@@ -168,7 +168,12 @@ impl Racer for Subject {
             receiving.take();
             Poll::Ready(Ok(()))
         };
-        race.run(receive, move || send(sender(), elements, program, has_received))?;
+        let send = move || send(sender(), elements, program, has_received);
+        match program.receiver {
+            // A race may cost the sender its place until the next receive, as in futures' channel.
+            Receiver::TakesOne => race.run_to_rest(receive, send)?,
+            Receiver::TakesAll | Receiver::Leaves => race.run(receive, send)?,
+        }
         drop((reader, other));
         await_freed(harness, || leaks.alive() == 0, || "an element outlives the channel".to_owned())
     }

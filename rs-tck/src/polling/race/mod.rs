@@ -104,7 +104,7 @@ fn preempt_everywhere<R: Racer>(
         for first in [Side::Here, Side::There] {
             for point in 0..POINTS {
                 race.round(racer, program, Timing::Preempted { first, point })?;
-                if !race.was_preempted.get() {
+                if !race.last.take().is_some_and(|turns| turns.was_preempted()) {
                     break;
                 }
             }
@@ -135,12 +135,13 @@ pub struct Race<'a> {
     pub harness: &'a Harness,
     timing: Timing,
     rounds: usize,
-    was_preempted: Cell<bool>,
+    /// Those of the latest round.
+    last: Cell<Option<Arc<Turns>>>,
 }
 
 impl<'a> Race<'a> {
     fn new(harness: &'a Harness) -> Self {
-        Self { harness, timing: Timing::swept(0), rounds: 0, was_preempted: Cell::new(false) }
+        Self { harness, timing: Timing::swept(0), rounds: 0, last: Cell::new(None) }
     }
 
     fn round<R: Racer>(&mut self, racer: &R, program: &R::Program, timing: Timing) -> ScriptResult {
@@ -153,9 +154,39 @@ impl<'a> Race<'a> {
     /// Polls `here` on this thread and the future of `there` on another, until both are ready.
     pub fn run(
         &self,
-        mut here: impl FnMut(&mut Context<'_>) -> Poll<ScriptResult>,
+        here: impl FnMut(&mut Context<'_>) -> Poll<ScriptResult>,
         there: impl FnOnce() -> LocalFuture<()> + Send + 'static,
     ) -> ScriptResult {
+        let turns = self.run_here(here, there)?;
+        self.wait(&turns, || turns.is_done(Side::There))
+    }
+
+    /// As `run`, where the other side may be left waiting, unless a poll would have finished it.
+    pub fn run_to_rest(
+        &self,
+        here: impl FnMut(&mut Context<'_>) -> Poll<ScriptResult>,
+        there: impl FnOnce() -> LocalFuture<()> + Send + 'static,
+    ) -> ScriptResult {
+        let turns = self.run_here(here, there)?;
+        let is_left_waiting =
+            || self.wait(&turns, || turns.rests(Side::There)).map(|()| !turns.is_done(Side::There));
+        if !is_left_waiting()? || !self.harness.quiet().and_then(|()| is_left_waiting())? {
+            return Ok(());
+        }
+        turns.wake(Side::There);
+        if is_left_waiting()? {
+            return Ok(());
+        }
+        let message = "lost wake-up: in a race, a poll returned Pending though it could go on";
+        self.harness.fail("polled with no wake-up, it is done", Breach::new(WakeUp, message))
+    }
+
+    /// Returns once `here` is ready.
+    fn run_here(
+        &self,
+        mut here: impl FnMut(&mut Context<'_>) -> Poll<ScriptResult>,
+        there: impl FnOnce() -> LocalFuture<()> + Send + 'static,
+    ) -> ScriptResult<Arc<Turns>> {
         let turns = Arc::new(Turns::new(&self.harness.recorder, self.timing));
         let theirs = turns.clone();
         self.harness.on_another_thread(move || run_there(&theirs, there));
@@ -168,9 +199,8 @@ impl<'a> Race<'a> {
             }
         }
         drop(runner);
-        self.wait(&turns, || turns.is_done(Side::There))?;
-        self.was_preempted.set(turns.was_preempted());
-        Ok(())
+        self.last.set(Some(turns.clone()));
+        Ok(turns)
     }
 
     /// Polls `here`, while the other thread makes each of the kit's inputs ready as soon as it waits.

@@ -241,6 +241,9 @@ impl Runner<'_> {
             }
         }
         _ = turns.state(side).compare_exchange(RUNNING, WAITING, SeqCst, SeqCst);
+        if side == Side::There {
+            turns.recorder.notify();
+        }
         Poll::Pending
     }
 }
