@@ -1,6 +1,7 @@
 //! The kit's own tests, in one binary.
 
 mod at_hand;
+mod claims;
 #[path = "../../../rs-api/samples/count.rs"]
 mod count;
 mod docs;
@@ -10,6 +11,7 @@ mod hanging_drops;
 mod inconclusive;
 #[path = "../../../rs-api/samples/locked.rs"]
 mod locked;
+mod named_tests;
 mod probes;
 mod reports;
 mod sharing;

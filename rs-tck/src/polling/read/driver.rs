@@ -37,6 +37,8 @@ pub struct ReadDriver<'a> {
     length: u64,
     on_pending: Pattern<PollStep>,
     operates: bool,
+    /// The polls in a row that were `Pending`.
+    pendings: u32,
     /// How many more polls there may be before the drop.
     polls_left: u64,
     /// How many outputs have come since it reported a failure, that one included.
@@ -53,8 +55,8 @@ impl<'a> ReadDriver<'a> {
         let mut inputs = Inputs { case, claims, elements, gates: &gates, sending: None };
         let reader = Held::new(harness, harness.make(|| (subject.make)(&mut inputs))?);
         harness.recorder.remark(match claims.inputs_in(case) {
-            1 => format!("{length} {}", claims.shape.unit()),
-            inputs => format!("{length} elements in {inputs} inputs"),
+            1 => format!("{}: {length}", claims.shape.unit()),
+            inputs => format!("elements: {length}, inputs: {inputs}"),
         });
         let sending = inputs.sending.take().map(|it| (Held::new(harness, it), Task::new(harness)));
         drop(inputs);
@@ -69,6 +71,7 @@ impl<'a> ReadDriver<'a> {
             length,
             on_pending: case.on_pending(),
             operates: case.has(Operate(0)),
+            pendings: 0,
             polls_left: setting!(case, DropAfter).unwrap_or(u64::MAX),
             since_failure: 0,
             has_abandoned: false,
@@ -132,8 +135,9 @@ impl<'a> ReadDriver<'a> {
         Ok(false)
     }
 
+    /// Whatever it adds to its input may be a tail, which is due only at the end.
     fn has_what_is_due(&self) -> bool {
-        self.reader.delivered() >= self.reader.due().unwrap_or(self.length.min(1))
+        self.reader.delivered() >= self.reader.due().unwrap_or(1).min(self.length)
     }
 
     /// Polls once, and checks what comes.
@@ -147,7 +151,9 @@ impl<'a> ReadDriver<'a> {
             Poll::Ready(Output::Failure(_)) => "-> an error",
         });
         let answer = output.map(|output| self.judge(output));
-        if self.operates && !self.has_ended {
+        self.pendings = if answer.is_pending() { self.pendings + 1 } else { 0 };
+        // An operation may wake the task, or put a timer off, so it is not repeated for ever.
+        if self.operates && !self.has_ended && self.pendings < 3 {
             self.harness.recorder.say("<- the user's operation");
             self.harness.call("the user's operation", || self.reader.operate())?;
         }
@@ -226,12 +232,10 @@ impl<'a> ReadDriver<'a> {
         Ok(false)
     }
 
-    /// It must be at rest. Every other poll is that of a new future, as in a `select!` loop.
-    pub fn expect_flat_memory(&mut self) -> ScriptResult {
-        let (method, mut abandons) = (self.method(), false);
-        expect_flat_memory(self.harness, &self.task, method, |cx| {
-            abandons = !abandons;
-            if abandons {
+    /// It must be at rest. If it `restarts`, each poll is that of a new future, as in a `select!` loop.
+    pub fn expect_flat_memory(&mut self, restarts: bool) -> ScriptResult {
+        expect_flat_memory(self.harness, &self.task, self.method(), |cx| {
+            if restarts {
                 self.reader.abandon();
             }
             self.reader.poll(cx).is_pending()

@@ -115,7 +115,7 @@ impl Subject {
     fn write(&self, harness: &Harness, case: &Case) -> ScriptResult<u64> {
         let mut driver = WriteDriver::open(harness, self, case)?;
         let length = self.length_in(case);
-        harness.recorder.remark(format!("{length} {}", self.unit()));
+        harness.recorder.remark(format!("{}: {length}", self.unit()));
         // The bytes of a write that failed were not taken, so a writer is offered them again.
         if !write_all(&mut driver, case, length)? && self.has_bytes && !case.has(WriteZero) {
             write_all(&mut driver, case, length)?;
@@ -185,10 +185,12 @@ fn a_full_sink_rests(harness: &Harness, subject: &Subject) -> ScriptResult {
     let mut driver = WriteDriver::open(harness, subject, &Case::new(0, []))?;
     // It may time out while nothing reads.
     driver.may_fail = true;
-    match driver.fill(20 * subject.plenty())? {
-        true => driver.expect_flat_memory(),
-        false => harness.skip("it never waited"),
+    if !driver.fill(20 * subject.plenty())? {
+        return harness.skip("it never waited");
     }
+    driver.expect_flat_memory()?;
+    driver.come_to_rest(Call::Flush)?;
+    driver.come_to_rest(Call::Close)
 }
 
 fn the_buffer_is_bounded(subject: Arc<Subject>) -> Check {
@@ -202,10 +204,10 @@ fn the_buffer_is_bounded(subject: Arc<Subject>) -> Check {
             driver.may_fail = true;
             Ok(is_full.then_some(driver.sent()))
         })?;
-        if driver.sent() <= limit {
+        if driver.held() <= limit {
             return Ok(None);
         }
-        let message = format!("it took more than {limit} {} while nothing read", subject.unit());
+        let message = format!("it held more than {limit} {} while nothing read", subject.unit());
         harness.fail("it is still ready", over_the_limit(BoundedBuffer, message))
     };
     Check::new("buffer::is_bounded", &[BoundedBuffer], move |runner| {
