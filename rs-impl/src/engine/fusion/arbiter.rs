@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use rs_api::Error;
 
-use super::{Stepped, discard, loop_body};
+use super::{Stepped, discard};
 use crate::engine::{Directive, Transform, Verdict, guarded};
 
 type End = Result<(), Error>;
@@ -107,7 +107,7 @@ impl<X, N, O: Fn(&mut X, Option<&mut End>, bool) -> Option<N>> Own<X, N, O> {
         X: Transform<I>,
         N: Iterator<Item = Stepped<X::Item>>,
     {
-        loop_body!(|step| {
+        move |step| {
             let mut answer = match step {
                 Ok(Some(item)) => guarded(|| self.transform.apply(item)).flatten(),
                 Ok(None) => Ok(Verdict::Skip),
@@ -132,7 +132,7 @@ impl<X, N, O: Fn(&mut X, Option<&mut End>, bool) -> Option<N>> Own<X, N, O> {
                 answer =
                     guarded(|| self.transform.more()).flatten().transpose()?.map(Verdict::Emit);
             }
-        })
+        }
     }
 
     /// Gives `f` an inner stream. It breaks with what `f` has found, or else at a failure.
@@ -227,7 +227,6 @@ impl<X, N, O: Fn(&mut X, Option<&mut End>, bool) -> Option<N>> Own<X, N, O> {
     }
 }
 
-/// No `loop_body`, since it is the second place from which `f` is called.
 #[inline]
 fn until_a_failure<T, B>(
     f: &mut impl FnMut(Stepped<T>) -> Option<B>,

@@ -1,6 +1,6 @@
 //! A transform that gives at most one output for each input, behind a stream that is at hand.
 
-use super::{Stepped, discard, loop_body};
+use super::{Stepped, discard};
 use crate::engine::{Scope, Transform, Verdict, guarded};
 
 pub struct FusedInline<U, X> {
@@ -45,7 +45,7 @@ fn body<I, X: Transform<I>, B>(
     is_over: &mut bool,
     mut f: impl FnMut(Stepped<X::Item>) -> Option<B>,
 ) -> impl FnMut(Stepped<I>) -> Option<Option<B>> {
-    loop_body!(|step| {
+    move |step| {
         let (step, is_last) = match step {
             Ok(Some(item)) => match guarded(|| transform.apply(item)).flatten() {
                 Ok(Verdict::Emit(output)) => (Ok(Some(output)), false),
@@ -62,5 +62,5 @@ fn body<I, X: Transform<I>, B>(
             *is_over = true;
         }
         (found.is_some() || is_last).then_some(found)
-    })
+    }
 }

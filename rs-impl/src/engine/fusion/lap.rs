@@ -2,7 +2,7 @@
 
 use rs_api::Error;
 
-use super::{Stepped, loop_body};
+use super::Stepped;
 use crate::engine::fold_by_find_map;
 
 /// The elements of at most so many steps.
@@ -45,11 +45,11 @@ fn body<T, B>(
     left: &mut usize,
     mut f: impl FnMut(T) -> Option<B>,
 ) -> impl FnMut(Stepped<T>) -> Option<Stepped<B>> {
-    loop_body!(|step| {
+    move |step| {
         *left -= 1;
         match step.map(|element| element.and_then(&mut f)) {
             Ok(None) if *left > 0 => None,
             exit => Some(exit),
         }
-    })
+    }
 }

@@ -3,7 +3,8 @@
 //! The operators are the same [`Transform`](super::Transform)s. A step may have no element, so
 //! whoever reads can count the work, and yield. They read with `find_map`, in which the loop is the
 //! source's, and each operator adds to its body. The closures for that are made in functions that
-//! know no upstream, or the name of a long chain's type would grow with its square.
+//! know no upstream, or the name of a long chain's type would grow with its square. To force them
+//! in line would speed up some chains by half, and make long ones take minutes to compile.
 //!
 //! Fusion happens only in the default scope: nothing supervises the
 //! stream, names it or stops it.
@@ -22,19 +23,6 @@ pub use lap::Lap;
 use rs_api::{Error, ErrorKind};
 
 use super::guarded;
-
-/// A closure that is the body of a source's loop. The compiler would find it too large to inline.
-/// It must call the next body in one place only, or the code would double with each operator.
-macro_rules! loop_body {
-    (|$step:ident| $body:expr) => {
-        std::convert::identity(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            move |$step: Stepped<_>| $body,
-        )
-    };
-}
-
-use loop_body;
 
 /// An element, none yet, or the failure.
 pub type Stepped<T> = Result<Option<T>, Error>;
