@@ -5,7 +5,7 @@
 //! | none | tries a sample of the specimens |
 //! | `GALLERY_FULL=1` | tries them all, and requires that each check catches one |
 //! | `GALLERY_RUNS=n` | tries each `n` times with the kit's default settings and with narrow races |
-//! | `GALLERY_ONLY=text` | tries those whose names contain the text, or the `racy` ones |
+//! | `GALLERY_ONLY=text` | tries those whose names contain the text, or the `racy`, `legal` or `faulty` ones |
 //!
 //! A narrow race is found by luck, so a miss is counted and fails no test. In the other forms, a
 //! racy specimen sleeps inside its race, and must be caught.
@@ -103,8 +103,11 @@ fn try_one<F>(specimen: &Specimen<F>, run_suite: RunSuite<F>) -> Report {
 }
 
 fn is_chosen<F>(specimen: &Specimen<F>) -> bool {
-    match env::var("GALLERY_ONLY") {
-        Ok(only) => specimen.name.contains(&only) || only == "racy" && specimen.racy,
+    match env::var("GALLERY_ONLY").as_deref() {
+        Ok("racy") => specimen.racy,
+        Ok("legal") => specimen.rules.is_empty(),
+        Ok("faulty") => !specimen.rules.is_empty(),
+        Ok(part) => specimen.name.contains(part),
         Err(_) => is_full_run() || [SAMPLE, polled::SAMPLE].concat().contains(&specimen.name),
     }
 }
