@@ -13,6 +13,8 @@ use crate::{
 };
 
 const BATCH: u64 = 1_024;
+const LEAST_POLLS: u64 = 8 * BATCH;
+const MOST_POLLS: u64 = 1 << 22;
 const PAGE: u64 = 4_096;
 
 /// The polls are timed in windows of doubling length. It has grown if so many in a row have.
@@ -53,13 +55,18 @@ pub fn expect_flat_memory(
         let now = Usage::now();
         let has_grown = now.touched.saturating_sub(before.touched) >= LEAST_GROWTH * window;
         growing = if has_grown { growing + 1 } else { 0 };
-        // Pages that are touched and given back are no growth.
-        let total = (now.touched - first.touched).min(now.resident.saturating_sub(first.resident));
+        // Pages that are touched and given back are no growth. Other threads give pages back too.
+        let kept = now.resident.saturating_sub(first.resident.min(before.resident));
+        let total = (now.touched - first.touched).min(kept);
         if growing >= GROWING_WINDOWS && total >= LEAST_TOTAL {
             return fail(format!("its memory grew by {} kB over {polls} polls", total / 1000));
         }
-        let time = harness.settings.millis(if has_grown { 800 } else { 25 });
-        if polls > 8 * BATCH && start.elapsed() > time {
+        // A suspicion is followed up by count, since a busy machine would use up any time.
+        let is_enough = match has_grown {
+            true => polls >= MOST_POLLS,
+            false => polls >= LEAST_POLLS && start.elapsed() > harness.settings.millis(25),
+        };
+        if is_enough {
             break;
         }
     }

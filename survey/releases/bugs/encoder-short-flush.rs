@@ -1,5 +1,7 @@
 //! A writing encoder's flush is done too early if its output overflows the encoder's buffer.
 //!
+//! The fixed release still has the fault of `encoder-repeats-on-retry`, and is rightly blamed for it.
+//!
 //! async-compression's changelog, 0.4.21.
 
 use std::io::Read;

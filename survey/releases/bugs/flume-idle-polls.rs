@@ -1,5 +1,7 @@
 //! Each poll of an empty channel adds an entry to its waiting list.
 //!
+//! The fixed release still has the fault of `flume-last-item`, for which the kit rightly blames it.
+//!
 //! <https://github.com/zesterer/flume/issues/88>
 
 use std::alloc::System;

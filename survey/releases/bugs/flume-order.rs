@@ -1,5 +1,7 @@
 //! An item that wakes a waiting receiver goes to the front of the queue.
 //!
+//! The fixed release still has the fault of `flume-idle-polls`, for which the kit rightly blames it.
+//!
 //! flume's changelog, 0.10.11.
 
 use rs_tck::{ChannelTck, Report};
